@@ -77,6 +77,7 @@ _ON_CONDITIONS = {
     Op.STRONG_NOT: "not",
     Op.WEAK_NOT: "not",
 }
+_PARTIAL, _IN_RANGE = {Op.DIV, Op.SQRT}, CONNECTIVES | {Op.VAR}
 _DISJUNCTIONS = ("|", "⊕")
 _QUANTIFIERS = {"forall": Op.AND, "∀": Op.AND, "exists": Op.OR, "∃": Op.OR}
 _LONG_FOLD = 5
@@ -223,14 +224,13 @@ class Expander:
         op = operator(node.word)
         if op in BOOLEAN:
             return apply(op, *map(as_condition, terms))
-        return self._apply(Op.NEG if op is Op.SUB and len(terms) == 1 else op, operands, scope)
+        return self._apply(Op.NEG if len(terms) == 1 and op is Op.SUB else op, operands, scope)
 
     def _apply(self, op: Op, operands: list[tuple[Term, Node]], scope: Scope) -> Term:
-        return apply(op, *(self._operand(op, term, node, scope) for term, node in operands))
+        return apply(op, *[self._operand(op, term, node, scope) for term, node in operands])
 
     def _operand(self, op: Op, term: Term, node: Node, scope: Scope) -> Term:
-        in_range = term.op is Op.VAR or term.op in CONNECTIVES
-        if op in (Op.DIV, Op.SQRT) or (op in ON_TRUTH_VALUES and not in_range):
+        if op in _PARTIAL or (op in ON_TRUTH_VALUES and term.op not in _IN_RANGE):
             self.places.setdefault(term, place_of(node, scope.source))
         return _formula(term, node, scope, op)
 

@@ -98,6 +98,8 @@ def power(tnorm: TNorm, x: Number, times: int) -> Number:
 
 def _component(tnorm: TNorm, x: Number, y: Number) -> Component | None:
     for component in tnorm.components:
+        if component.low == 0 and component.high == 1:
+            return component
         if component.low <= x <= component.high and component.low <= y <= component.high:
             return component
     return None
@@ -134,7 +136,6 @@ _IN_EVERY_LOGIC: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add,
     Op.SUB: operator.sub,
     Op.MUL: operator.mul,
-    Op.DIV: operator.truediv,
     Op.NEG: operator.neg,
     Op.ABS: abs,
     Op.MIN: lambda *xs: min(xs),
@@ -152,17 +153,17 @@ _IN_EVERY_LOGIC: dict[Op, Callable[..., Any]] = {
     Op.IMPLIES: lambda p, q: not p or q,
     Op.IFF: operator.eq,
 }
+_SETTLED = {(Op.AND, False): False, (Op.IMPLIES, False): True, (Op.OR, True): True}
 
 
 def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Number]) -> Any:
     op = term.op
     # A guard that settles the matter hides whatever is undefined behind it.
-    if op is Op.IF and isinstance(args[0], bool):
-        return args[1] if args[0] else args[2]
-    if (op is Op.AND or op is Op.IMPLIES) and args[0] is False:
-        return op is Op.IMPLIES
-    if op is Op.OR and args[0] is True:
-        return True
+    if args and isinstance(args[0], bool):
+        if op is Op.IF:
+            return args[1] if args[0] else args[2]
+        if (op, args[0]) in _SETTLED:
+            return _SETTLED[op, args[0]]
     for arg in args:
         if isinstance(arg, Undefined):
             return arg
@@ -170,18 +171,22 @@ def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Nu
         for operand, arg in zip(term.args, args, strict=True):
             if not _is_truth_value(arg):
                 return Undefined(term, operand)
-    if op is Op.DIV and args[1] == 0:
-        return Undefined(term, term.args[1])
-    if op is Op.POW:
-        return _raised(args[0], term.value)
     if op in _IN_EVERY_LOGIC:
         return _IN_EVERY_LOGIC[op](*args)
+    if op in LOGIC_DEPENDENT:
+        return _in_tnorm(term, tnorm, args)
+    if op is Op.DIV:
+        return Undefined(term, term.args[1]) if args[1] == 0 else args[0] / args[1]
+    if op is Op.POW:
+        return _raised(args[0], term.value)
     if op is Op.SQRT:
         return _square_root(args[0]) if args[0] >= 0 else Undefined(term, term.args[0])
     if op is Op.CALL:
         return function_in(values, term.value).at(args)
-    if op not in LOGIC_DEPENDENT:
-        raise Unsupported("exact evaluation", op)
+    raise Unsupported("exact evaluation", op)
+
+
+def _in_tnorm(term: Term, tnorm: OneTNorm, args: list[Number]) -> Number:
     if isinstance(tnorm, DefinedTNorm):
         return evaluate(formula_of(term, tnorm), GODEL, {X.value: args[0], Y.value: args[-1]})
     if not tnorm.rescaling:
@@ -241,10 +246,11 @@ def value_given(
     operands: Mapping[Term, Any], term: Term, tnorm: OneTNorm, values: Mapping[str, Number]
 ) -> Any:
     """The term's value, once those of its operands are known."""
-    if term.op is Op.VAR:
-        return values[term.value]
-    if term.op is Op.CONST:
-        return term.value
+    if not term.args:
+        if term.op is Op.CONST:
+            return term.value
+        if term.op is Op.VAR:
+            return values[term.value]
     value = _value(term, tnorm, [operands[arg] for arg in term.args], values)
     _check_size(value)
     return value

@@ -87,6 +87,7 @@ BOOLEAN = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
 _CONDITIONS = COMPARISONS | BOOLEAN | {Op.HOLDS}
 # These are conditions when their last operand is.
 _AS_LAST = frozenset({Op.IF, Op.FOLD, Op.QUANTIFIED})
+_RESPELLED = frozenset({Op.DIV, Op.NEG, Op.IF, Op.ELEMENT})
 
 
 def spoken_of(op: Op) -> str:
@@ -161,7 +162,7 @@ def var(name: str) -> Term:
 
 
 def const(number: Fraction | int) -> Term:
-    return Term(Op.CONST, (), Fraction(number))
+    return Term(Op.CONST, (), number if type(number) is Fraction else Fraction(number))
 
 
 ZERO, ONE = const(0), const(1)
@@ -170,6 +171,8 @@ NEVER, ALWAYS = Term(Op.HOLDS, (ZERO,)), Term(Op.HOLDS, (ONE,))
 
 def apply(op: Op, *args: Term, value: Any = None) -> Term:
     """The term `op(args)`. Where two terms would be spelled alike, as `1/2` is, this picks one."""
+    if op not in _RESPELLED:
+        return Term(op, args, value)
     if op is Op.DIV and args[1] is not ZERO and all(map(_is_literal, args)):
         return const(args[0].value / args[1].value)
     if op is Op.NEG and args[0].op is Op.CONST:

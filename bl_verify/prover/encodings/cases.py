@@ -18,6 +18,7 @@ from bl_verify.prover.encodings.shape import DOWN, UP, Shape
 
 # How many connectives, besides `~`, are split at once. Each may double the cases.
 _MOST_SPLIT = 5
+_PIECEWISE = {Op.RESIDUUM, Op.SUB, Op.TNORM, Op.MIN, Op.MAX}
 
 
 class _Extreme(NamedTuple):
@@ -82,7 +83,7 @@ class ByCases(Encoder[str]):
         super().__init__(shape, OrdinalSum(Script(), spans_of(LUKASIEWICZ)), bounds=True)
 
     def _encode(self, term: Term, polarity: int) -> None:
-        if extreme := self._extreme(term):
+        if term.op in _PIECEWISE and (extreme := self._extreme(term)):
             self._extremes[term] = extreme
         else:
             super()._encode(term, polarity)
@@ -97,10 +98,9 @@ class ByCases(Encoder[str]):
         if op is Op.RESIDUUM:
             (x, y), size = self._few(term.args)
             return _Extreme(False, [(1, (), ()), (1, (y,), (x,))], size + 1)
-        if op is Op.SUB and term.args[0] is ONE and self._is_truth_value(term.args[1]):
-            return _negated(*self._few(term.args[1:])[0])
-        if op not in (Op.TNORM, Op.MIN, Op.MAX):
-            return None
+        if op is Op.SUB:
+            is_negation = term.args[0] is ONE and self._is_truth_value(term.args[1])
+            return _negated(*self._few(term.args[1:])[0]) if is_negation else None
         operands = self._operands(term)
         if not 1 < len(operands) <= _MOST_SPLIT:
             return None

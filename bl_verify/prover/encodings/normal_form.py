@@ -25,6 +25,7 @@ from bl_verify.logic.terms import (
 from bl_verify.prover.definedness import clamped
 
 _ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.MIN, Op.MAX}
+_KEPT = {Op.TNORM, Op.RESIDUUM, Op.AND, Op.OR}
 
 
 def normalised(condition: Term) -> Term:
@@ -56,6 +57,8 @@ def _rewrite(term: Term, args: list[Term]) -> Term:
     match term.op, args:
         case _, []:
             return term
+        case op, _ if op in _KEPT:
+            return Term(op, tuple(args))
         case Op.MEET | Op.JOIN, _:
             return _make(Op.MIN if term.op is Op.MEET else Op.MAX, *args)
         case Op.WEAK_NOT | Op.NEG, [x]:

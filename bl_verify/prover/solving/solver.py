@@ -10,9 +10,12 @@ import subprocess
 import sys
 import threading
 import weakref
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from math import inf
 from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import IO
 
 from bl_verify.base import limits
@@ -43,10 +46,11 @@ def _command(engine: str) -> list[str]:
 class _Process:
     def __init__(self, engine: str) -> None:
         self.owner = os.getpid()
-        self.ready = False
+        self.ready = self.is_busy = False
         # The `set-logic` line of the last script, while z3 holds nothing else outside its scope.
         self.logic: str | None = None
         self.answers: SimpleQueue[bytes] = SimpleQueue()
+        self._unread: list[bytes] = []
         # In a session of its own, Ctrl-C reaches only us, and we decide what happens to it.
         self.child = subprocess.Popen(
             _command(engine),
@@ -58,11 +62,23 @@ class _Process:
         threading.Thread(target=_relay, args=(self.child.stdout, self.answers), daemon=True).start()
         self.stop = weakref.finalize(self, _kill, self.child, self.owner)
 
+    def send(self, text: str) -> None:
+        self.is_busy = True
+        with suppress(BrokenPipeError):  # A dead process is noticed when it gives no answer.
+            if pipe := self.child.stdin:
+                pipe.write(text.replace("\n", "\r").encode() + b"\n")
+                pipe.flush()
+
+    def has_spoken(self, seconds: float) -> bool:
+        with suppress(Empty):
+            if not self._unread:
+                self._unread.append(self.answers.get(timeout=min(seconds, threading.TIMEOUT_MAX)))
+        return bool(self._unread)
+
     def answer(self, seconds: float) -> str:
-        try:
-            line = self.answers.get(timeout=min(seconds, threading.TIMEOUT_MAX))
-        except Empty:
-            raise OutOfTime("the time ran out") from None
+        if not self.has_spoken(seconds):
+            raise OutOfTime("the time ran out")
+        line, self.is_busy = self._unread.pop(), False
         if not line.endswith(b"\n"):
             if not self.ready:
                 raise NoAnswer("the solver did not start; reinstalling it may help")
@@ -96,25 +112,41 @@ class Solver(threading.local):
     def start(self) -> _Process:
         """Start the process, if need be, without waiting for it."""
         process = self._process
+        if process and process.is_busy:
+            process.stop()
         if process is None or process.owner != os.getpid() or process.child.poll() is not None:
             process = self._process = _Process(self.engine)
         return process
 
-    def check(self, script: str, command: str, seconds: float) -> str:
+    def check(
+        self, script: str, command: str, seconds: float, pause: float = inf
+    ) -> Generator[None, None, str]:
         """The output of a command on this script alone, whose first line sets its logic.
 
+        If that takes `pause` seconds, it yields once, and the solver works on meanwhile.
         For a small script, a `reset` takes as long as the answer. Leaving a scope is quick.
         """
-        process = self.start()
         logic, _, body = script.partition("\n")
-        clear = "(pop 1)" if process.logic == logic else f"(reset){logic}"
-        answer = self.ask(f"{clear}(push 1){body}{command}", seconds)
+        clear = "(pop 1)" if self.start().logic == logic else f"(reset){logic}"
+        with self._asking(f"{clear}(push 1){body}{command}") as process:
+            until = monotonic() + seconds
+            if pause < seconds and not process.has_spoken(pause):
+                yield
+                if process is not self._process:
+                    raise OutOfTime("the solver was needed for another question")
+            answer = process.answer(max(0, until - monotonic()))
         # After an error, the scope may not be there.
         process.logic = logic if answer in ("sat", "unsat") else None
         return answer
 
     def ask(self, text: str, seconds: float) -> str:
         """The solver's output for some commands. Waiting for it to start is not counted."""
+        with self._asking(text) as process:
+            return process.answer(seconds)
+
+    @contextmanager
+    def _asking(self, text: str) -> Iterator[_Process]:
+        """A process that was sent this text. It is stopped if its answer is not read."""
         process = self.start()
         if not text.startswith("(get-value"):
             process.logic = None
@@ -122,13 +154,8 @@ class Solver(threading.local):
             if not process.ready:
                 process.answer(_START_SECONDS)
                 process.ready = True
-            if pipe := process.child.stdin:
-                with suppress(
-                    BrokenPipeError
-                ):  # A dead process is noticed when it gives no answer.
-                    pipe.write(text.replace("\n", "\r").encode() + b"\n")
-                    pipe.flush()
-            return process.answer(seconds)
+            process.send(text)
+            yield process
         except BaseException:
             process.stop()
             raise

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from math import ceil
+from collections.abc import Generator, Iterator
+from math import ceil, inf
 from time import monotonic
 from typing import NamedTuple
 
@@ -87,12 +87,13 @@ class Turns:
                 tactic, *others = _tactics(encoding.script)
                 tactic = _EVERY_ATOM if relaxation and not relaxation.has_cases else tactic
                 self._waiting += [(route, other) for other in others if route.exact]
-            until, length = self._deadline, max(1, len(encoding.script) / _USUAL_LINES)
-            # Even a lone route stops once, to let the caller try something else.
-            if self._waiting or self._later or (self._pauses and seconds == self._first_seconds):
-                until = min(until, monotonic() + seconds * route.share * length)
-            began = monotonic()
-            while satisfiable := _is_satisfiable(encoding, tactic, until - monotonic()):
+            began, length = monotonic(), max(1, len(encoding.script) / _USUAL_LINES)
+            until, pause = min(self._deadline, began + seconds * route.share * length), inf
+            may_pause = self._pauses and seconds == self._first_seconds
+            # A lone route has all the time, but yields once, to let the caller try something else.
+            if not (self._waiting or self._later or (may_pause and relaxation)):
+                until, pause = self._deadline, until - began if may_pause else inf
+            while satisfiable := (yield from _is_satisfiable(encoding, tactic, until, pause)):
                 if not relaxation:
                     break
                 model = model_of(relaxation.asked())
@@ -135,11 +136,13 @@ def _tactics(script: Script) -> tuple[str, ...]:
     return _NONLINEAR if script.nonlinear else _LINEAR
 
 
-def _is_satisfiable(encoding: Encoding, tactic: str, seconds: float) -> bool:
-    seconds = max(0.001, min(seconds, _LONGEST_TURN_SECONDS))
-    check = f"(check-sat-using (try-for {tactic} {ceil(seconds * 1000)}))"
+def _is_satisfiable(
+    encoding: Encoding, tactic: str, until: float, pause: float
+) -> Generator[None, None, bool]:
     began = monotonic()
-    answer = Z3.check(str(encoding.script), check, seconds + _GRACE_SECONDS)
+    seconds = max(0.001, min(until - began, _LONGEST_TURN_SECONDS))
+    check = f"(check-sat-using (try-for {tactic} {ceil(seconds * 1000)}))"
+    answer = yield from Z3.check(str(encoding.script), check, seconds + _GRACE_SECONDS, pause)
     # Anything more than the bare word, such as an error before it, is no answer.
     if answer in ("sat", "unsat"):
         return answer == "sat"

@@ -59,15 +59,9 @@ def test_a_crash_is_no_answer():
 
 
 def test_a_crash_costs_one_claim(monkeypatch):
-    ask, calls = Z3.ask, []
-
-    def crash_once(text, seconds):
-        calls.append(text)
-        if len(calls) == 1:
-            raise NoAnswer("the solver crashed or ran out of memory")
-        return ask(text, seconds)
-
-    monkeypatch.setattr(Z3, "ask", crash_once)
+    Z3.ask("(reset)", 20)
+    process = Z3.start()
+    monkeypatch.setattr(process, "send", lambda text: process.child.kill())
     results = bl_verify.prove("X -> X", logic=["Godel", "Product"])
     assert [result.verdict for result in results] == ["unknown", "proved"]
     assert results.exit_code == 3
@@ -82,18 +76,29 @@ def test_running_out_of_memory_is_unknown(monkeypatch):
         assert thread.submit(verdict, "X -> X").result().verdict == "proved"
 
 
+def answer_with(monkeypatch, lie):
+    Z3.ask("(reset)", 20)
+    process = Z3.start()
+    monkeypatch.setattr(process, "logic", None)
+    monkeypatch.setattr(
+        process,
+        "send",
+        lambda text: process.answers.put(lie(text).replace("\n", "\r").encode() + b"\n"),
+    )
+
+
 @pytest.mark.parametrize("answer", ['(error "line 1: unknown constant")\nunsat', "", "unknown"])
 def test_only_a_clean_answer_is_believed(monkeypatch, answer):
-    monkeypatch.setattr(Z3, "ask", lambda text, seconds: answer)
+    answer_with(monkeypatch, lambda text: answer)
     assert verdict("X -> X").verdict == "unknown"
 
 
 def test_a_false_model_is_not_believed(monkeypatch):
-    def lie(text, seconds):
+    def lie(text):
         names = text.removeprefix("(get-value (").rstrip(")").split()
         return "sat" if "check-sat" in text else f"({' '.join(f'({x} 1.0)' for x in names)})"
 
-    monkeypatch.setattr(Z3, "ask", lie)
+    answer_with(monkeypatch, lie)
     assert verdict("X -> X").verdict == "unknown"
 
 
@@ -103,10 +108,49 @@ def test_a_solver_that_cannot_start_says_so(monkeypatch):
         assert "did not start" in thread.submit(verdict, "X -> X").result().reason
 
 
+def finished(check):
+    with pytest.raises(StopIteration) as end:
+        next(check)
+    return end.value.value
+
+
+def paused():
+    """A check that has yielded, and its process, which is held up."""
+    Z3.ask("(reset)", 20)
+    child = Z3.start().child
+    child.send_signal(signal.SIGSTOP)
+    next(check := Z3.check("(set-logic QF_LRA)\n(assert false)", "(check-sat)", 20, pause=0.01))
+    return check, child
+
+
+@posix
+def test_the_solver_works_on_through_a_pause():
+    check, child = paused()
+    child.send_signal(signal.SIGCONT)
+    assert finished(check) == "unsat"
+    assert Z3.start().child is child
+
+
+@posix
+def test_an_answer_that_was_not_read_reaches_no_other_question():
+    check, child = paused()
+    child.send_signal(signal.SIGCONT)
+    assert Z3.ask("(check-sat)", 20) == "sat"
+    with pytest.raises(OutOfTime):
+        next(check)
+
+
+@posix
+def test_a_check_that_is_given_up_stops_its_solver():
+    check, child = paused()
+    del check
+    assert child.poll() is not None
+
+
 def test_nothing_of_one_script_reaches_the_next():
     def check(logic, condition):
         script = f"(set-logic {logic})\n(declare-const x Real)(assert {condition})"
-        return Z3.check(script, "(check-sat-using smt)", 20)
+        return finished(Z3.check(script, "(check-sat-using smt)", 20))
 
     assert check("QF_LRA", "(< x 0.0)") == check("QF_LRA", "(> x 0.0)") == "sat"
     assert check("QF_LRA", "(> x x)") == "unsat"
