@@ -7,9 +7,10 @@ from functools import partial
 from time import monotonic, perf_counter
 from typing import Any, NamedTuple
 
-from bl_verify.base import clock, limits
+from bl_verify.base import clock
 from bl_verify.base.errors import InputError
 from bl_verify.claims.certificates.demands import Demand, Subject, demands, meaning, rests_on
+from bl_verify.claims.certificates.files import excess
 from bl_verify.claims.certificates.records import Record, confirmed, parts_of
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import Check
@@ -139,10 +140,8 @@ def _record(subject: Subject, verdict: Verdict, result: Result | None, deadline:
         record = Record.of(item.name, str(logic), meaning(subject), **body)
     except ValueError:
         raise NotFound("a number in its certificate has too many digits") from None
-    if len(record.text) > limits.CERTIFICATE_BYTES:
-        raise NotFound(
-            f"its certificate is over the limit of {limits.CERTIFICATE_BYTES // 10**6} MB"
-        )
+    if cause := excess(record.text):
+        raise NotFound(f"its certificate {cause}")
     return record
 
 

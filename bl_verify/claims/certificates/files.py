@@ -41,29 +41,43 @@ def read_records(path: FilePath) -> list[Record]:
         raise InputError("this file is not UTF-8 text", Place(name), _AGAIN) from None
 
 
-def _lines(stream: IO[str], name: str) -> Iterator[tuple[Place, str, Any]]:
-    """Each line that is not blank, and what it holds: None if that is no JSON of ours."""
+def excess(line: str) -> str | None:
+    """The limit that a record's line is over. Small lists take far more memory than text."""
+    if len(line.removesuffix("\n")) > limits.CERTIFICATE_BYTES:
+        return f"is over the limit of {limits.CERTIFICATE_BYTES // 10**6} MB"
+    if line.count("[") + line.count("{") > limits.CERTIFICATE_LISTS:
+        return f"is over the limit of {limits.CERTIFICATE_LISTS:,} lists"
+    return None
+
+
+def _lines(stream: IO[str], name: str) -> Iterator[tuple[Place, str, dict[str, Any]]]:
+    """Each line that is not blank, with its heading."""
     number = size = 0
     while line := stream.readline(limits.CERTIFICATE_BYTES + 2):
         number, size = number + 1, size + max(len(line), 100)
-        if len(line) > limits.CERTIFICATE_BYTES + 1:
-            cause = f"this line is over the limit of {limits.CERTIFICATE_BYTES // 10**6} MB"
-            raise InputError(cause, Place(name, number))
+        if cause := excess(line):
+            raise InputError(f"this line {cause}", Place(name, number))
         if size > limits.CERTIFICATE_FILE_BYTES:
             raise InputError(f"this file {_OVER_THE_LIMIT}", Place(name))
         if line.strip():
-            try:
-                data = json.loads(line, parse_float=_inexact, parse_constant=_inexact)
-            except (ValueError, RecursionError):
-                data = None
-            yield Place(name, number), line, data
+            yield Place(name, number), line, _heading(line)
+
+
+def _heading(line: str) -> dict[str, Any]:
+    """The keys that have a text or a number; none if the line is no JSON of ours."""
+    try:
+        data = json.loads(line, parse_float=_inexact, parse_constant=_inexact)
+    except (ValueError, RecursionError):
+        return {}
+    pairs = data.items() if isinstance(data, dict) else ()
+    return {key: value for key, value in pairs if isinstance(value, str | int)}
 
 
 def _inexact(text: str) -> NoReturn:
     raise ValueError(text)
 
 
-def _records(lines: Iterator[tuple[Place, str, Any]], name: str) -> list[Record]:
+def _records(lines: Iterator[tuple[Place, str, dict[str, Any]]], name: str) -> list[Record]:
     match next(lines, (None, None, None))[2]:
         case {"format": known, "version": int(version), **rest} if known == FORMAT:
             if version != VERSION:

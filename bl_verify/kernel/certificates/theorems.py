@@ -64,6 +64,7 @@ class Terms:
     """Terms by number: the subterms of some roots, and then one for each row that is read."""
 
     def __init__(self, roots: Sequence[Term], rows: Sequence[Any]) -> None:
+        require(len(rows) <= limits.CERTIFICATE_TERMS, "there are too many terms")
         self.known = dict(enumerate(subterms(*roots, operands=outermost)))
         for row in clock.paced(rows):
             self.known[len(self.known)] = self._read(row)

@@ -251,6 +251,7 @@ def test_a_changed_record_is_rejected(tmp_path, name, change):
             lambda text: text + " " * (limits.CERTIFICATE_BYTES + 2),
             "line is over the limit of 8 MB",
         ),
+        (lambda text: text + "[]," * limits.CERTIFICATE_LISTS + "{}", "1,000,000 lists"),
         (lambda text: "\udcff" + text, "not UTF-8"),
     ],
 )

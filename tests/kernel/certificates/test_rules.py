@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from bl_verify.base import clock
+from bl_verify.base import clock, limits
 from bl_verify.claims.certificates.demands import Subject
 from bl_verify.claims.certificates.files import read_records
 from bl_verify.claims.certificates.records import confirmed
@@ -233,6 +233,13 @@ def test_a_term_must_be_well_formed(row, text):
     else:
         with pytest.raises(Rejected, match="the terms: "):
             theorems([read_term("X <= Y")], BL, [*ROWS, row], [])
+
+
+def test_too_many_terms_are_refused():
+    with patch.object(limits, "CERTIFICATE_TERMS", len(ROWS)):
+        assert theorems([read_term("X <= Y")], BL, ROWS, []) == set()
+        with pytest.raises(Rejected, match="too many terms"):
+            theorems([read_term("X <= Y")], BL, [*ROWS, ["VAR", "Z"]], [])
 
 
 MORE_ROWS = [
