@@ -1,17 +1,20 @@
 """Every law that the kernel states is held to the exact semantics."""
 
 from fractions import Fraction
+from hashlib import sha256
 from itertools import product
 
 import pytest
 from hypothesis import given, settings
 
 from bl_verify.kernel.certificates import folds
+from bl_verify.kernel.certificates.inequalities import Rejected
 from bl_verify.kernel.certificates.meanings import Meanings, is_truth_value
 from bl_verify.kernel.certificates.theorems import law
 from bl_verify.kernel.certificates.verdicts import defined
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_logics
+from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, PRODUCT, Kind
@@ -32,11 +35,11 @@ CONNECTIVES = "X & Y, X -> Y, X <-> Y, !X, e_inf(X; Y), X^0, X^1, X^2, X^3, X /\
 OTHERS = (
     "~X, ~(X + Y), X - Y, -X, X * Y, X / Y, X / 4, X / (Y - 1), abs(X - Y), X**0, X**1, X**3, "
     "X**13, min(X; Y; 1/2), max(X; 2 * Y), if X < Y then X else 2, if X > Y then 1/2 else Y, "
-    "(X + Y) & (X - Y), -1/2, 3/2, 1/2"
+    "(X + Y) & (X - Y), -1/2, 3/2, 1/2, min(X - 1; Y), max(2 * X; Y), min(X; Y) & max(X; Y)"
 )
 CONDITIONS = (
     "X = Y, X != Y, X + Y and X, X >= Y or Y, X > Y implies X, X <= Y iff Y, not not X < Y, "
-    "if X = 0 then Y < 1/2 else not Y"
+    "if X = 0 then Y < 1/2 else not Y, X < 1/2 iff Y < 1/2, if X < 1/2 then Y < 1/2 else Y > 1/4"
 )
 
 
@@ -87,6 +90,31 @@ def test_arithmetic_and_conditions(logic, tnorm):
     laws += [("position", term) for term in terms("X * Y, X / Y, min(X; Y), max(X; Y; 2), 3/2")]
     laws += [("position", *terms("if X < Y then X else 0")), ("order", *terms("X - Y, 2 * Y"))]
     assert_true(laws, logic, tnorm, pairs(PRODUCT))
+
+
+@pytest.mark.parametrize(
+    ("logic", "digest"),
+    [
+        (GODEL, "4839f3ec5f54"),
+        (PRODUCT, "ba5fc9f4cac5"),
+        (LUKASIEWICZ, "7fabdf163fda"),
+        (MIXED, "0a91bc342d66"),
+        (RESCALED, "e367ac751a11"),
+        (BL, "e29b344c9ac9"),
+    ],
+    ids=str,
+)
+def test_the_clauses_are_those_that_saved_certificates_count(logic, digest):
+    """Version 1 of the format picks clauses by their place, so these digests never change."""
+    meanings, found = Meanings(logic), sha256()
+    parts = subterms(*terms(CONNECTIVES), *terms(OTHERS), *terms(CONDITIONS))
+    laws = [("meaning", term) for term in parts] + [("order", X, Y)]
+    laws += [("position", term) for term in parts if not term.is_condition]
+    for name, *operands in laws:
+        for clause in law(meanings, name, operands):
+            spelled = [(show(x) if type(x) is Term else x.primitive(), sign) for x, sign in clause]
+            found.update(repr(spelled).encode())
+    assert found.hexdigest()[:12] == digest
 
 
 def test_only_product_logic_has_logarithms_of_products():
@@ -220,6 +248,14 @@ def test_an_extreme_bounds_its_members_and_is_one(text):
         reference = at_size(n)
         for at in product(map(const, range(5)), repeat=len(fold.value.names)):
             assert reference(folds.bounds(fold, *at)) and reference(folds.reached(fold, *at))
+
+
+def test_each_index_of_an_extreme_must_be_whole():
+    fold = a_fold("max(U[i, j] for i in 1..n for j in 1..n)")
+    with pytest.raises(Rejected, match="must be whole"):
+        folds.bounds(fold, ONE, X)
+    with pytest.raises(Rejected, match="only a total"):
+        folds.unfolded(fold)
 
 
 def test_what_folds_are_truth_values():

@@ -63,12 +63,30 @@ def test_a_quantifier_is_the_tightest_bound_of_its_members(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "bound", "covered", "tight"),
+    [
+        ("inf(Y for Y)", "X", "inf(Y for Y) <= X", "X <= inf(Y for Y)"),
+        (
+            "exists Y: Y < 1",
+            "X < 1",
+            "X < 1 implies (exists Y: Y < 1)",
+            "(exists Y: Y < 1) implies X < 1",
+        ),
+    ],
+)
+def test_what_the_laws_conclude(text, bound, covered, tight):
+    assert quantifiers.covers(read_term(text), var("X")) is read_term(covered)
+    assert quantifiers.tightest(read_term(text), read_term(bound)).args[1] is read_term(tight)
+
+
+@pytest.mark.parametrize(
     ("law", "texts", "cause"),
     [
         (quantifiers.covers, ["forall Y: Y <= 1", "2"], "only a truth value"),
         (quantifiers.covers, ["forall Y: Y <= 1", "X + X"], "only a truth value"),
         (quantifiers.covers, ["forall Y: Y <= 1", "X < 1"], "only a truth value"),
         (quantifiers.covers, ["forall Y: Y <= 1", "X", "X"], "another number"),
+        (quantifiers.covers, ["forall Y, Z: Y <= Z + 1", "2", "0"], "only a truth value"),
         (quantifiers.covers, ["X & X", "X"], "no quantifier"),
         (quantifiers.tightest, ["inf(Y for Y if Y > 1)", "2"], "another sort"),
         (quantifiers.tightest, ["inf(Y for Y)", "X < 1"], "another sort"),

@@ -173,6 +173,15 @@ def test_a_clause_must_follow(clause, reasons, follows):
             found.follows(wanted, reasons)
 
 
+def test_a_reason_with_two_literals_left_forces_neither():
+    a, b, c = zero <= x, zero <= y, zero <= k
+    found, _ = refutation(a, b, c)
+    for each in ([a, b], [~a, ~b]):
+        found.state(each)
+    with pytest.raises(Rejected, match="forces nothing"):
+        found.follows([], [2, 3])
+
+
 # With the root `X <= Y`, these are the terms 0, 1 and 2, and then:
 ROWS = [["WHOLE", "i"], ["WHOLE", "j"], ["CONST", 1, 1], ["CONST", 1, 2], ["ELEMENT", "B", 3]]
 X, Y, LE, I, J, UNIT, HALVED, B = range(8)  # noqa: E741
@@ -222,6 +231,7 @@ X, Y, LE, I, J, UNIT, HALVED, B = range(8)  # noqa: E741
         (["FOLD", "MAX", B, LE, [I, UNIT, I]], None),
         (["FOLD", "MAX", B, LE, [I, UNIT, J], [J, UNIT, UNIT]], None),
         (["FOLD", "MAX", B, LE, [I, UNIT, UNIT], [I, UNIT, UNIT]], None),
+        (["FOLD", "MAX", B, LE, [I, UNIT, UNIT], [J, I, UNIT]], "a fold"),
         ("MIN", None),
     ],
     ids=str,
@@ -514,6 +524,9 @@ CROOKED = TNorm(LUKASIEWICZ.components, ((HALF, Fraction(1)),))
         (claim("X <= 1"), BL, (GODEL, {"X": Fraction(3, 2)}, None), "outside"),
         (claim("X >= 0"), BL, (GODEL, {"X": -HALF}, None), "outside"),
         (claim("X = Y"), BL, (GODEL, {"X": HALF}, None), "no value"),
+        (claim("X -> X & X"), MTL, (PRODUCT, {"X": HALF}, None), None),
+        (claim("forall Y: X <= Y"), BL, (GODEL, {"X": HALF}, None), "cannot evaluate a quantifier"),
+        (claim("M(X) = 1"), BL, (GODEL, {"X": HALF}, None), "does not know a function"),
         (claim("X = 1"), BL, (GODEL, {"X": HALF}, 1), "no statement"),
         (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, 20), None),
         (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, 19), "no counterexample"),
