@@ -34,9 +34,10 @@ class Family(NamedTuple):
 
 
 FAMILIES = {
-    "connectives": Family(68, lambda random: Generator(random).case(), Comparison),
+    "connectives": Family(65, lambda random: Generator(random).case(), Comparison),
     "products": Family(10, lambda random: FoldGenerator(random).of_products(), Comparison),
     "folds": Family(11, lambda random: FoldGenerator(random).with_folds(), SizeComparison),
+    "sums": Family(3, lambda random: FoldGenerator(random).with_sums(), SizeComparison),
     "using": Family(4, lambda random: FoldGenerator(random).with_using(), SizeComparison),
     "quantifiers": Family(
         4, lambda random: GeneralGenerator(random).with_quantifiers(), GeneralComparison

@@ -49,7 +49,7 @@ _MOST_SHRINKING = 10
 _SHARE_TO_SEARCH, _SMALL = 0.5, 30
 # After this share, the rest is only written out, so that there is time to prove it.
 _SHARE_TO_SIMPLIFY = 0.8
-_LATE = "the time ran out; more time may give a shorter form"
+_LATE = "its share of the time ran out; a longer time-out may give a shorter form"
 _ROOTS = "a part with a square root was only written out"
 _UNPROVED = "no shorter form of one part could be proved"
 

@@ -21,6 +21,7 @@ from bl_verify.language.scope import (
     body_of,
     bounds_of,
 )
+from bl_verify.logic.binders import rebuilt
 from bl_verify.logic.folds import (
     ON_NUMBERS,
     POWER_NAMES,
@@ -45,6 +46,7 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     as_condition,
+    bottom_up,
     const,
     disjunction,
     f_gen,
@@ -375,16 +377,24 @@ def _formula(term: Term, node: Node, scope: Scope, op: Op | None = None) -> Term
     return term
 
 
+def _without_negation(term: Term, args: list[Term]) -> Term:
+    return apply(Op.SUB, ZERO, *args) if term.op is Op.NEG else rebuilt(term, args)
+
+
 def whole(term: Term, what: str, node: Node, scope: Scope) -> Term:
     """An index, an end or an exponent: a whole number, or arithmetic on the size and on indices."""
     if term.op is not Op.CONST and any(part.op is Op.WHOLE for part in subterms(term)):
+        term = bottom_up(term, _without_negation)
         if not is_whole(term):
             raise NotInductive(f"{what} is not made of whole numbers by `+`, `-` and `*`")
         return term
     value, limit = whole_value(term), limits.EXPONENT if what == "an exponent" else limits.INDEX
     if value is None or value < 0:
         hint = "use numbers, a fold's index, or the n of `for n in 1..8` (in `eval`, --size n=8)"
-        raise scope.error(f"{what} must be a fixed whole number, 0 or more", node, hint)
+        cause = f"{what} must be a fixed whole number, 0 or more"
+        if value is not None:
+            cause, hint = f"{cause}, but comes to {value}", "narrow the range, or the sizes"
+        raise scope.error(cause, node, hint)
     if value > limit:
         raise scope.error(f"{what} is over the limit of {limit:,}", node, "use a smaller one")
     return const(value)

@@ -101,7 +101,10 @@ class Scope:
         found = self._lookup(name, local, Family(name.word, shape))
         if not isinstance(found, Family) or found.shape != shape:
             hint = f"{_KINDS[shape]} is declared as `{name.word}{shape}`"
-            raise self.error(f"`{name.word}` is not {_KINDS[shape]}", name, hint)
+            cause = f"`{name.word}` is not {_KINDS[shape]}"
+            if isinstance(found, Family):
+                cause += f": it is declared as `{name.word}{found.shape}`"
+            raise self.error(cause, name, hint)
         return found
 
     def indexed(self, node: Node, local: dict[str, Binding]) -> Family:

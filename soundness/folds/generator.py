@@ -9,8 +9,19 @@ from typing import NamedTuple
 
 from bl_verify.logic.logics import BASE_LOGICS, BL, Logic
 from bl_verify.logic.terms import Op, Term, subterms
-from soundness.folds.laws import OF_FOLDS, OF_PRODUCTS, Law
-from soundness.folds.trees import FOLDS, INDICES, NO_VALUE, N, Tree, expanded, node, number, whole
+from soundness.folds.laws import OF_FOLDS, OF_PRODUCTS, OF_SUMS, Law
+from soundness.folds.trees import (
+    FOLDS,
+    INDICES,
+    NO_VALUE,
+    QUANTIFIERS,
+    N,
+    Tree,
+    expanded,
+    node,
+    number,
+    whole,
+)
 from soundness.generator import BOOLEAN, RELATIONS, Case, Generator
 
 # One name extends another, to catch generated names that run together.
@@ -75,10 +86,13 @@ class FoldGenerator:
             if _has_values(found.claim):
                 return found
 
-    def with_folds(self) -> SizedCase:
+    def with_sums(self) -> SizedCase:
+        return self.with_folds(OF_SUMS)
+
+    def with_folds(self, laws: list[Law] = OF_FOLDS) -> SizedCase:
         random = self.random
         while True:
-            law = random.choice(OF_FOLDS if random.random() < 0.9 else OF_PRODUCTS)
+            law = random.choice(laws if random.random() < 0.9 else OF_PRODUCTS)
             parts = self._instance(law) if random.random() < 0.9 else self._comparison()
             case = self._sized(self._missed(parts, [N]), law, (0.8, 0.1, 0.1))
             if _can_be_read(case):
@@ -195,7 +209,9 @@ class FoldGenerator:
         random, one = self.random, number(1)
         shifted = [node(op, index, one) for op in (Op.ADD, Op.SUB)] * 3
         others = [node(Op.ADD, index, number(2)), node(Op.MUL, number(2), index), *wholes]
-        others += [node(Op.SUB, N, index)] if N in wholes else []
+        others += (
+            [node(Op.SUB, N, index), node(Op.ADD, node(Op.NEG, index), N)] if N in wholes else []
+        )
         return random.choice([*shifted, *others, number(random.randint(0, 3))])
 
     def _missed(self, parts: Sequence[Tree], wholes: list[Tree]) -> tuple[Tree, ...]:
@@ -228,7 +244,8 @@ class FoldGenerator:
                 new = self._mutated(args[at], wholes)
             return root._replace(args=(*args[:at], new, *args[at + 1 :]))
         if op is Op.FOLD:
-            return root._replace(value=(random.choice([*FOLDS]), value[1]))
+            kinds = QUANTIFIERS if value[0] in QUANTIFIERS else FOLDS
+            return root._replace(value=(random.choice([*kinds]), value[1]))
         if op is Op.HOLDS or op is Op.NOT:
             return node(Op.NOT, root)
         for kind in _KINDS:

@@ -13,7 +13,7 @@ from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, PRODUCT, Logic
 from soundness.folds.trees import Tree, read
 
 _LOGICS: dict[str, Logic] = {"*": BL, "G": GODEL, "P": PRODUCT, "L": LUKASIEWICZ}
-# `sum{B[i]}` is short for `sum(B[i] for i in 1..n)`.
+# `sum{B[i]}` is short for `sum(B[i] for i in 1..n)`, and `sum⟨B[j]⟩` for the same with j.
 _OF_FOLDS = r"""
 *  1  conj{B[i]} <= min{B[i]}
 *  1  conj{~B[i]} <= ~max{B[i]}
@@ -102,6 +102,36 @@ P  1  conj{B[i]} > 0 iff min{B[i]} > 0
 P  1  min{min(B[i] <-> B[j] for j in 1..n)} = (max{B[i]} -> min{B[i]})
 PL 0  1 - conj{~B[i]} <= sum{B[i]}
 """
+_OF_SUMS = r"""
+*  0  2 * sum{sum⟨if i < j then 1 else 0⟩} = n * (n - 1)
+*  0  2 * sum{sum⟨if i <= j then X else 0⟩} = X * n * (n + 1)
+*  0  2 * sum{sum⟨if i < j then abs(B[i] - B[j]) else 0⟩} = sum{sum⟨abs(B[i] - B[j])⟩}
+*  0  sum{sum(B[i] * B1[j] for j in 1..i)} = sum{sum(B[j] * B1[i] for j in i..n)}
+*  1  sum(sum(B[i] * B[j] for j in i + 1..n) for i in 1..n - 1) <= sum{B[i]}**2 / 2
+*  0  sum{sum((B[i] - B[j])**2 for j in 1..i - 1)} = n * sum{B[i]**2} - sum{B[i]}**2
+*  0  sum(sum(B[j] for j in 0..i) for i in 0..n) >= sum(B[i] for i in 0..n)
+*  1  sum(sum(X for j in 2..n) for i in 2..n) = X * (n - 1) * (n - 1)
+*  0  sum{sum⟨abs(B[i] - B[j])⟩} <= 2 * (n - 1) * sum{B[i]}
+*  1  sum{B[i]} > 0; sum{sum⟨abs(B[i] - B[j])⟩} / (2 * n * sum{B[i]}) <= 1 - 1 / n
+*  2  sum{sum⟨if i != j then B[i] - B1[j] else 0⟩} / (n * (n - 1)) <= max{B[i]} - min{B1[i]}
+*  1  sum{sum⟨B[i] & B[j]⟩} < n * n + 1
+*  1  sum{sum⟨B[i] + 1⟩} > n * sum{B[i]}
+*  1  sum{W[i]} = 1; sum{sum⟨W[i] * W[j] * abs(B[i] - B[j])⟩} <= max{B[i]} - min{B[i]}
+*  1  sum{W[i]} = 1; sum{W[i] * B[i]}**2 <= sum{W[i] * B[i]**2}
+*  0  sum{B[i] * B1[i]}**2 <= sum{B[i]**2} * sum{B1[i]**2}
+*  0  sum{B[i]} * sum{B[i]**2} <= n * sum{B[i]**3}
+*  1  min{B[i]} > 0; sum{B[i]} * sum{1 / B[i]} >= n * n
+*  0  forall i in 1..n: forall j in 1..n: B[i] <= B1[j]; sum{B[i]}**2 <= sum{B[i]} * sum{B1[i]}
+*  1  forall i in 1..n: abs(B[i] - sum⟨B[j]⟩ / n) <= sum⟨abs(B[i] - B[j])⟩ / n
+*  0  forall i in 1..n: forall j in 1..n: B[i] - B[j] <= sum(B[k] for k in 1..n)
+*  2  forall i in 1..n: abs(sum⟨B[j]⟩ / n - sum⟨if j != i then B[j] else 0⟩ / (n - 1)) <= 1 / n
+*  2  sum{if i != 2 then B[i] else 0} <= n - 1
+*  0  sum{B[i] * (9/10)**i} <= 9
+*  0  sum{(1/2)**i} < 1
+*  0  X < 1; sum(X**i for i in 0..n) <= 1 / (1 - X)
+*  0  sum{1 / (i * (i + 1))} < 1
+*  0  sum{B[i] / (i * i)} <= 2
+"""
 _OF_PRODUCTS = r"""
 PL 1  1 - conj{~B[i]} <= sum{B[i]}
 PL 1  abs(conj{B[i]} - conj{B1[i]}) <= sum{abs(B[i] - B1[i])}
@@ -149,10 +179,11 @@ class Law(NamedTuple):
 
 def _laws(table: str) -> list[Law]:
     table = re.sub(r"\{(.*?)\}", r"(\1 for i in 1..n)", table)
+    table = re.sub(r"⟨(.*?)⟩", r"(\1 for j in 1..n)", table)
     return [
         Law([_LOGICS[letter] for letter in letters], int(first), [*map(read, text.split(";"))])
         for letters, first, text in (row.split(maxsplit=2) for row in table.strip().splitlines())
     ]
 
 
-OF_FOLDS, OF_PRODUCTS = _laws(_OF_FOLDS), _laws(_OF_PRODUCTS)
+OF_FOLDS, OF_SUMS, OF_PRODUCTS = map(_laws, (_OF_FOLDS, _OF_SUMS, _OF_PRODUCTS))

@@ -16,6 +16,7 @@ from bl_verify.logic.folds import SIZE, Fold, is_power
 from bl_verify.logic.terms import COMPARISONS, ONE, ZERO, Op, Term, apply, as_condition, const, var
 
 FOLDS = {Op.TNORM: "conj", Op.ADD: "sum", Op.MIN: "min", Op.MAX: "max"}
+QUANTIFIERS = {Op.AND: "forall", Op.OR: "exists"}
 INDICES = "ijklm"
 NO_VALUE = Term(Op.DIV, (ONE, ZERO))
 _PREFIX = {Op.STRONG_NOT: "!", Op.WEAK_NOT: "~", Op.NEG: "-", Op.NOT: "not ", Op.HOLDS: ""}
@@ -41,6 +42,8 @@ class Tree(NamedTuple):
                 return str(value) if value >= 0 and value % 1 == 0 else f"({value})"
             case Op.ELEMENT:
                 return f"{value}[{args[0]}]"
+            case Op.FOLD if value[0] in QUANTIFIERS:
+                return "({} {} in {}..{}: {})".format(QUANTIFIERS[value[0]], value[1], *args)
             case Op.FOLD:
                 return self._as_fold()
             case Op.IF:
@@ -136,11 +139,14 @@ def expanded(tree: Tree, wholes: Mapping[str, int]) -> Term:
 def _joined(op: Op, members: list[Term]) -> Term:
     if op in (Op.MIN, Op.MAX):
         return Term(op, (members[0], *members)) if members else NO_VALUE
-    return reduce(lambda x, y: Term(op, (x, y)), members, const(_UNITS[op]))
+    unit = as_condition(const(int(op is Op.AND))) if op in QUANTIFIERS else const(_UNITS[op])
+    return reduce(lambda x, y: Term(op, (x, y)), members, unit)
 
 
 def _count(tree: Tree, wholes: Mapping[str, int]) -> int:
     if not tree.args:
         return wholes[tree.value] if tree.op is Op.WHOLE else int(tree.value)
+    if tree.op is Op.NEG:
+        return -_count(tree.args[0], wholes)
     x, y = (_count(arg, wholes) for arg in tree.args)
     return {Op.ADD: x + y, Op.SUB: x - y, Op.MUL: x * y}[tree.op]

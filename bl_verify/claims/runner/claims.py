@@ -58,6 +58,8 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
     if unproved:
         where = home_logic(unproved[0], logic)
         reason = f"it uses `{unproved[0].name}`, which is {unproved[0].verdicts[where]} in {where}"
+        if where not in unproved[0].logics:
+            reason += f"; it is stated for {', '.join(map(str, unproved[0].logics))}"
         needs = Decision(Verdict.UNKNOWN, "using", reason)
     else:
         needs = _needs(claim, logic, (monotonic() + deadline) / 2)
@@ -100,6 +102,8 @@ def _needs(claim: Claim, logic: Logic, deadline: float) -> Decision:
             reason = f"`{used.name}` is not shown to apply here: {decision.reason}"
             if claim.sizes and decision.size is not None:
                 reason += f", for {claim.sizes.name} = {decision.size}"
+            sizes = f", at a size within `{used.sizes}`" if used.sizes else ""
+            reason += f"\ntry: `assume` what it assumes, and use it on truth values{sizes}"
             return Decision(Verdict.UNKNOWN, "using", reason, evidence=evidence)
     return Decision(Verdict.PROVED, "using", evidence=evidence)
 

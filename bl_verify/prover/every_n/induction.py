@@ -14,7 +14,15 @@ from typing import NamedTuple
 from bl_verify.base import clock
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.folds import SIZE, UNITS, Fold, is_simple_fold, is_whole, written_out
+from bl_verify.logic.folds import (
+    SIZE,
+    UNITS,
+    Fold,
+    fresh_indices,
+    is_simple_fold,
+    is_whole,
+    written_out,
+)
 from bl_verify.logic.items import Sizes, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
@@ -200,9 +208,14 @@ class FoldProver:
         )
 
     def _by_members(self, goal: Term, premises: tuple[Term, ...], role: str) -> Inference | None:
+        """A `forall` around the goal is opened at new indices, so that its sums come into view."""
         evidence: Evidence = ()
-        for part in totals.halves(goal):
-            attempts = totals.attempts(part, premises, self.logic, self.forms)
+        body, given = goal, premises
+        while body.op is Op.FOLD and body.value.op is Op.AND:
+            fold = Fold.of(body, fresh_indices(body, f"any{len(given)}"))
+            body, given = self._normal(fold.body), (*given, self._normal(fold.domain))
+        for part in totals.halves(body):
+            attempts = totals.attempts(part, given, self.logic, self.forms)
             answers = (self._follows(*each, role, algebra=False) for each in attempts)
             if not (proof := next((x for x in answers if isinstance(x, Impossible)), None)):
                 return None

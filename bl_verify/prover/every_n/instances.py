@@ -301,7 +301,8 @@ def _points_in(condition: Term) -> list[Term]:
     free = (term for term in subterms(condition) if term.op is Op.VAR)
     found = [term for term in parts if term in unit and term.op not in (Op.CONST, Op.QUANTIFIED)]
     extremes = [x for term in parts if term.op is Op.QUANTIFIED for x in _extremes_for(term)]
-    return list(dict.fromkeys([ONE, ZERO, *extremes, *found, *free]))[: _MOST_POINTS - 2]
+    numbers = (term for term in subterms(condition) if term.op is Op.CONST and term in unit)
+    return list(dict.fromkeys([ONE, ZERO, *extremes, *found, *free, *numbers]))[: _MOST_POINTS - 2]
 
 
 def _extremes_for(term: Term) -> Iterator[Term]:

@@ -7,9 +7,10 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from bl_verify.logic.binders import outermost, rebuilt
-from bl_verify.logic.folds import UNITS, Fold, IndexRange, is_simple_fold
+from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
 from bl_verify.logic.logics import BL, LUKASIEWICZ, PRODUCT, Logic
 from bl_verify.logic.terms import (
+    ALWAYS,
     COMPARISONS,
     ONE,
     ZERO,
@@ -140,6 +141,7 @@ class _Guesses:
             [] if known or is_nested or wanted != self._comparisons(self.goal, BL) else [claim]
         )
         yield from (guess(each, self.empty) for each in self._with_squares())
+        yield from (guess(each, self.empty) for atom in wanted for each in self._with_tails(atom))
         for atom in wanted:
             for other in known[:_MOST_ATOMS]:
                 for condition in self._in_proportion(atom, self._excess(other)):
@@ -162,6 +164,23 @@ class _Guesses:
             for one, other in combinations(others, 2):
                 if times(body, body) == times(others[one], others[other]):
                     yield apply(Op.LE, apply(Op.MUL, mean, mean), apply(Op.MUL, other, one))
+
+    def _with_tails(self, atom: Term) -> Iterator[Term]:
+        """That the margin of a series shrinks no faster than a power in it does, or than 1 / k."""
+        margin, at_first = self._partial(self._excess(atom)), self._when_empty(self._excess(atom))
+        if at_first is ZERO or self.end in subterms(at_first):
+            return
+        taken, is_strict = self.forms.plus(self.counter, -self.empty), atom.op is Op.LT
+        for total in (fold for fold in _simple_folds(atom) if fold in self.prefixes):
+            (index,) = fresh_indices(total, "tail")
+            parts = subterms(Fold.of(total, [index]).body, operands=outermost)
+            for part in (each for each in parts if index in subterms(each)):
+                if is_simple_fold(part) and part.value.op is Op.MUL:
+                    share = laws.over(part, ONE, taken)
+                    is_left = apply(Op.GE, margin, apply(Op.MUL, at_first, share))
+                    yield all_of([is_left, apply(Op.GT, share, ZERO) if is_strict else ALWAYS])
+                elif part.op is Op.DIV and index in subterms(by := part.args[1]) and is_whole(by):
+                    yield apply(Op.GE, margin, apply(Op.DIV, at_first, self.forms.plus(taken, 1)))
 
     def _partial(self, root: Term, change: Callable[[Term], Term] = lambda term: term) -> Term:
         """The term with its sums and conjunctions cut short. Extremes keep their final values."""

@@ -168,6 +168,16 @@ def swapped(term: Term, forms: NormalForms) -> Term:
     return forms.canonical(inner._replace(body=outer._replace(body=inner.body).closed()).closed())
 
 
+def singled_out(fold: Fold) -> Term | None:
+    """The t of a body `if i = t then … else …`, or of one with `!=`."""
+    index, body = fold.ranges[0].variable, fold.body
+    if body.op is Op.IF and body.args[0].op in (Op.EQ, Op.NE):
+        for one, other in permutations(body.args[0].args):
+            if one is index and is_whole(other) and index not in subterms(other):
+                return other
+    return None
+
+
 def with_one_apart(term: Term, around: tuple[IndexRange, ...] = ()) -> Term:
     """A sum that treats one index apart, as a sum that does not and a correction at that index.
 
@@ -177,14 +187,12 @@ def with_one_apart(term: Term, around: tuple[IndexRange, ...] = ()) -> Term:
         return term
     fold = Fold.of(term, fresh_indices(term, f"apart{len(around)}"))
     (span,), body = fold.ranges, fold.body
-    if body.op is Op.IF and (test := body.args[0]).op in (Op.EQ, Op.NE):
-        there, elsewhere = body.args[1:] if test.op is Op.EQ else body.args[:0:-1]
-        for index, at in permutations(test.args):
-            if index is span.variable and is_whole(at) and index not in subterms(at):
-                more = substitute(apply(Op.SUB, there, elsewhere), {index: at})
-                if span._replace(variable=at) not in around:
-                    more = apply(Op.IF, Fold.of(term, [at]).domain, more, ZERO)
-                return apply(Op.ADD, fold._replace(body=elsewhere).closed(), more)
+    if at := singled_out(fold):
+        there, elsewhere = body.args[1:] if body.args[0].op is Op.EQ else body.args[:0:-1]
+        more = substitute(apply(Op.SUB, there, elsewhere), {span.variable: at})
+        if span._replace(variable=at) not in around:
+            more = apply(Op.IF, Fold.of(term, [at]).domain, more, ZERO)
+        return apply(Op.ADD, fold._replace(body=elsewhere).closed(), more)
     parts = subterms(body, operands=outermost)
     inner = {x: new for x in parts if (new := with_one_apart(x, (*around, span))) is not x}
     return fold._replace(body=substitute(body, inner)).closed() if inner else term

@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import islice, takewhile
 from math import ceil
 from time import monotonic
 
 from bl_verify.base import clock, limits
+from bl_verify.logic.folds import ON_NUMBERS, SIZE, truth_of
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Statement
-from bl_verify.logic.terms import Op, subterms
+from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, conjuncts, const, substitute, subterms
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.verdicts import Verdict
 
 _MOST_SUGGESTED, _LARGEST_DOUBLE, _SOON = 12, 4_096, 128
+# What is quick to work out, at any size.
+_PLAIN = ON_NUMBERS - {Op.POW, Op.SQRT}
 _FIRST_SECONDS, _GROWTH, _SECONDS_TO_NARROW = 0.3, 3, 1.5
 
 
@@ -36,7 +41,8 @@ class SizeSearch:
         self._general, self._ask, self._deadline = general, ask, deadline
         self._statements: dict[int, Statement | None] = {each.size or 0: each for each in first}
         largest = max(self._statements)
-        larger = sorted({n for n in _promising(general, largest) if largest < n}) if general else []
+        self.is_allowed = partial(_is_allowed, _on_size_alone(general) if general else ALWAYS)
+        larger = self._larger(general, largest) if general else []
         # What fails at one of the sizes in between mostly fails at a later one too.
         between = [*self._statements][3:-1]
         self.waiting = sorted(
@@ -48,6 +54,12 @@ class SizeSearch:
         self.cleared: dict[int, Decision] = {}
         self.undecided: dict[int, Decision] = {}
 
+    def _larger(self, general: Statement, largest: int) -> list[int]:
+        """Those that promise most, or else the first few, of the sizes that are assumed."""
+        promising = sorted({n for n in _promising(general, largest) if largest < n})
+        others = filter(self.is_allowed, range(largest + 1, limits.INDEX + 1))
+        return [*filter(self.is_allowed, promising)] or [*islice(others, 3)]
+
     def run(self, deadline: float) -> Decision | None:
         """The decision at the smallest size that was found to give a point."""
         while self.waiting and monotonic() < deadline:
@@ -58,7 +70,8 @@ class SizeSearch:
                 size = self._unseen.pop(0)
             seconds = _FIRST_SECONDS * (1 + size / 200) * _GROWTH ** self._turns[size]
             self._turns[size] += not is_glance
-            decision = self._at(size, min(deadline, monotonic() + seconds), is_glance=is_glance)
+            latest = self._deadline if is_glance else deadline  # A glance has no second turn.
+            decision = self._at(size, min(latest, monotonic() + seconds), is_glance=is_glance)
             if decision and decision.counterexample:
                 return self._narrowed(decision, size, deadline)
         return None
@@ -103,6 +116,19 @@ class SizeSearch:
                 else:
                     below = middle
         return found
+
+
+def _on_size_alone(general: Statement) -> Term:
+    """The first assumptions, for as long as they speak of the size and nothing else."""
+
+    def is_on_size(part: Term) -> bool:
+        return all(term is SIZE or term.op in _PLAIN for term in subterms(part))
+
+    return all_of(takewhile(is_on_size, conjuncts(all_of(general.assumptions))))
+
+
+def _is_allowed(condition: Term, size: int) -> bool:
+    return truth_of(substitute(condition, {SIZE: const(size)})) is not False
 
 
 def _promising(general: Statement, largest: int) -> Iterator[int]:

@@ -13,8 +13,8 @@ from itertools import combinations, count, islice, product
 from operator import and_
 from typing import NamedTuple
 
-from bl_verify.logic.binders import is_closed, outermost
-from bl_verify.logic.folds import Fold, is_simple_fold
+from bl_verify.logic.binders import outermost
+from bl_verify.logic.folds import Fold, fresh_indices
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.ranges import intervals
 from bl_verify.logic.terms import (
@@ -34,6 +34,7 @@ from bl_verify.prover.every_n import laws
 from bl_verify.prover.every_n.invariants import in_arithmetic, readings
 from bl_verify.prover.every_n.laws import at_most, implies
 from bl_verify.prover.every_n.normal_forms import NormalForms
+from bl_verify.prover.every_n.pairs import fail_at_a_pair, is_sum
 from bl_verify.prover.every_n.polarity import polarities
 from bl_verify.prover.products.polynomials import Polynomial, combined, constant, minus
 
@@ -67,6 +68,12 @@ def attempts(
     goal: Term, premises: Sequence[Term], logic: Logic, forms: NormalForms
 ) -> Iterator[Restatement]:
     """The question with its sums multiplied out, and with one set of laws after another."""
+    margins = _margins(goal, logic, forms)
+    units = [each for each, value in _values(premises).items() if value is ONE]
+    on_pairs = (fail_at_a_pair(margins, unit, forms) for unit in (*units[:1], ONE))
+    for found in (*on_pairs, _without_one(goal, forms)):
+        if stated := [*islice(found, _MOST_LAWS)]:
+            yield Restatement(goal, (*premises, *map(forms.canonical, stated)))
     folds = (term for term in subterms(goal, operands=outermost) if term.op is Op.FOLD)
     turned = (substitute(goal, {fold: laws.swapped(fold, forms)}) for fold in folds)
     for form in islice(dict.fromkeys([goal, *turned]), _MOST_FORMS):
@@ -78,8 +85,20 @@ def attempts(
                 yield Restatement(totals.goal, (*totals.premises, *map(forms.canonical, stated)))
 
 
-def _is_sum(term: Term) -> bool:
-    return is_simple_fold(term) and term.value.op is Op.ADD and is_closed(term)
+def _values(premises: Sequence[Term]) -> dict[Term, Term]:
+    """The sums that a premise sets to a number."""
+    sides = (x for each in premises if each.op is Op.EQ for x in (each.args, each.args[::-1]))
+    return {x: y for x, y in sides if is_sum(x) and y.op is Op.CONST}
+
+
+def _without_one(goal: Term, forms: NormalForms) -> Iterator[Term]:
+    """The laws of each sum that treats one index apart."""
+    for number, total in enumerate(filter(is_sum, subterms(goal, operands=outermost))):
+        if index := laws.singled_out(Fold.of(total, fresh_indices(total, "rest"))):
+            yield laws.equal(total, laws.with_one_apart(total))
+            for within in (Op.LE, Op.GE):
+                witness = fresh_indices(total, f"rest{number}{within.name}")
+                yield laws.has_a_mean_besides(total, within, witness, index, forms)
 
 
 def _span(*sums: Term) -> tuple[Term, ...]:
@@ -164,46 +183,34 @@ class _Combination:
 
 
 class _Totals:
-    """Which combinations are worth a law. `values` has the sums that a premise sets to a number."""
+    """Which combinations are worth a law."""
 
     def __init__(
         self, goal: Term, premises: Sequence[Term], logic: Logic, forms: NormalForms
     ) -> None:
-        self.logic, self.forms, self._labels = logic, forms, count()
-        sums = filter(_is_sum, subterms(goal, *premises))
+        self.forms, self._labels = forms, count()
+        sums = filter(is_sum, subterms(goal, *premises))
         split = {each: forms.term(forms.polynomial(forms.split(each))) for each in sums}
         goal, *self.premises = (forms.canonical(substitute(x, split)) for x in (goal, *premises))
         equations = [each.args for each in self.premises if each.op is Op.EQ]
-        self.values = {
-            x: y
-            for sides in equations
-            for x, y in (sides, sides[::-1])
-            if _is_sum(x) and y.op is Op.CONST
-        }
+        self.values = _values(self.premises)
         self.goal = forms.canonical(substitute(goal, self.values))
         self.sums = [
-            *dict.fromkeys([*self.values, *filter(_is_sum, subterms(goal, *self.premises))])
+            *dict.fromkeys([*self.values, *filter(is_sum, subterms(goal, *self.premises))])
         ]
         self.equations = [forms.polynomial(apply(Op.SUB, *sides)) for sides in equations]
         # A goal with no sum is proved by denying the premises that have one.
         denials = (apply(Op.NOT, p) for p in self.premises if not {*p.args} & {*self.values})
-        has_sums = any(map(_is_sum, subterms(self.goal)))
+        has_sums = any(map(is_sum, subterms(self.goal)))
         self.wanted = self.goal if has_sums else chain(Op.OR, [self.goal, *denials])
-        self.margins = [*dict.fromkeys(self._margins())]
-
-    def _margins(self) -> Iterator[Polynomial]:
-        """What the goal wants to be at least 0, in each of its cases."""
-        for term, sign in polarities(self.wanted, UP).items():
-            for low, high, _ in readings(term, sign) if term.op in COMPARISONS else ():
-                for pair in in_arithmetic(low, high, self.logic):
-                    yield from map(self.forms.polynomial, _cases(apply(Op.SUB, *pair[::-1])))
+        self.margins = _margins(self.wanted, logic, forms)
 
     def _slopes(self, margin: Polynomial) -> list[_Linear]:
         """For each range, how fast the margin grows with each sum over it."""
         found: dict[tuple[Term, ...], _Linear] = defaultdict(dict)
         for monomial, c in margin:
             for at, atom in enumerate(map(self.forms.atom, monomial)):
-                if _is_sum(atom):
+                if is_sum(atom):
                     linear, rest = found[_span(atom)], monomial[:at] + monomial[at + 1 :]
                     linear[atom] = combined([*linear.get(atom, ()), (rest, c)])
         return [*found.values()]
@@ -230,7 +237,7 @@ class _Totals:
 
     def one_by_one(self) -> Iterator[Term]:
         signs = polarities(self.wanted, UP)
-        for total in filter(_is_sum, subterms(self.wanted)):
+        for total in filter(is_sum, subterms(self.wanted)):
             for way, c in ((UP, 1), (DOWN, -1)):
                 if signs.get(total, way) & way:
                     yield from self._weighted({total: constant(c)})
@@ -261,9 +268,22 @@ class _Totals:
         return margin
 
 
+def _margins(goal: Term, logic: Logic, forms: NormalForms) -> list[Polynomial]:
+    """What the goal wants to be at least 0, in each of its cases."""
+    found = (
+        forms.polynomial(case)
+        for term, sign in polarities(goal, UP).items()
+        if term.op in COMPARISONS
+        for low, high, _ in readings(term, sign)
+        for pair in in_arithmetic(low, high, logic)
+        for case in _cases(apply(Op.SUB, *pair[::-1]))
+    )
+    return [*dict.fromkeys(found)]
+
+
 def _cases(term: Term) -> list[Term]:
     """Some of the arithmetic that the term may come to, with no sum inside a case split."""
-    if not any(map(_is_sum, subterms(term, operands=outermost))) or term.op is Op.FOLD:
+    if not any(map(is_sum, subterms(term, operands=outermost))) or term.op is Op.FOLD:
         return [term]
     match term:
         case Term(Op.ABS, (x,)):

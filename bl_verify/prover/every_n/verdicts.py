@@ -109,8 +109,8 @@ def _why_unknown(claim: Claim, sizes: Sizes, obstacle: Obstacle, search: SizeSea
         lines = [f"induction fails: {step} is not proved"]
     else:
         lines = [f"the time ran out before {step} was proved"]
-    if search.cleared:
-        lines.append(f"there is no counterexample for {n} = {_listed(search.cleared)}")
+    if cleared := [*filter(search.is_allowed, search.cleared)]:
+        lines.append(f"there is no counterexample for {n} = {_listed(cleared)}")
     if search.undecided:
         lines.append(f"it was tried but not decided for {n} = {_listed(search.undecided)}")
     advice = "show a stronger claim, or prove a step as its own claim and name it with `using`"
@@ -119,7 +119,7 @@ def _why_unknown(claim: Claim, sizes: Sizes, obstacle: Obstacle, search: SizeSea
             f"it cannot be written out for {n} = {min(search.unwritten)}: an index, an end or an "
             "exponent is negative or too large, or a minimum or maximum is empty"
         )
-        advice = f"end the sizes earlier, or {advice}"
+        advice = "end the sizes earlier"
     lines.append(f"try: {advice if obstacle.is_final else f'a longer time-out; or {advice}'}")
     return "\n".join(lines)
 

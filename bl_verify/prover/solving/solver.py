@@ -72,7 +72,8 @@ class _Process:
     def has_spoken(self, seconds: float) -> bool:
         with suppress(Empty):
             if not self._unread:
-                self._unread.append(self.answers.get(timeout=min(seconds, threading.TIMEOUT_MAX)))
+                timeout = max(0, min(seconds, threading.TIMEOUT_MAX))
+                self._unread.append(self.answers.get(timeout=timeout))
         return bool(self._unread)
 
     def answer(self, seconds: float) -> str:
@@ -134,7 +135,7 @@ class Solver(threading.local):
                 yield
                 if process is not self._process:
                     raise OutOfTime("the solver was needed for another question")
-            answer = process.answer(max(0, until - monotonic()))
+            answer = process.answer(until - monotonic())
         # After an error, the scope may not be there.
         process.logic = logic if answer in ("sat", "unsat") else None
         return answer

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain, cycle, takewhile
 from random import Random
@@ -49,9 +49,14 @@ class Guesses:
         return None
 
     def _simple(self) -> Iterator[tuple[Witness | None, str]]:
-        """In turn: one value for each family, such as a number of the claim; a random grid; and
-        values that follow the index."""
+        """Corners; then in turn one value for each family, such as a number of the claim, a random
+        grid, and values that follow the index."""
         random, names = Random(0), variables(self._condition)
+        ranks = {y.value: k for each in families(self._shape) for k, y in enumerate(each)}
+        is_long = max(ranks.values(), default=0) >= _FEWEST_STEPS
+        for first, rest in ((1, 1), (1, 0), (0, 1)) if is_long else ():
+            values = {name: Fraction(rest if ranks.get(name) else first) for name in names}
+            yield Witness(self._tnorms[0], values), "trying simple values"
         numbers = (term.value for term in self._shape.terms if term.op is Op.CONST)
         likely = [x for number in numbers if 0 < number < 1 for x in (number, 1 - number)]
         likely += [Fraction(1, 2), Fraction(1, len(names) or 1), Fraction(1), Fraction(0)]
@@ -64,20 +69,9 @@ class Guesses:
             scattered = {name: Fraction(random.randint(0, grid), grid) for name in names}
             for values in (alike, scattered):
                 yield Witness(random.choice(self._tnorms), values), "trying simple values"
-            for values in self._progressions(names, likely[at]) if at < len(likely) else ():
+            for rule in _progressions(likely[at]) if is_long and at < len(likely) else ():
+                values = {name: Fraction(rule(ranks.get(name, 0))) for name in names}
                 yield Witness(self._tnorms[at % len(self._tnorms)], values), "trying simple values"
-
-    def _progressions(self, names: list[str], x: Fraction) -> Iterator[dict[str, Fraction]]:
-        """Along each family, values that fall by a factor x, rise by x, or alternate with 0."""
-        ranks = {y.value: k for each in families(self._shape) for k, y in enumerate(each)}
-        if max(ranks.values(), default=0) < _FEWEST_STEPS or bits(x) > _MOST_BITS:
-            return
-        for rule in (
-            lambda k: x ** min(k, _MOST_STEPS),
-            lambda k: min(k * x, 1),
-            lambda k: k % 2 * x,
-        ):
-            yield {name: Fraction(rule(ranks.get(name, 0))) for name in names}
 
     def _climbed(self) -> Iterator[tuple[Witness | None, str]]:
         from bl_verify.prover.witnesses.climbing import climb
@@ -88,3 +82,10 @@ class Guesses:
             zip(*(climb(self._shape, t) for t in tnorms), strict=False)
         ):
             yield found and found._replace(values=unused | found.values), "a numeric search"
+
+
+def _progressions(x: Fraction) -> list[Callable[[int], Fraction | int]]:
+    """Along a family, values that fall by a factor x, rise by x, or alternate with 0."""
+    if bits(x) > _MOST_BITS:
+        return []
+    return [lambda k: x ** min(k, _MOST_STEPS), lambda k: min(k * x, 1), lambda k: k % 2 * x]

@@ -43,6 +43,10 @@ def for_all(claim, logic="BL", sizes="n in 1..", **options):
         ("BL", f"{CONJ} & {MIN} <= {MAX}"),
         ("BL", f"{SUM} + 1 > {CONJ} * {SUM} / n"),
         ("BL", "sum(1 / i for i in 1..n) > 0"),
+        ("BL", "sum(B[i] * 0.9**i for i in 1..n) < 9"),
+        ("BL", "X < 1 implies sum(X**i for i in 0..n) <= 1 / (1 - X)"),
+        ("BL", "sum(1 / (i * i) for i in 1..n) <= 2"),
+        ("BL", "exists Z: forall i in 1..n: abs(Z - B[i]) <= 1/2"),
         ("BL", f"sum(B[i] for i in 1..n if i != 1) + B[1] = {SUM}"),
         ("BL", f"conj(B[i] for i in 1..n if i != 2) >= {CONJ}"),
         ("BL", f"sum(B[i] - B[j] {PAIRS}) = 0"),
@@ -110,6 +114,7 @@ def test_a_claim_that_fails_only_for_large_n_never_passes(claim):
         (f"{SUM} <= 9", "refuted", 10),
         (f"{SUM} <= 99", "refuted", 100),
         ("n != 50", "refuted", 50),
+        ("sum(B[i] * 0.9**i for i in 1..n) <= 8.9", "refuted", 43),
         ("X = 0.95 implies X^n > 0", "refuted", 20),
         ("1 / (n - 30) != 0", "ill-defined", 30),
         ("conj(i / 20 for i in 1..n) >= 0", "ill-defined", 21),
@@ -145,7 +150,11 @@ def test_an_unknown_says_what_failed_and_what_to_try():
     result = for_all(f"{SUM} <= 1e9", assume="n > 1", timeout=2)
     failed, *tried, advice = result.reason.splitlines()
     assert "the step from n to n + 1" in failed and advice.startswith("try: ")
-    assert tried[0].startswith("there is no counterexample for n = 1") and "holds" not in tried[0]
+    assert tried[0].startswith("there is no counterexample for n = 2") and "holds" not in tried[0]
+
+
+def test_the_sizes_that_are_assumed_are_tried():
+    assert for_all("X <= Y", assume="n * n = 1369", timeout=60).n == 37
 
 
 def test_a_claim_that_may_be_vacuous_says_so():

@@ -17,6 +17,10 @@ W, V, WP, WQ, VP = map(total, ["W[i]", "V[i]", "W[i] * P[i]", "W[i] * Q[i]", "V[
 MOST, LEAST = "max(P[i] for i in 1..n)", "min(P[i] for i in 1..n)"
 DISTANCE = total("abs(W[i] - V[i])")
 VARIANCE = total(f"(P[i] - {total('P[i]')} / n)**2")
+GAPS = "sum(abs(P[i] - P[j]) for i in 1..n for j in 1..n{})".format
+P, SQUARES = total("P[i]"), total("P[i]**2")
+WEIGHTED_GAPS = "sum(W[i] * W[j] * abs(P[i] - P[j]) for i in 1..n for j in 1..n)"
+WITHOUT = f"n > 1 implies (forall k in 1..n: {P} / n - sum(P[i] for i in 1..n if i != k) / (n - 1)"
 
 
 def is_proved(claim, seconds, sizes="n in 1.."):
@@ -39,6 +43,16 @@ def no_guesses(monkeypatch):
         f"{W} = {V} implies {WP} - {VP} <= {DISTANCE} / 2",
         f"{VARIANCE} / n <= 1 / 4",
         "conj(U[i, j] for i in 1..n for j in 1..n) = conj(U[i, j] for j in 1..n for i in 1..n)",
+        f"2 * {GAPS(' if i < j')} = {GAPS('')}",
+        f"n > 1 implies {GAPS(' if i != j')} / (n * (n - 1)) <= {MOST} - {LEAST}",
+        f"{P} > 0 implies {GAPS('')} / (2 * n * {P}) <= 1 - 1 / n",
+        f"{W} = 1 implies {WEIGHTED_GAPS} <= {MOST} - {LEAST}",
+        f"sum((P[i] - P[j])**2 for i in 1..n - 1 for j in i + 1..n) = n * {SQUARES} - {P}**2",
+        "sum(U[i, j] for i in 1..n for j in 1..i) = sum(U[i, j] for j in 1..n for i in j..n)",
+        f"{LEAST} > 0 implies {P} * {total('1 / P[i]')} >= n * n",
+        f"forall k in 1..n: abs(P[k] - {P} / n) <= {total('abs(P[k] - P[i])')} / n",
+        f"{WITHOUT} <= 1 / n)",
+        f"{total('P[-i + n + 1]')} = {P}",
     ],
 )
 def test_a_true_claim_is_proved(claim):
@@ -57,6 +71,15 @@ def test_a_true_claim_is_proved(claim):
         f"{W} = {V} implies {WP} - {VP} <= 0.499 * {DISTANCE}",
         f"{VARIANCE} / n <= 0.249",
         "sum(U[i, j] for i in 1..n for j in 1..i) = sum(U[i, j] for j in 1..n for i in 1..j)",
+        f"{P} > 0 implies {GAPS('')} / (2 * n * {P}) < 1 - 1 / n",
+        f"{W} = 2 implies {WEIGHTED_GAPS} <= {MOST} - {LEAST}",
+        "sum(1 for i in 1..n for j in 1..i + 1) <= n * (n + 1) / 2 + n - 1",
+        "sum(1 for i in 1..n for j in i - 1..n) <= n * (n + 1) / 2 + n - 1",
+        "sum(1 for i in 2..n for j in 2..n) > 0",
+        "sum(1 for i in 3..n for j in 3..n) = (n - 2) * (n - 2)",
+        f"forall k in 1..n + 1: P[k] <= {P}",
+        f"{WITHOUT} < 1 / n)",
+        "P[-n + 20] <= 1",
     ],
 )
 def test_a_nearly_true_claim_is_not(claim):

@@ -119,7 +119,7 @@ def paused():
     Z3.ask("(reset)", 20)
     child = Z3.start().child
     child.send_signal(signal.SIGSTOP)
-    next(check := Z3.check("(set-logic QF_LRA)\n(assert false)", "(check-sat)", 20, pause=0.01))
+    next(check := Z3.check("(set-logic QF_LRA)\n(assert false)", "(check-sat)", 20, pause=-1))
     return check, child
 
 
