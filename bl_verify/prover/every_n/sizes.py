@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from math import ceil
 from time import monotonic
 
@@ -42,7 +42,10 @@ class SizeSearch:
         self._statements: dict[int, Statement | None] = {each.size or 0: each for each in first}
         largest = max(self._statements)
         self.is_allowed = partial(_is_allowed, _on_size_alone(general) if general else ALWAYS)
-        larger = self._larger(general, largest) if general else []
+        promising = {n for n in _promising(general, largest) if largest < n} if general else ()
+        larger = sorted(filter(self.is_allowed, promising))
+        has_begun = any(map(self.is_allowed, self._statements))
+        self._unsought = range(0) if has_begun else range(largest + 1, limits.INDEX + 1)
         # What fails at one of the sizes in between mostly fails at a later one too.
         between = [*self._statements][3:-1]
         self.waiting = sorted(
@@ -54,14 +57,18 @@ class SizeSearch:
         self.cleared: dict[int, Decision] = {}
         self.undecided: dict[int, Decision] = {}
 
-    def _larger(self, general: Statement, largest: int) -> list[int]:
-        """Those that promise most, or else the first few, of the sizes that are assumed."""
-        promising = sorted({n for n in _promising(general, largest) if largest < n})
-        others = filter(self.is_allowed, range(largest + 1, limits.INDEX + 1))
-        return [*filter(self.is_allowed, promising)] or [*islice(others, 3)]
+    def _seek_the_least(self, deadline: float) -> None:
+        """If the assumptions rule out the first sizes, the least that they allow is tried too."""
+        while self._unsought and monotonic() < deadline:
+            size, self._unsought = self._unsought[0], self._unsought[1:]
+            if self.is_allowed(size):
+                self._unsought = range(0)
+                if size not in self.waiting and size not in self._statements:
+                    self.waiting.insert(0, size)
 
     def run(self, deadline: float) -> Decision | None:
         """The decision at the smallest size that was found to give a point."""
+        self._seek_the_least((monotonic() + deadline) / 2)
         while self.waiting and monotonic() < deadline:
             # A hard size must leave time for the others, so each gets a short turn at first.
             size = min(self.waiting, key=lambda n: self._turns[n])

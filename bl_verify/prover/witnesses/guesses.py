@@ -19,6 +19,9 @@ _FIRST_SECONDS = 0.25
 # How many subterms may be evaluated at simple values.
 _OPERATIONS = 5_000
 _FEWEST_STEPS, _MOST_STEPS, _MOST_BITS = 8, 256, 32
+# The value of a family's member number k.
+_Rule = Callable[[int], Fraction | int]
+_CORNERS: list[_Rule] = [lambda k: int(k == 0), lambda k: 1, lambda k: k % 2, lambda k: int(k > 0)]
 
 
 class Guesses:
@@ -54,8 +57,8 @@ class Guesses:
         random, names = Random(0), variables(self._condition)
         ranks = {y.value: k for each in families(self._shape) for k, y in enumerate(each)}
         is_long = max(ranks.values(), default=0) >= _FEWEST_STEPS
-        for first, rest in ((1, 1), (1, 0), (0, 1)) if is_long else ():
-            values = {name: Fraction(rest if ranks.get(name) else first) for name in names}
+        for corner in _CORNERS if is_long else ():
+            values = {name: Fraction(corner(ranks.get(name, 0))) for name in names}
             yield Witness(self._tnorms[0], values), "trying simple values"
         numbers = (term.value for term in self._shape.terms if term.op is Op.CONST)
         likely = [x for number in numbers if 0 < number < 1 for x in (number, 1 - number)]
@@ -84,7 +87,7 @@ class Guesses:
             yield found and found._replace(values=unused | found.values), "a numeric search"
 
 
-def _progressions(x: Fraction) -> list[Callable[[int], Fraction | int]]:
+def _progressions(x: Fraction) -> list[_Rule]:
     """Along a family, values that fall by a factor x, rise by x, or alternate with 0."""
     if bits(x) > _MOST_BITS:
         return []

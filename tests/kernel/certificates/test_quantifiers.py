@@ -8,6 +8,7 @@ import pytest
 from bl_verify.kernel.certificates import quantifiers
 from bl_verify.kernel.certificates.inequalities import Rejected
 from bl_verify.kernel.certificates.meanings import is_truth_value
+from bl_verify.kernel.certificates.theorems import Terms
 from bl_verify.kernel.certificates.verdicts import defined
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import LUKASIEWICZ
@@ -77,6 +78,12 @@ def test_a_quantifier_is_the_tightest_bound_of_its_members(text):
 def test_what_the_laws_conclude(text, bound, covered, tight):
     assert quantifiers.covers(read_term(text), var("X")) is read_term(covered)
     assert quantifiers.tightest(read_term(text), read_term(bound)).args[1] is read_term(tight)
+
+
+def test_a_row_can_name_an_exception():
+    term = read_term("inf(Y for Y)")
+    terms = Terms([term, var("X")], [["EXCEPTION", 0, 0, 1]])
+    assert terms([2]) == quantifiers.exception(term, var("X"))
 
 
 @pytest.mark.parametrize(
