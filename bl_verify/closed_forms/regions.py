@@ -73,7 +73,9 @@ def separating(
             forms.append(
                 _joined([[c.term for c in clause] for clause in clauses], Op.OR, Op.AND, place)
             )
-        if clauses := _cover(usable, outside, inside):
+        # A comparison that misled is not known, though its opposite may be.
+        deniable = [c for c in usable if (inside | outside) ^ c.holds in by_points]
+        if clauses := _cover(deniable, outside, inside):
             denied = [[by_points[(inside | outside) ^ c.holds].term for c in cs] for cs in clauses]
             forms.append(_joined(denied, Op.AND, Op.OR, place))
     return shortest(forms)

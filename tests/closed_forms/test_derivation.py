@@ -150,6 +150,11 @@ def test_a_wrong_proposal_is_refuted_and_dropped(monkeypatch):
     assert show(derived("X & Y", GODEL)) == "min(X, Y)"
 
 
+def test_a_comparison_that_misled_is_not_needed_to_deny_its_opposite():
+    form = derived("(X <-> Y & Y implies 1/2 <= X) or (~X <= Y implies Y)", PRODUCT)
+    assert show(form) == "X >= 1/2 or X != Y**2 or X + Y < 1"
+
+
 def test_a_form_past_the_limit_is_refused():
     with pytest.raises(NoClosedForm, match="past the limit of 500 symbols"):
         derived("conj(B[i] for i in 1..300)", PRODUCT)
