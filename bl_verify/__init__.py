@@ -6,7 +6,9 @@ first use, so that no job pays for another's libraries.
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+from bl_verify.base.version import VERSION as _VERSION
+
+__version__ = _VERSION
 
 # Not `typing`'s: this file runs before the command can guard its path or handle Ctrl-C.
 TYPE_CHECKING = False

@@ -60,7 +60,7 @@ class _Saver:
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         from bl_verify.claims.certificates.files import save_records
-        from bl_verify.claims.certificates.records import Record
+        from bl_verify.claims.results.record import Record
 
         if self.records and exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
             with _usage_errors():

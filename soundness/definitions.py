@@ -14,7 +14,8 @@ from typing import NamedTuple
 from bl_verify import InputError, check
 from bl_verify.claims.runner.checks import checks_of, load_files
 from bl_verify.claims.runner.lemmas import reachable
-from bl_verify.language.modules import LIBRARY_FOLDERS, Module, library_root
+from bl_verify.language.library import LIBRARY_FOLDERS, library_root
+from bl_verify.language.modules import Module
 from bl_verify.language.parser import Node
 from bl_verify.language.scope import Definition, Parameter
 from bl_verify.logic.items import Claim, Goal

@@ -54,7 +54,7 @@ def _named(name: str, modules: list[Module]) -> tuple[Term, list[str]] | None:
 
 
 def _bias(item: Fairness) -> tuple[Term, list[str]]:
-    from bl_verify.claims.standard_form.factors import bias_of
+    from bl_verify.logic.biases import bias_of
 
     bias = bias_of(item)
     return bias, variables(item.membership, item.discrimination, bias)

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from bl_verify import __version__
 from bl_verify.base.errors import InputError, did_you_mean
+from bl_verify.base.version import VERSION
 from bl_verify.cli.notes import command_wording
 
 _COMMANDS = (
@@ -59,7 +59,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="bl-verify")
+@click.version_option(VERSION, prog_name="bl-verify")
 def cli() -> None:
     """Prove, refute and run fairness definitions written in Basic fuzzy Logic (BL).
 

@@ -13,7 +13,8 @@ from typing import NamedTuple, SupportsFloat
 
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.language.arguments import Reader
-from bl_verify.language.modules import Loader, Module, library_root
+from bl_verify.language.library import library_root
+from bl_verify.language.modules import Loader, Module
 from bl_verify.language.numbers import read_truth_value
 from bl_verify.logic.logics import BASE_LOGICS, OneTNorm
 from bl_verify.logic.semantics import evaluate

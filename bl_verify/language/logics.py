@@ -12,6 +12,7 @@ from bl_verify.base.errors import InputError, TooLarge, did_you_mean
 from bl_verify.language.parser import Node, number_of, parse, place_of
 from bl_verify.language.scope import Clash, Scope
 from bl_verify.language.source import Source
+from bl_verify.language.tnorms import chain_of, shipped_families
 from bl_verify.logic.logics import (
     BASE_LOGICS,
     BL,
@@ -95,8 +96,6 @@ def logic_of(node: Node, scope: Scope) -> Logic:
 
 def _defined(node: Node, name: Node, scope: Scope) -> DefinedTNorm:
     """A `tnorm` of the file or of the library, at some parameters; or a chain."""
-    from bl_verify.language.tnorms import chain_of, shipped_families
-
     word, source = name.word, scope.source
     if entries := node.all("entry"):
         if word.lower() != "chain":

@@ -12,6 +12,7 @@ from typing import Any
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.language.items import item_of
+from bl_verify.language.library import LIBRARY_FOLDERS, is_shipped, library_root
 from bl_verify.language.logics import NAMED_LOGICS
 from bl_verify.language.parser import Node, parse, place_of
 from bl_verify.language.scope import (
@@ -25,20 +26,9 @@ from bl_verify.language.scope import (
     Scope,
 )
 from bl_verify.language.source import Source, read_source
+from bl_verify.language.tnorms import family_of
 from bl_verify.logic.items import Claim, Item, TNormItem
 from bl_verify.logic.terms import var
-
-LIBRARY_FOLDERS = ("axioms", "proofs")
-
-
-def library_root() -> Path:
-    """The folder that holds the shipped `axioms/` and `proofs/`, in a wheel or a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "library" if (package / "library").is_dir() else package.parent
-
-
-def is_shipped(path: Path) -> bool:
-    return any(path.is_relative_to(library_root() / folder) for folder in LIBRARY_FOLDERS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +112,6 @@ class Loader:
 def _define_tnorms(nodes: list[Node], scope: Scope) -> None:
     _refuse_repeats([node.children[0] for node in nodes], scope)
     for node in nodes:
-        from bl_verify.language.tnorms import family_of
-
         name, *parameters = node.children[:-2]
         if name.word.lower() in (*NAMED_LOGICS, "chain"):
             raise scope.error(f"`{name.word}` is predefined", name, "choose another name")

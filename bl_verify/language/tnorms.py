@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from bl_verify.base import limits
 from bl_verify.language.expansion import Expander
-from bl_verify.language.parser import Node
+from bl_verify.language.library import library_root
+from bl_verify.language.parser import Node, parse
 from bl_verify.language.printer import show_fraction
 from bl_verify.language.scope import Scope
+from bl_verify.language.source import read_source
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.defined import chain_tnorm, completed, fault_of
 from bl_verify.logic.folds import ON_NUMBERS
@@ -55,10 +57,9 @@ def family_of(node: Node, scope: Scope) -> TNormFamily:
 @cache
 def shipped_families() -> dict[str, TNormFamily]:
     """By their names in lower case, since a built-in logic may be written in any."""
-    from bl_verify.language.modules import Loader, library_root
-
-    families = Loader().load(library_root() / SHIPPED, SHIPPED).scope.tnorms
-    return {name.lower(): family for name, family in families.items()}
+    scope = Scope(read_source(library_root() / SHIPPED, SHIPPED), {}, shipped=True)
+    families = (family_of(node, scope) for node in parse(scope.source, "file").all("tnorm_item"))
+    return {family.name.lower(): family for family in families}
 
 
 def chain_of(entries: list[list[Fraction]], node: Node, scope: Scope) -> DefinedTNorm:

@@ -6,7 +6,7 @@ import pytest
 
 import bl_verify
 from bl_verify.claims.runner.cross_check import gather
-from bl_verify.language.modules import LIBRARY_FOLDERS, library_root
+from bl_verify.language.library import LIBRARY_FOLDERS, library_root
 from bl_verify.logic.items import Claim, Lemma
 from soundness.definitions import Library, mutants, only_unfolds
 from tests.claims.export.test_export import cvc5, expected

@@ -11,9 +11,9 @@ from bl_verify.base.progress import Progress
 from bl_verify.claims.bound.outcome import Bound, Bounds, Limit
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.runner.execution import seconds_allowed
-from bl_verify.claims.standard_form.factors import bias_of
 from bl_verify.language.arguments import Paths, Reader, Texts, read_variable
 from bl_verify.language.printer import show
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic

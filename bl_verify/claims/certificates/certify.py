@@ -11,7 +11,8 @@ from bl_verify.base import clock
 from bl_verify.base.errors import InputError
 from bl_verify.claims.certificates.demands import Demand, Subject, demands, meaning, rests_on
 from bl_verify.claims.certificates.files import excess
-from bl_verify.claims.certificates.records import Record, confirmed, parts_of
+from bl_verify.claims.certificates.records import confirmed, parts_of
+from bl_verify.claims.results.record import Record
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import Check
 from bl_verify.claims.runner.execution import Run, seconds_allowed

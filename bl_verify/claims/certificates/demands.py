@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from bl_verify.claims.runner.claims import home_logic
-from bl_verify.claims.standard_form.factors import bias_of, factor_of
+from bl_verify.claims.standard_form.factors import factor_of
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.claims.standard_form.witnesses import (
     equation_5,
@@ -15,11 +15,12 @@ from bl_verify.claims.standard_form.witnesses import (
     worst_case,
 )
 from bl_verify.kernel.certificates.inequalities import Rejected
+from bl_verify.logic.biases import bias_of, has_truth_values
 from bl_verify.logic.binders import Binder
 from bl_verify.logic.folds import POWER_NAMES
 from bl_verify.logic.items import Claim, Fairness, Statement
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import ZERO, Op, Term, apply, chain, subterms
+from bl_verify.logic.terms import Op, Term, apply, subterms
 from bl_verify.prover.verdicts import Verdict
 
 
@@ -50,8 +51,7 @@ def demands(subject: Subject, verdict: str, witness: Term | None) -> list[Demand
             raise Rejected("at one of its sizes, it is past the limits")
         return Demand(claim, holds)
 
-    factor, parts = factor_of(item), [item.membership, item.discrimination, item.expression]
-    found = [demand(apply(Op.LE, ZERO, chain(Op.MEET, parts)))]  # Each is a truth value.
+    factor, found = factor_of(item), [demand(has_truth_values(item))]
     if witness:
         found += [demand(gives_the_bias(item, witness)), demand(equation_5(item, witness))]
     match verdict:

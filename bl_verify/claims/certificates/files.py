@@ -10,7 +10,7 @@ from typing import IO, Any, NoReturn
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.base.saving import FilePath, save
-from bl_verify.claims.certificates.records import Record
+from bl_verify.claims.results.record import Record
 
 FORMAT, VERSION = "bl-verify certificates", 1
 _AGAIN = "write it again with `bl-verify check --certificates FILE`"

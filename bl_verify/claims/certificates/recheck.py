@@ -15,11 +15,12 @@ from bl_verify.base.progress import Progress
 from bl_verify.base.saving import FilePath, save
 from bl_verify.claims.certificates.demands import Subject, meaning, rests_on
 from bl_verify.claims.certificates.files import read_records
-from bl_verify.claims.certificates.records import Confirmed, Record, confirmed
+from bl_verify.claims.certificates.records import Confirmed, confirmed
 from bl_verify.claims.check import listed_paths
 from bl_verify.claims.export.junit import junit_results
 from bl_verify.claims.export.stale import no_stale_reports
 from bl_verify.claims.results.outcome import Results
+from bl_verify.claims.results.record import Record
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import Check, collect
 from bl_verify.claims.runner.execution import run_checks, seconds_allowed

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.claims.certificates.demands import Demand, Subject, demands
+from bl_verify.claims.results.record import Record
 from bl_verify.kernel.certificates.inequalities import Rejected, require
 from bl_verify.kernel.certificates.theorems import Terms
 from bl_verify.kernel.certificates.verdicts import Example, confirm_counterexample, confirm_proof
@@ -17,20 +18,6 @@ from bl_verify.logic.items import Fairness, Goal
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import Term
 from bl_verify.prover.verdicts import Verdict
-
-
-class Record(NamedTuple):
-    """`text` is its line of the file. If that has no `verdict`, the item was not certified."""
-
-    name: str
-    logic: str
-    meaning: str
-    text: str
-
-    @classmethod
-    def of(cls, name: str, logic: str, meaning: str, **body: Any) -> Record:
-        data = {"name": name, "logic": logic, "meaning": meaning, **body}
-        return cls(name, logic, meaning, json.dumps(data, separators=(",", ":")))
 
 
 class Confirmed(NamedTuple):

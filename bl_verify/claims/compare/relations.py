@@ -7,8 +7,8 @@ from time import monotonic
 
 from bl_verify.claims.compare.outcome import BiasComparison, Relation
 from bl_verify.claims.logics import admitted
-from bl_verify.claims.standard_form.factors import bias_of
 from bl_verify.claims.standard_form.questions import Questions
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.instances import changed
 from bl_verify.logic.items import Fairness, Sizes
 from bl_verify.logic.logics import Logic

@@ -13,10 +13,10 @@ import numpy as np
 
 from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.claims.logics import lawful
-from bl_verify.claims.standard_form.factors import bias_of
 from bl_verify.display.figures import label, new_figure
 from bl_verify.language.numbers import read_truth_value, show_briefly
 from bl_verify.language.refusals import require_arithmetic
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BASE_LOGICS, Logic, OneTNorm
 from bl_verify.logic.terms import (

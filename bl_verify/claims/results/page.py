@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from bl_verify import __version__
 from bl_verify.base.errors import printable
+from bl_verify.base.version import VERSION
 from bl_verify.claims.results import text
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.typesetting.blocks import Block, Heading, Math, Paragraph
@@ -52,7 +52,7 @@ def supplement_page(
     """Supplementary material: a table of verdicts for each file, and then the files in full."""
     files = {result.file or "": None for result in results}
     tables = [_grid([r for r in results if r.file == file], file) for file in files]
-    summary = tag("p", f"Checked by bl-verify {__version__}. {text.counts(results)}.")
+    summary = tag("p", f"Checked by bl-verify {VERSION}. {text.counts(results)}.")
     document = document_html([Heading(["Notation"], True), notation(blocks), *blocks], extras)
     return page("Statements and verdicts", summary, *tables, document)
 

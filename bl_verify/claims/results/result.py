@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bl_verify.base.errors import Place
+from bl_verify.claims.results.record import Record
 from bl_verify.language.numbers import show_number
+from bl_verify.logic.terms import Term
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.verdicts import Counterexample, Verdict
-
-if TYPE_CHECKING:
-    from bl_verify.claims.certificates.records import Record
-    from bl_verify.logic.terms import Term
 
 
 def json_value(value: Any) -> str | bool | None:

@@ -14,7 +14,8 @@ from bl_verify.base.errors import InputError, Place
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.claims import check_claim
 from bl_verify.claims.runner.selection import selection
-from bl_verify.language.modules import LIBRARY_FOLDERS, Loader, Module, library_root
+from bl_verify.language.library import LIBRARY_FOLDERS, library_root
+from bl_verify.language.modules import Loader, Module
 from bl_verify.logic.items import Axiom, Claim, Fairness, Lemma, TNormItem
 from bl_verify.logic.logics import DefinedTNorm, Logic
 

@@ -12,8 +12,9 @@ from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.plain_steps import HYPOTHESIS, Rule, prove
 from bl_verify.claims.runner.rejections import explain
 from bl_verify.kernel import hilbert
+from bl_verify.language.library import library_root
 from bl_verify.language.logics import NAMED_LOGICS
-from bl_verify.language.modules import Loader, Module, library_root
+from bl_verify.language.modules import Loader, Module
 from bl_verify.logic.items import Axiom, Claim, Goal, Lemma, Statement
 from bl_verify.logic.logics import DEFAULT_LOGICS, Logic
 from bl_verify.logic.terms import Op, Term, all_of, as_condition

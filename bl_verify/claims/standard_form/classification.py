@@ -9,7 +9,7 @@ from typing import Any
 from bl_verify.claims.logics import admitted, lawful
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.standard_form.defects import find_defects
-from bl_verify.claims.standard_form.factors import as_input, bias_of, factor_of
+from bl_verify.claims.standard_form.factors import as_input, factor_of
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.claims.standard_form.witnesses import (
     best_factor,
@@ -21,9 +21,10 @@ from bl_verify.claims.standard_form.witnesses import (
     worst_case,
 )
 from bl_verify.language.printer import show
+from bl_verify.logic.biases import bias_of, has_truth_values
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, OneTNorm, extends
-from bl_verify.logic.terms import ZERO, Op, Term, apply, chain
+from bl_verify.logic.terms import Op, Term, apply
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.verdicts import Verdict
 
@@ -110,9 +111,7 @@ def _verdict(ask: Questions, deadline: float) -> tuple[Decision, dict[str, Any]]
     """A convertible definition's decision says why it is not standard as it stands."""
     item, logic = ask
     factor = factor_of(item)
-    # As an operand, each part must be a truth value; the comparison itself always holds.
-    parts = [item.membership, item.discrimination, item.expression]
-    sound = ask.decision(apply(Op.LE, ZERO, chain(Op.MEET, parts)), deadline)
+    sound = ask.decision(has_truth_values(item), deadline)
     if sound.verdict is not Verdict.PROVED:
         return sound, {}
     bounded = apply(Op.LE, bias_of(item), worst_case(item))

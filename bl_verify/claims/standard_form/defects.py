@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from time import monotonic
 
-from bl_verify.claims.standard_form.factors import bias_of
 from bl_verify.language.numbers import show_briefly, show_point
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.instances import fairness_at
 from bl_verify.logic.items import Fairness

@@ -1,4 +1,4 @@
-"""A definition's bias, the factor that it is written with, and spelling a factor for its user."""
+"""The factor that a definition is written with, and spelling a factor for its user."""
 
 from __future__ import annotations
 
@@ -12,13 +12,6 @@ from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, bottom_up, chain, 
 _MOST_CONJUNCTS = 1_000
 # How else the conjunction of truth values is written, in the logics where it has another name.
 _CONJUNCTIONS: dict[Logic, set[Op]] = {PRODUCT: {Op.MUL}, GODEL: {Op.MEET, Op.MIN}}
-
-
-def bias_of(item: Fairness) -> Term:
-    """`S & Imb` for an imbalance, `S & E & F` for a factor, or the expression itself."""
-    s, e = item.membership, item.discrimination
-    before = {"factor": [s, e], "imbalance": [s], "bias": []}[item.kind]
-    return chain(Op.TNORM, [*before, item.expression])
 
 
 def factor_of(item: Fairness) -> Term | None:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
-from bl_verify.claims.standard_form.factors import as_input, bias_of, factor_of, with_conjunctions
+from bl_verify.claims.standard_form.factors import as_input, factor_of, with_conjunctions
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.closed_forms.length import symbols
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, extends

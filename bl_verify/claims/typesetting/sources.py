@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bl_verify.claims.runner.lemmas import AXIOMS_FILE, reachable
-from bl_verify.language.modules import Loader, Module, library_root
+from bl_verify.language.library import library_root
+from bl_verify.language.modules import Loader, Module
 from bl_verify.language.parser import Node
 from bl_verify.language.scope import Binding, Definition, Family
 from bl_verify.language.tnorms import SHIPPED

@@ -126,7 +126,7 @@ def load_definition(
     spelling: str, kind: FairnessKind | None, given: Mapping[str, object]
 ) -> BiasDefinition:
     """`FILE.bl:NAME` names a `fairness` item, or a `def` of this kind: by default a bias."""
-    from bl_verify.claims.standard_form.factors import bias_of
+    from bl_verify.logic.biases import bias_of
 
     file, colon, name = spelling.rpartition(":")
     if not colon or not name.replace("'", "").isidentifier():

@@ -1,0 +1,3 @@
+"""The release's number, which pyproject.toml gives too."""
+
+VERSION = "0.2.0"
