@@ -17,7 +17,7 @@ RESERVED = frozenset(
 )
 _ITEMS = ("import", "var", "def", "claim", "refute", "fairness", "axiom", "lemma")
 _CLAUSES = ("assume", "using", "show", "calc", "factor", "imbalance", "bias", "membership")
-_KEYWORDS = (*_ITEMS, *_CLAUSES, "discrimination", "expect", "proof", "by", "qed")
+_KEYWORDS = (*_ITEMS, *_CLAUSES, "discrimination", "against", "expect", "proof", "by", "qed")
 _OF_A_TNORM = {"_CONJUNCTION": "conjunction", "_RESIDUUM_WORD": "residuum"}
 _SIGNS = {"RPAR": ")", "RSQB": "]", "COLON": ":", "THEN": "then", "ELSE": "else", "DOT": "."}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import Literal, cast
 
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
@@ -149,7 +149,7 @@ def _logics(node: Node, scope: Scope) -> tuple[Logic, ...]:
 def _fairness(node: Node, scope: Scope) -> Fairness:
     name = node.children[0]
     clauses: dict[str, Node] = {}
-    for clause in node.all("part", "expect"):
+    for clause in node.all("part", "against", "expect"):
         key = "definition" if clause.word in _KINDS else clause.word
         if clauses.setdefault(key, clause) is not clause:
             cause = f"`{name.word}` already has `{clauses[key].word}`"
@@ -157,7 +157,7 @@ def _fairness(node: Node, scope: Scope) -> Fairness:
     if "definition" not in clauses:
         hint = "give it a `factor`, an `imbalance` or a `bias`"
         raise scope.error(f"`{name.word}` defines nothing", name, hint)
-    written = {key: (c.children[0], scope) for key, c in clauses.items() if key != "expect"}
+    written = {key: (c.children[0], scope) for key, c in clauses.items() if c.kind == "part"}
     assumed = [(clause.children[0], scope) for clause in node.all("assume")]
     sizes = next((sizes_of(child, scope) for child in node.all("sizes")), None)
     return Fairness(
@@ -166,8 +166,17 @@ def _fairness(node: Node, scope: Scope) -> Fairness:
         _logics(node, scope),
         cast(FairnessKind, clauses["definition"].word),
         expect=_expectation(clauses["expect"], scope) if "expect" in clauses else None,
+        against=_against(clauses["against"], scope) if "against" in clauses else None,
         **fairness_terms(Expander(scope), written, assumed, sizes),
     )
+
+
+def _against(clause: Node, scope: Scope) -> Literal["highest"]:
+    if clause.words[1] != "highest":
+        cause = f"a definition cannot be against `{clause.words[1]}`"
+        hint = "write `against highest`, or leave the choice to `audit --against`"
+        raise scope.error(cause, clause, hint)
+    return "highest"
 
 
 def _expectation(clause: Node, scope: Scope) -> str:

@@ -73,7 +73,8 @@ FairnessKind = Literal["factor", "imbalance", "bias"]
 class Fairness:
     """A fairness definition, and the verdict that is expected of it, if any.
 
-    With `sizes`, its terms speak of an unknown size.
+    With `sizes`, its terms speak of an unknown size. `against` is whom an audit must compare each
+    group with, where the definition says so. It has no bearing on what is proved.
     """
 
     name: str
@@ -87,6 +88,7 @@ class Fairness:
     expect: str | None = None
     places: dict[Term, Place] = field(default_factory=dict, repr=False)
     sizes: Sizes | None = None
+    against: Literal["highest"] | None = None
 
 
 class ProofStep(NamedTuple):

@@ -99,6 +99,8 @@ class Lines:
                 value = self.formula(clause.children[0])
                 words = [f"the {clause.word} ", Math(letter), " be ", value]
                 yield clause.children[0].start, Line(["Let"], words)
+        for clause in item.all("against"):
+            yield clause.start, Line(["Against"], ["the group whose rate is the highest"])
         for at, clause in enumerate(item.all("assume")):
             yield self._line("and" if at else "Assume", clause.children[0])
         for use in (use for clause in item.all("using") for use in clause.children):

@@ -268,3 +268,8 @@ def test_a_list_keeps_its_entries_and_lacking_letters_are_named(folder):
     written = bl_verify.export("draft.bl", to="latex", output="a.tex")
     assert str(written).endswith("its number: ę") and r"\mu" in written.text
     assert "bski, at length}" in written.text and r"\blcomment{- two}" in written.text
+
+
+def test_a_definition_says_whom_it_compares_with(folder):
+    (folder / "draft.bl").write_text("var S, E\nfairness f in Godel: bias S & E against highest")
+    assert r"\blline{Against}{the group whose rate is the highest}" in exported()
