@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from bl_verify.cli import options
+from bl_verify.cli.expressions import TakesExpression
 from bl_verify.cli.progress import progress
 
 
 @click.command(
     "bound",
     short_help="Find a formula's least and greatest value.",
-    context_settings=options.TAKES_EXPRESSION,
+    cls=TakesExpression,
 )
 @click.argument("expression", metavar="EXPR")
 @options.assume

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from bl_verify.cli import options
+from bl_verify.cli.expressions import TakesExpression
 from bl_verify.cli.picture_options import picture_options
 from bl_verify.cli.progress import progress
 
@@ -12,7 +13,7 @@ from bl_verify.cli.progress import progress
 @click.command(
     "derive",
     short_help="Find a closed form, or where a condition holds.",
-    context_settings=options.TAKES_EXPRESSION,
+    cls=TakesExpression,
 )
 @click.argument("expression", metavar="EXPR")
 @options.assume

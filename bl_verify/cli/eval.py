@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from bl_verify.cli import options
+from bl_verify.cli.expressions import TakesExpression
 
 
 @click.command(
     "eval",
     short_help="Compute an expression's exact value.",
-    context_settings=options.TAKES_EXPRESSION,
+    cls=TakesExpression,
 )
 @click.argument("expression", metavar="EXPR")
 @click.argument("assignments", metavar="NAME=VALUE...", nargs=-1)

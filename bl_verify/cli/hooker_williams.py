@@ -5,11 +5,12 @@ from __future__ import annotations
 import click
 
 from bl_verify.cli import options
+from bl_verify.cli.expressions import TakesExpression
 
 
 @click.command(
     short_help="The Hooker-Williams criteria for given utilities.",
-    context_settings=options.TAKES_EXPRESSION,
+    cls=TakesExpression,
 )
 @click.argument("utilities", nargs=-1, required=True)
 @click.option(

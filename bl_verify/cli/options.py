@@ -53,9 +53,6 @@ certify = click.option(
 plot = click.option("--plot", metavar="FILE", help="Draw a picture: .png, .svg or .pdf.")
 report = click.option("--report", metavar="FILE.html", help="Write one self-contained page.")
 
-# An expression may start with a minus sign, and is then no option.
-TAKES_EXPRESSION = {"ignore_unknown_options": True}
-
 
 def assigned(assignments: Iterable[str]) -> dict[str, str]:
     """The names and values of arguments such as `X=1/2`."""

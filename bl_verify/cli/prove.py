@@ -5,12 +5,11 @@ from typing import Any
 import click
 
 from bl_verify.cli import options
+from bl_verify.cli.expressions import TakesExpression
 from bl_verify.cli.progress import progress
 
 
-@click.command(
-    "prove", short_help="Prove or refute one claim.", context_settings=options.TAKES_EXPRESSION
-)
+@click.command("prove", short_help="Prove or refute one claim.", cls=TakesExpression)
 @click.argument("expression", metavar="EXPR")
 @options.assume
 @options.logic
