@@ -50,6 +50,7 @@ class Reader:
         self._expander = Expander(Scope(Source("", ""), self._names))
         self.places = self._expander.places
         self._read: list[Node] = []
+        self._shapes: dict[str, str] = {}
 
     def term(self, text: str, label: str = "<expression>", local: Local | None = None) -> Term:
         """A formula or a condition."""
@@ -111,7 +112,7 @@ class Reader:
         if not isinstance(text, str):
             cause = f"an expression is text, not {described(text)}"
             raise InputError(cause, Place(label), 'write it as a string, such as "X & Y <= X"')
-        scope = Scope(Source(label, text), self._names, open=True)
+        scope = Scope(Source(label, text), self._names, open=True, shapes=self._shapes)
         self._read.append(parse(scope.source, "expression").children[0])
         return self._read[-1], scope
 

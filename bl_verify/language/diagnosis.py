@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from bl_verify.base.errors import InputError, did_you_mean
+from bl_verify.language.spellings import advice_on
 
 if TYPE_CHECKING:
     from lark import Token
@@ -21,15 +23,6 @@ _KEYWORDS = (*_ITEMS, *_CLAUSES, "discrimination", "against", "expect", "proof",
 _OF_A_TNORM = {"_CONJUNCTION": "conjunction", "_RESIDUUM_WORD": "residuum"}
 _SIGNS = {"RPAR": ")", "RSQB": "]", "COLON": ":", "THEN": "then", "ELSE": "else", "DOT": "."}
 
-_CHARACTERS = {
-    "\\": "the minimum is `/\\` and the maximum is `\\/`; in a shell, put them in single quotes",
-    "%": "write a percentage as a fraction of 1, such as 0.2",
-    "{": "group with round brackets",
-    ";": "nothing needs to stand between items or clauses",
-    "²": "write a power as `X^2` for `X & X`, or `x**2` for `x * x`",
-    '"': "a path stands between two double quotes, on one line",
-    "'": "a prime follows a name directly, as in m'; a path stands in double quotes",
-}
 _PAIRS = {
     ("=", ">"): "write `->` for the residuum, `implies` between conditions, or `>=`",
     ("<=", ">"): "write `<->` between formulas, or `iff` between conditions",
@@ -47,7 +40,7 @@ _SECOND_OF_ITS_KIND = {
 
 def unexpected_character(source: Source, at: int) -> InputError:
     character = source.text[at]
-    hint = _CHARACTERS.get(character, "remove it, or put it in a comment after `#`")
+    hint = advice_on(character)
     cause = f"the character `{character}` (U+{ord(character):04X}) is no part of the language"
     return InputError(cause, source.place(at, at + 1), hint)
 
@@ -65,7 +58,16 @@ def unexpected_token(
         return InputError(cause, source.place(end, end + 1), _expected(accepted))
     before = seen[-2] if len(seen) > 1 else None
     hint = _likely_slip(before, last, accepted) or _expected(accepted)
+    if comma := _decimal_comma(source, before, last):
+        hint = f"for a decimal, write `{comma}`"
     return InputError(f"`{last.value[:40]}` cannot stand here", source.place(start, end), hint)
+
+
+def _decimal_comma(source: Source, before: Token | None, token: Token) -> str | None:
+    """The number, with a point, if this token is a comma between digits."""
+    digits = re.match("[0-9]+", source.text[token.end_pos :])
+    touches = before and before.value.isdecimal() and before.end_pos == token.start_pos
+    return f"{before}.{digits[0]}" if token.value == "," and touches and digits else None
 
 
 def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str | None:

@@ -9,6 +9,7 @@ from itertools import count
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.foresight import has_too_many_members
+from bl_verify.language.indices import check_indices
 from bl_verify.language.parser import Node, number_of, place_of
 from bl_verify.language.scope import (
     EXTREMES,
@@ -106,6 +107,7 @@ class Expander:
         self._calls: dict[tuple[Definition, tuple[Binding, ...]], Term] = {}
         self._indices = count()
         self._arities: dict[str, int] = {}
+        self._checked: set[Node] = set()
         self.long_folds: set[int] = set()  # Their lengths.
         self.keeps_long_folds = False
         self._operations = count()
@@ -289,6 +291,9 @@ class Expander:
 
     def _fold(self, node: Node, scope: Scope, local: Local) -> Step:
         op = FOLDS[node.children[0].word] if node.kind == "fold" else _QUANTIFIERS[node.word]
+        if node not in self._checked:
+            self._checked.add(node)
+            check_indices(node, scope)
         points = yield from self._points(node, scope, local)
         if points is None:
             term = yield from self._unexpanded(op, node, scope, local)

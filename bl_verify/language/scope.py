@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place, did_you_mean
+from bl_verify.language.commas import refuse_decimal_comma
 from bl_verify.language.parser import Node, place_of
 from bl_verify.language.source import Source
 from bl_verify.logic.terms import Op, Term, var
@@ -27,9 +28,23 @@ EXTREMES = {"inf": Op.MIN, "sup": Op.MAX}
 # A file may define any other name, and then its own meaning wins.
 FIXED_NAMES = frozenset({"min", "max", "abs", "e_inf", "F_gen", "conj", "sum"})
 FUNCTION = "()"
-_KINDS = {"[]": "an indexed variable", "[,]": "a variable with two indices", FUNCTION: "a function"}
+_KINDS = {
+    "": "a single variable",
+    "[]": "an indexed variable",
+    "[,]": "a variable with two indices",
+    FUNCTION: "a function",
+}
 # Where names declare themselves, a longer name before a bracket is more likely a slip.
 _SHORT_NAME = re.compile(r"[^\W\d_]\d*'*")
+
+_INSTEAD = {
+    **dict.fromkeys(
+        ("exp", "log", "ln", "log2", "log10", "sin", "cos", "tan", "tanh", "sigmoid"),
+        "the language has no transcendental function; state the claim with arithmetic and `sqrt`",
+    ),
+    **dict.fromkeys(("mean", "avg"), "write `(X + Y) / 2`, or `sum(B[i] for i in 1..n) / n`"),
+    "pow": "write `x**2`",
+}
 
 
 class Family(NamedTuple):
@@ -80,6 +95,8 @@ class Scope:
     open: bool = False
     shipped: bool = False
     tnorms: dict[str, Any] = field(default_factory=dict)
+    # Where it is open: the shape of each name that has declared itself.
+    shapes: dict[str, str] = field(default_factory=dict)
     # Counts the operations that the source's items have expanded to, all together.
     operations: Iterator[int] = field(default_factory=count)
 
@@ -100,7 +117,8 @@ class Scope:
     def family(self, name: Node, local: dict[str, Binding], shape: str) -> Family:
         found = self._lookup(name, local, Family(name.word, shape))
         if not isinstance(found, Family) or found.shape != shape:
-            hint = f"{_KINDS[shape]} is declared as `{name.word}{shape}`"
+            example = "M" if shape == FUNCTION else name.word
+            hint = f"{_KINDS[shape]} is declared as `{example}{shape}`"
             cause = f"`{name.word}` is not {_KINDS[shape]}"
             if isinstance(found, Family):
                 cause += f": it is declared as `{name.word}{found.shape}`"
@@ -118,12 +136,22 @@ class Scope:
         found = local.get(word) or self.names.get(word)
         if isinstance(found, Clash):
             raise found.error(word, place_of(name, self.source))
-        if found is None and (not self.open or word.lower() in ("true", "false")):
+        if found:
+            return found
+        shape = undeclared.shape if isinstance(undeclared, Family) else ""
+        if shape == FUNCTION and not _SHORT_NAME.fullmatch(word):
+            raise self._no_function(name)
+        if not self.open or word.lower() in ("true", "false"):
             hint = did_you_mean(word, [*self.names, *local, "True", "False"])
-            shape = undeclared.shape if isinstance(undeclared, Family) else ""
-            declare = f"declare it with `var {word}{shape}`"
+            declare = f"declare it with `var {word}{shape}`, if it stands for any value in [0,1]"
             raise self.error(f"`{word}` is not declared", name, hint or declare)
-        return found or undeclared
+        self._declare(name, shape)
+        return undeclared
+
+    def _declare(self, name: Node, shape: str) -> None:
+        if (before := self.shapes.setdefault(name.word, shape)) != shape:
+            cause = f"`{name.word}` is {_KINDS[shape]} here, but {_KINDS[before]} before"
+            raise self.error(cause, name, "write it alike in each place, or rename one of the two")
 
     def callee(self, call: Node, local: dict[str, Binding]) -> Definition | Family | None:
         """The definition or the function that a call names; None for a predefined one."""
@@ -138,10 +166,12 @@ class Scope:
         elif word in PREDEFINED and not isinstance(own, Clash):
             wanted = PREDEFINED[word] or len(operands)
         elif self.open and not (own or word in local) and _SHORT_NAME.fullmatch(word):
+            self._declare(name, FUNCTION)
             return Family(word, FUNCTION)
         else:
             raise self._no_function(name)
         if wanted != len(operands):
+            refuse_decimal_comma(operands, self.source)
             cause = f"`{word}` takes {wanted} argument(s), not {len(operands)}"
             example = f"write `{word}({'x' if wanted == 1 else 'S, E'})`, for example"
             raise self.error(cause, call, _usage(definition) if definition else example)
@@ -157,11 +187,12 @@ class Scope:
         if word in EXTREMES:
             return self.error(f"`{word}` needs a variable", name, f"write `{word}(X & Y for X)`")
         functions = [key for key, found in self.names.items() if isinstance(found, Definition)]
-        near = did_you_mean(word, [*PREDEFINED, *functions])
-        otherwise = (
-            f"define it with `def`, declare `var {word}()` or import it; to multiply, write `*`"
-        )
-        return self.error(f"there is no function `{word}`", name, near or otherwise)
+        hint = did_you_mean(word, [*PREDEFINED, *functions])
+        # A function variable named `log` would pass for the logarithm, and lie in [0,1].
+        declare = f"declare `var {word}()`, " if _SHORT_NAME.fullmatch(word) else ""
+        otherwise = f"{declare}define it with `def`, or import it; to multiply, write `*`"
+        hint = _INSTEAD.get(word.lower()) or hint or otherwise
+        return self.error(f"there is no function `{word}`", name, hint)
 
     def uses(self, root: Node, local: dict[str, Binding]) -> list[tuple[Definition, Node]]:
         """Check every name in an expression, and list the definitions that it refers to."""
@@ -183,6 +214,8 @@ class Scope:
                 if isinstance(callee := self.callee(node, local), Definition):
                     used.append((callee, node))
                     rest = self._check_families(callee, rest, local)
+                elif callee or PREDEFINED[node.children[0].word] is None:
+                    refuse_decimal_comma(rest, self.source)
             elif node.kind in ("fold", "quantified"):
                 self._check_binder(node)
                 stack += [
