@@ -4,20 +4,39 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from bl_verify.base.errors import InputError, Place, described
 from bl_verify.base.saving import path_text
+from bl_verify.language.biases import resolved, resolved_statement
 from bl_verify.language.expansion import Expander, Local
+from bl_verify.language.indices import check_size
 from bl_verify.language.items import expand_sizes, sizes_of
-from bl_verify.language.modules import Loader, Module, imported_names, imported_tnorms
+from bl_verify.language.modules import (
+    Loader,
+    Module,
+    imported_biases,
+    imported_names,
+    imported_tnorms,
+)
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.predicates import Tree, fairness_terms
-from bl_verify.language.scope import Scope, free_names
+from bl_verify.language.scope import Definition, NamedBias, Scope, free_names
 from bl_verify.language.source import Source
-from bl_verify.logic.items import Claim, Fairness, FairnessKind, Goal, Sizes, Statement
+from bl_verify.logic.items import (
+    Axiom,
+    Claim,
+    Fairness,
+    FairnessKind,
+    Goal,
+    Lemma,
+    Sizes,
+    Statement,
+)
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, as_condition, family_and_indices
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition, family_and_indices
 
 Texts = str | Iterable[str]
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -39,35 +58,59 @@ class Reader:
     def __init__(self, imports: Paths = (), *, modules: Iterable[Module] = ()) -> None:
         loader = Loader()
         modules = [*map(loader.find, path_list(imports)), *modules]
-        self._names, self.tnorms = imported_names(modules), imported_tnorms(modules)
-        # A variable or a `def` of the same name hides an item.
-        self.definitions = {
-            item.name: item
+        self.tnorms = imported_tnorms(modules)
+        self._scope = Scope(
+            Source("", ""), imported_names(modules), open=True, biases=imported_biases(modules)
+        )
+        self._theorems = {
+            item.name: module
             for module in modules
             for item in module.items
-            if isinstance(item, Fairness) and item.name not in self._names
+            if isinstance(item, Claim | Axiom | Lemma)
         }
-        self._expander = Expander(Scope(Source("", ""), self._names))
+        self._expander = Expander(self._scope, takes_biases=True)
         self.places = self._expander.places
         self._read: list[Node] = []
-        self._shapes: dict[str, str] = {}
+
+    @property
+    def imported(self) -> list[str]:
+        """The names of the imported variables, definitions and `fairness` items."""
+        return [*self._scope.names, *self._scope.biases]
 
     def term(self, text: str, label: str = "<expression>", local: Local | None = None) -> Term:
-        """A formula or a condition."""
-        return self._expander.term(*self._tree(text, label), local or {})
+        """A formula or a condition, to be evaluated. It is undefined where an item in it is."""
+        term = self._expander.term(*self._tree(text, label), local or {})
+        _, (term,), guards = resolved(self._expander, [], [term])
+        if not guards:
+            return term
+        return (
+            apply(Op.AND, all_of(guards), term)
+            if term.is_condition
+            else apply(Op.IF, all_of(guards), term, ZERO)
+        )
+
+    def under(self, assume: Texts, *texts: str) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+        """Some assumptions, with any that are brought; and the expressions that they are for."""
+        terms = [self._expander.term(*self._tree(text, "<expression>"), {}) for text in texts]
+        return resolved(self._expander, self._conditions(self._assumed(assume), {}), terms)[:2]
 
     def bare_name(self, text: str) -> str | None:
         """The name, if that is all there is to the text."""
         node, _ = self._tree(text, "<expression>")
         return node.word if node.kind == "name" else None
 
+    def meaning(self, name: str) -> Fairness | Definition | Term | None:
+        """What an imported name stands for."""
+        if name not in self.imported:
+            return None
+        node, scope = self._tree(name, "<expression>")
+        found = scope.value(node, {})
+        return found.item if isinstance(found, NamedBias) else found
+
     def in_written_order(self, names: Iterable[str]) -> list[str]:
         """Variables as they first occur in what was read, and then the others."""
         written = [word for node in self._read for word in free_names(node)]
         return by_family(names, written)
-
-    def assumptions(self, texts: Texts) -> tuple[Term, ...]:
-        return self._conditions(self._assumed(texts), {})
 
     def claim(
         self, text: str, assume: Texts, logics: tuple[Logic, ...], sizes: str | None = None
@@ -77,9 +120,10 @@ class Reader:
 
         def state(local: Local) -> Statement:
             goal = Goal(as_condition(self._expander.term(*tree, local)))
-            return Statement(self._conditions(assumed, local), (goal,))
+            statement = Statement(self._conditions(assumed, local), (goal,))
+            return resolved_statement(self._expander, statement)
 
-        span = _sizes(sizes)
+        span = _sizes(sizes, [tree, *assumed])
         statements, general = expand_sizes(state, span, self._expander)
         return Claim(text, None, logics, statements, False, span, general, self.places)
 
@@ -99,7 +143,9 @@ class Reader:
             if given is not None
         }
         written["definition"] = self._tree(text, f"<{kind}>")
-        terms = fairness_terms(self._expander, written, self._assumed(assume), _sizes(sizes))
+        assumed = self._assumed(assume)
+        span = _sizes(sizes, [*written.values(), *assumed])
+        terms = fairness_terms(self._expander, written, assumed, span)
         return Fairness(text, None, logics, kind, **terms)
 
     def _conditions(self, trees: list[Tree], local: Local) -> tuple[Term, ...]:
@@ -112,16 +158,22 @@ class Reader:
         if not isinstance(text, str):
             cause = f"an expression is text, not {described(text)}"
             raise InputError(cause, Place(label), 'write it as a string, such as "X & Y <= X"')
-        scope = Scope(Source(label, text), self._names, open=True, shapes=self._shapes)
-        self._read.append(parse(scope.source, "expression").children[0])
-        return self._read[-1], scope
+        scope = replace(self._scope, source=Source(label, text), operations=count())
+        node = parse(scope.source, "expression").children[0]
+        if node.kind == "name" and node.word in self._theorems.keys() - self.imported:
+            hint = f"check it with `check {self._theorems[node.word].name} -k {node.word}`"
+            raise scope.error(f"`{node.word}` names a statement, and has no value", node, hint)
+        self._read.append(node)
+        return node, scope
 
 
-def _sizes(text: str | None) -> Sizes | None:
+def _sizes(text: str | None, trees: list[Tree]) -> Sizes | None:
     if text is None:
         return None
     scope = Scope(Source("<for>", f"for {text}"), {})
-    return sizes_of(parse(scope.source, "sizes"), scope)
+    sizes = parse(scope.source, "sizes")
+    check_size(sizes, scope, [node for node, _ in trees], trees[0][1])
+    return sizes_of(sizes, scope)
 
 
 def read_term(text: str, imports: Paths = ()) -> Term:

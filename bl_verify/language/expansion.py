@@ -18,6 +18,7 @@ from bl_verify.language.scope import (
     Clash,
     Definition,
     Family,
+    NamedBias,
     Scope,
     body_of,
     bounds_of,
@@ -34,6 +35,7 @@ from bl_verify.logic.folds import (
     truth_of,
     unroll,
 )
+from bl_verify.logic.items import Fairness
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -99,10 +101,12 @@ class Expander:
     """Expands the expressions of one item, within one budget.
 
     `places` says where each divisor, and each operand that might leave [0,1], was written.
+    If it `takes_biases`, a `fairness` item's name expands to a stand-in, which `named` explains.
     """
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, *, takes_biases: bool = False) -> None:
+        self.scope, self._takes_biases = scope, takes_biases
+        self.named: dict[Term, tuple[Fairness, Place]] = {}
         self.places: dict[Term, Place] = {}
         self._calls: dict[tuple[Definition, tuple[Binding, ...]], Term] = {}
         self._indices = count()
@@ -171,6 +175,8 @@ class Expander:
                 return (yield parts[0], scope, local)
             case "name":
                 binding = scope.value(node, local)
+                if isinstance(binding, NamedBias):
+                    return self._stand_in(binding, node, scope)
                 return binding if isinstance(binding, Term) else (yield from self._call(binding))
             case "index":
                 indices = []
@@ -205,6 +211,20 @@ class Expander:
         for operand in operands:
             terms.append((yield operand, scope, local))
         return self._combine(node, list(zip(terms, operands, strict=True)), scope)
+
+    def _stand_in(self, bias: NamedBias, name: Node, scope: Scope) -> Term:
+        if not self._takes_biases:
+            cause = f"`{name.word}` is a `fairness` item, which cannot stand here"
+            raise scope.error(cause, name, "write its bias as a `def`")
+        if bias.item is None:
+            cause = f"the `fairness` item `{name.word}` does not come before this item"
+            raise scope.error(cause, name, "an item can name only earlier ones; move it up")
+        if bias.item.sizes:
+            cause = f"`{name.word}` is stated for several sizes, so it has no one bias"
+            raise scope.error(cause, name, "write its bias as a `def` with the size as a parameter")
+        stand_in = var(f"#bias{id(bias)}")
+        self.named.setdefault(stand_in, (bias.item, place_of(name, scope.source)))
+        return stand_in
 
     def _combine(self, node: Node, operands: list[tuple[Term, Node]], scope: Scope) -> Term:
         terms = [term for term, _ in operands]

@@ -8,7 +8,9 @@ from typing import Literal, cast
 
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
+from bl_verify.language.biases import resolved_statement
 from bl_verify.language.expansion import Expander, Local, operator
+from bl_verify.language.indices import check_size
 from bl_verify.language.logics import NAMED_LOGICS, logic_of
 from bl_verify.language.parser import Node, number_of, place_of
 from bl_verify.language.predicates import fairness_terms
@@ -54,6 +56,13 @@ def sizes_of(node: Node, scope: Scope) -> Sizes:
     return Sizes(name.word, first, last)
 
 
+def _own_sizes(item: Node, scope: Scope) -> Sizes | None:
+    for sizes in item.all("sizes"):
+        check_size(sizes, scope, item.all("assume", "show", "calc", "part"), scope)
+        return sizes_of(sizes, scope)
+    return None
+
+
 def expand_sizes(
     state: Callable[[Local], Statement], sizes: Sizes | None, expander: Expander
 ) -> tuple[tuple[Statement, ...], Statement | str | None]:
@@ -74,7 +83,7 @@ def expand_sizes(
 
 
 def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
-    expander = Expander(scope)
+    expander = Expander(scope, takes_biases=True)
     uses = [use_of(each, scope, citable) for part in node.all("using") for each in part.children]
 
     def state(local: Local) -> Statement:
@@ -82,9 +91,9 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
         used = [need_and_fact(use, expander, local) for use in uses]
         goals = tuple(g for c in node.all("show", "calc") for g in _goals(c, expander, local))
         needs, facts = (tuple(pair[at] for pair in used) for at in (0, 1))
-        return Statement(assumptions, goals, needs=needs, facts=facts)
+        return resolved_statement(expander, Statement(assumptions, goals, None, needs, facts))
 
-    sizes = next((sizes_of(child, scope) for child in node.all("sizes")), None)
+    sizes = _own_sizes(node, scope)
     logics = _logics(node, scope)
     statements, general = expand_sizes(state, sizes, expander)
     name = node.children[0]
@@ -159,15 +168,17 @@ def _fairness(node: Node, scope: Scope) -> Fairness:
         raise scope.error(f"`{name.word}` defines nothing", name, hint)
     written = {key: (c.children[0], scope) for key, c in clauses.items() if c.kind == "part"}
     assumed = [(clause.children[0], scope) for clause in node.all("assume")]
-    sizes = next((sizes_of(child, scope) for child in node.all("sizes")), None)
+    sizes = _own_sizes(node, scope)
+    terms = fairness_terms(Expander(scope, takes_biases=True), written, assumed, sizes)
+    if "against" in clauses:
+        terms["against"] = _against(clauses["against"], scope)
     return Fairness(
         name.word,
         place_of(name, scope.source),
         _logics(node, scope),
         cast(FairnessKind, clauses["definition"].word),
         expect=_expectation(clauses["expect"], scope) if "expect" in clauses else None,
-        against=_against(clauses["against"], scope) if "against" in clauses else None,
-        **fairness_terms(Expander(scope), written, assumed, sizes),
+        **terms,
     )
 
 

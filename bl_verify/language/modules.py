@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place, did_you_mean
@@ -22,13 +22,16 @@ from bl_verify.language.scope import (
     Clash,
     Definition,
     Family,
+    NamedBias,
     Parameter,
     Scope,
 )
 from bl_verify.language.source import Source, read_source
 from bl_verify.language.tnorms import family_of
-from bl_verify.logic.items import Claim, Item, TNormItem
+from bl_verify.logic.items import Claim, Fairness, Item, TNormItem
 from bl_verify.logic.terms import var
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +97,9 @@ class Loader:
         )
         scope = Scope(source, imported_names(imports), shipped=is_shipped(path))
         scope.tnorms.update(imported_tnorms(imports))
+        own = {node: NamedBias(node, scope.shipped) for node in tree.all("fairness")}
+        scope.biases.update(imported_biases(imports))
+        scope.biases.update({node.children[0].word: bias for node, bias in own.items()})
         _check_definitions(_declare(tree, scope), scope)
         _define_tnorms(tree.all("tnorm_item"), scope)
         nodes = tree.all("claim", "fairness", "axiom", "lemma")
@@ -105,6 +111,8 @@ class Loader:
         for node in nodes:
             items.append(item := item_of(node, scope, citable))
             citable[item.name] = item
+            if isinstance(item, Fairness):
+                own[node].item = item
         tnorms = [_tnorm_item(node, scope, items) for node in tree.all("tnorm_item")]
         return Module(path, name, imports, scope, (*tnorms, *items), tree)
 
@@ -157,23 +165,33 @@ def _imported_claims(imports: Iterable[Module]) -> dict[str, Item | Clash | Node
 
 def imported_names(imports: Iterable[Module]) -> dict[str, Binding]:
     """The names that these files offer. The shipped library keeps its variables to itself."""
-    names: dict[str, Binding] = {}
-    origins: dict[str, str] = {}
-    for module in imports:
-        for word, binding in module.scope.names.items():
-            if module.scope.shipped and not isinstance(binding, Definition):
-                continue
-            if word in names and _is_users(names[word]) != _is_users(binding):
-                # A name that a later release adds to the library must not break users' files.
-                names[word] = binding if _is_users(binding) else names[word]
-            elif names.setdefault(word, binding) != binding:
-                names[word] = Clash((origins[word], module.name))
-            origins.setdefault(word, module.name)
-    return names
+    return _merged(
+        (word, binding, module.name, isinstance(binding, Definition) and binding.scope.shipped)
+        for module in imports
+        for word, binding in module.scope.names.items()
+        if isinstance(binding, Definition) or not module.scope.shipped
+    )
 
 
-def _is_users(binding: Binding) -> bool:
-    return not (isinstance(binding, Definition) and binding.scope.shipped)
+def imported_biases(imports: Iterable[Module]) -> dict[str, NamedBias | Clash]:
+    """The `fairness` items that these files offer, with those that they import."""
+    return _merged(
+        (word, bias, module.name, isinstance(bias, NamedBias) and bias.shipped)
+        for module in imports
+        for word, bias in module.scope.biases.items()
+    )
+
+
+def _merged(offers: Iterable[tuple[str, T, str, bool]]) -> dict[str, T | Clash]:
+    """Each offer is a name, its meaning, its file, and whether that meaning is the library's."""
+    found: dict[bool, dict[str, T | Clash]] = {True: {}, False: {}}
+    origins: dict[tuple[str, bool], str] = {}
+    for word, meaning, file, shipped in offers:
+        origin = origins.setdefault((word, shipped), file)
+        if found[shipped].setdefault(word, meaning) != meaning:
+            found[shipped][word] = Clash((origin, file))
+    # A name that a later release adds to the library must not break users' files.
+    return found[True] | found[False]
 
 
 def _declare(tree: Node, scope: Scope) -> list[Definition]:
@@ -217,7 +235,8 @@ def _check_definitions(definitions: list[Definition], scope: Scope) -> None:
             name: Family(name, shape) if shape else var(name)
             for name, shape in definition.parameters
         }
-        uses[definition] = dict(scope.uses(definition.body, local))
+        used = scope.uses(definition.body, local)
+        uses[definition] = {each: at for each, at in used if isinstance(each, Definition)}
     try:
         TopologicalSorter(uses).prepare()
     except CycleError as error:

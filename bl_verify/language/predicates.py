@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from bl_verify.language.biases import PARTS, E, S, resolved
 from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.parser import Node
 from bl_verify.language.scope import Scope
@@ -16,11 +17,9 @@ from bl_verify.logic.terms import (
     substitute,
     substitutions,
     subterms,
-    var,
 )
 
 Tree = tuple[Node, Scope]
-_S, _E = var("S"), var("E")
 
 
 def fairness_terms(
@@ -44,23 +43,34 @@ def fairness_terms(
 def _terms(
     expander: Expander, written: dict[str, Tree], assumed: list[Tree], size: Local
 ) -> dict[str, Any]:
-    local: Local = {"S": _S, "E": _E} | size
-    s, e = (
-        expander.truth_value(*written[key], size)
+    local: Local = {"S": S, "E": E} | size
+    parts = {
+        x: expander.truth_value(*written[key], size)
         if key in written
-        else expander.defined(x.value) or x
-        for key, x in (("membership", _S), ("discrimination", _E))
-    )
-    # Either may use the other's name. If both do, as when they are swapped, those are variables.
-    if not (_E in subterms(s) and _S in subterms(e)):
-        s, e = substitute(s, {_E: e}), substitute(e, {_S: s})
+        else expander.defined(x.value)
+        for x, key in PARTS.items()
+    }
+    given = [x for x in PARTS if parts[x]]
     expression = expander.truth_value(*written["definition"], local)
-    assumptions = [as_condition(expander.term(*tree, local)) for tree in assumed]
-    new: dict[Term, Term] = substitutions([expression, *assumptions], {_S: s, _E: e})
+    assumptions, (expression, s, e), _ = resolved(
+        expander,
+        [as_condition(expander.term(*tree, local)) for tree in assumed],
+        [expression, *(parts[x] or x for x in PARTS)],
+        given,
+    )
+
+    def meanings(*letters: Term) -> dict[Term, Term]:
+        return {x: s if x is S else e for x in letters if x in given}
+
+    # Either may use the other's name. If both do, as when they are swapped, those are variables.
+    if not (E in subterms(s) and S in subterms(e)):
+        s, e = substitute(s, meanings(E)), substitute(e, meanings(S))
+    new = substitutions([expression, *assumptions], meanings(S, E))
     return {
         "expression": new[expression],
         "membership": s,
         "discrimination": e,
         "assumptions": tuple(new[each] for each in assumptions),
+        "against": next(filter(None, (item.against for item, _ in expander.named.values())), None),
         "places": {new[t]: at for t, at in expander.places.items() if t in new} | expander.places,
     }

@@ -12,6 +12,7 @@ from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.language.commas import refuse_decimal_comma
 from bl_verify.language.parser import Node, place_of
 from bl_verify.language.source import Source
+from bl_verify.logic.items import Fairness
 from bl_verify.logic.terms import Op, Term, var
 
 # How many operands each predefined function takes; None is any number.
@@ -27,6 +28,7 @@ FOLDS = {
 EXTREMES = {"inf": Op.MIN, "sup": Op.MAX}
 # A file may define any other name, and then its own meaning wins.
 FIXED_NAMES = frozenset({"min", "max", "abs", "e_inf", "F_gen", "conj", "sum"})
+OF_S_AND_E = ("F_gen", "e_inf")
 FUNCTION = "()"
 _KINDS = {
     "": "a single variable",
@@ -83,6 +85,15 @@ class Clash(NamedTuple):
         return InputError(cause, place, "declare or define it here, or rename one of them")
 
 
+@dataclass(eq=False)
+class NamedBias:
+    """What the name of a `fairness` item stands for. `item` is None until that has been read."""
+
+    node: Node = field(repr=False)
+    shipped: bool
+    item: Fairness | None = field(default=None, repr=False)
+
+
 Binding = Term | Family | Definition | Clash
 
 
@@ -95,6 +106,7 @@ class Scope:
     open: bool = False
     shipped: bool = False
     tnorms: dict[str, Any] = field(default_factory=dict)
+    biases: dict[str, NamedBias | Clash] = field(default_factory=dict)
     # Where it is open: the shape of each name that has declared itself.
     shapes: dict[str, str] = field(default_factory=dict)
     # Counts the operations that the source's items have expanded to, all together.
@@ -103,8 +115,18 @@ class Scope:
     def error(self, cause: str, node: Node, hint: str | None = None) -> InputError:
         return InputError(cause, place_of(node, self.source), hint)
 
-    def value(self, name: Node, local: dict[str, Binding]) -> Term | Definition:
-        """What a bare name stands for."""
+    def value(self, name: Node, local: dict[str, Binding]) -> Term | Definition | NamedBias:
+        """What a bare name stands for. A variable, or a `def` with no parameter, hides an item."""
+        own = local.get(name.word) or self.names.get(name.word)
+        if own is None or (isinstance(own, Definition) and own.parameters):
+            if isinstance(bias := self.biases.get(name.word), Clash):
+                raise bias.error(name.word, place_of(name, self.source))
+            if bias:
+                return bias
+            if own is None and name.word in OF_S_AND_E:
+                raise self.error(
+                    f"`{name.word}` needs arguments", name, f"write `{name.word}(S, E)`"
+                )
         found = self._lookup(name, local, var(name.word))
         if isinstance(found, Family):
             example = {"[]": "[1]", "[,]": "[1, 2]", FUNCTION: "(X)"}[found.shape]
@@ -142,7 +164,7 @@ class Scope:
         if shape == FUNCTION and not _SHORT_NAME.fullmatch(word):
             raise self._no_function(name)
         if not self.open or word.lower() in ("true", "false"):
-            hint = did_you_mean(word, [*self.names, *local, "True", "False"])
+            hint = did_you_mean(word, [*self.names, *self.biases, *local, "True", "False"])
             declare = f"declare it with `var {word}{shape}`, if it stands for any value in [0,1]"
             raise self.error(f"`{word}` is not declared", name, hint or declare)
         self._declare(name, shape)
@@ -194,18 +216,21 @@ class Scope:
         hint = _INSTEAD.get(word.lower()) or hint or otherwise
         return self.error(f"there is no function `{word}`", name, hint)
 
-    def uses(self, root: Node, local: dict[str, Binding]) -> list[tuple[Definition, Node]]:
+    def uses(
+        self, root: Node, local: dict[str, Binding]
+    ) -> list[tuple[Definition | NamedBias, Node]]:
         """Check every name in an expression, and list the definitions that it refers to."""
-        used = []
+        used: list[tuple[Definition | NamedBias, Node]] = []
         stack = [(root, local)]
         while stack:
             node, local = stack.pop()
             rest = node.children
             if node.kind == "name":
-                if isinstance(definition := self.value(node, local), Definition):
-                    if definition.parameters:
-                        raise self.error(f"`{node.word}` needs arguments", node, _usage(definition))
-                    used.append((definition, node))
+                found = self.value(node, local)
+                if isinstance(found, Definition) and found.parameters:
+                    raise self.error(f"`{node.word}` needs arguments", node, _usage(found))
+                if not isinstance(found, Term):
+                    used.append((found, node))
             elif node.kind == "index":
                 self.indexed(node, local)
                 rest = rest[1:]

@@ -28,7 +28,8 @@ POINTS = st.lists(strategies.points(), min_size=6, max_size=6)
 
 def derived(text, logic, *assume):
     reader = Reader(["axioms/fairness.bl"])
-    return closed_form(reader.term(text), reader.assumptions(assume), logic, monotonic() + 60)
+    assumptions, (term,) = reader.under(assume, text)
+    return closed_form(term, assumptions, logic, monotonic() + 60)
 
 
 def by_sympy(expression, point):

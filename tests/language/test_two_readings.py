@@ -105,6 +105,13 @@ def test_an_index_is_still_one(load, text):
     assert bl_verify.check(load(f"claim c in Godel: show {text}").path)
 
 
+def test_a_truth_value_is_not_taken_for_a_size(load):
+    assert "`n in 0..1`" in refusal(load, "claim c for X in 0..1: show X & X = X").hint
+    with pytest.raises(InputError, match="reads as a truth value"):
+        bl_verify.prove("X & X = X", sizes="X in 0..1")
+    assert bl_verify.prove("sum(B[i] for i in 1..m) <= m", sizes="m in 0..1", logic="Godel")
+
+
 @pytest.mark.parametrize(
     ("text", "assume"),
     [

@@ -9,16 +9,15 @@ from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
 from bl_verify.claims.bound.outcome import Bound, Bounds, Limit
+from bl_verify.claims.definedness import term_is_defined
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.language.arguments import Paths, Reader, Texts, read_variable
 from bl_verify.language.printer import show
-from bl_verify.logic.biases import bias_of
 from bl_verify.logic.functions import flattened
-from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, all_of, apply, substitute, var, variables
-from bl_verify.prover.decisions import Decision, decide
+from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, var, variables
+from bl_verify.prover.decisions import Decision
 from bl_verify.prover.optimum import infimum, supremum
 from bl_verify.prover.verdicts import Verdict
 from bl_verify.prover.witnesses.counterexamples import as_listed
@@ -41,20 +40,21 @@ def bound(
     for its bias.
     """
     timeout, reader = seconds_allowed(timeout), Reader(imports)
-    formula, assumptions = _with_biases(reader, reader.term(expression), reader.assumptions(assume))
+    name = [] if in_terms_of is None else [read_variable(in_terms_of)]
+    assumptions, (formula, *meaning) = reader.under(assume, expression, *name)
     if formula.is_condition:
         place = Place("<expression>", 1, 1, len(expression), expression)
         hint = "bound one of its sides; `prove` decides a condition, and `derive` finds its region"
         raise InputError("this is a condition, but only a formula has bounds", place, hint)
-    parameter = None if in_terms_of is None else _parameter(in_terms_of, formula, *assumptions)
-    # A formula equals itself wherever it is defined, so this finds only faults and vacuity.
-    statement = Statement(assumptions, (Goal(apply(Op.EQ, formula, formula)),))
+    parameter = var(name[0]) if name else None
+    if parameter:
+        assumptions += _tying(parameter, meaning[0], variables(formula, *assumptions))
     logics, results = logics_of(logic, reader.tnorms), list[Bound]()
     for each in logics:
         if progress:
             progress(len(results), len(logics), str(each))
         began = monotonic()
-        decision, limits = _bounded(statement, formula, parameter, each, began + timeout)
+        decision, limits = _bounded(assumptions, formula, parameter, each, began + timeout)
         results.append(
             Bound(
                 name=expression,
@@ -69,34 +69,28 @@ def bound(
     return Bounds(results)
 
 
-def _with_biases(
-    reader: Reader, formula: Term, assumptions: tuple[Term, ...]
-) -> tuple[Term, tuple[Term, ...]]:
-    """Each `fairness` item that is named gives its bias, and brings its assumptions."""
-    items = [
-        reader.definitions[x] for x in variables(formula, *assumptions) if x in reader.definitions
-    ]
-    for item in items:
-        if item.sizes:
-            cause = f"`{item.name}` is stated for several sizes, and `bound` takes one"
-            raise InputError(cause, item.place, "write its bias at one size as a `def`")
-    biases = {var(item.name): bias_of(item) for item in items}
-    brought = [each for item in items for each in item.assumptions]
-    return substitute(formula, biases), (*brought, *(substitute(x, biases) for x in assumptions))
-
-
-def _parameter(name: str, *terms: Term) -> Term:
-    name, known = read_variable(name), variables(*terms)
+def _tying(parameter: Term, meaning: Term, known: list[str]) -> tuple[Term, ...]:
+    """A name such as `E` may stand for a formula. Then it becomes a variable that equals that."""
+    name = parameter.value
+    if meaning is not parameter and not meaning.is_condition and name not in known:
+        return (apply(Op.EQ, parameter, apply(Op.MEET, meaning, ONE)),)
+    if meaning is not parameter and name in known:
+        cause = f"`{name}` is a variable, and also stands for `{show(meaning, 80)}`"
+        raise InputError(cause, hint="assume that a new variable equals the one that you mean")
     if name not in known:
         hint = did_you_mean(name, known) or f"the variables are: {', '.join(known[:20]) or 'none'}"
         raise InputError(f"there is no variable `{name}` to give the bounds in terms of", hint=hint)
-    return var(name)
+    return ()
 
 
 def _bounded(
-    statement: Statement, formula: Term, parameter: Term | None, logic: Logic, deadline: float
+    assumptions: tuple[Term, ...],
+    formula: Term,
+    parameter: Term | None,
+    logic: Logic,
+    deadline: float,
 ) -> tuple[Decision, dict[str, Any]]:
-    decision = decide([statement], logic, deadline)
+    decision = term_is_defined(formula, assumptions, logic, deadline)
     if decision.verdict is not Verdict.PROVED:
         return decision, {}
     limits: dict[str, Limit] = {}
@@ -106,7 +100,9 @@ def _bounded(
     for side, share in (("least", 1 / 2), ("greatest", 1), ("least", 1)):
         if side not in limits or (side in reasons and monotonic() < deadline and is_late):
             until = monotonic() + share * (deadline - monotonic())
-            limits[side], reason = _limit(statement, formula, parameter, side, logic, until)
+            limits[side], reason = _limit(
+                all_of(assumptions), formula, parameter, side, logic, until
+            )
             reasons.pop(side, None)
             reasons |= {side: reason} if reason else {}
         is_late = "time ran out" in reasons.get("least", "")
@@ -117,7 +113,7 @@ def _bounded(
 
 
 def _limit(
-    statement: Statement,
+    premise: Term,
     formula: Term,
     parameter: Term | None,
     side: str,
@@ -125,7 +121,6 @@ def _limit(
     deadline: float,
 ) -> tuple[Limit, str | None]:
     """The bound on one side, and why it is not exact, if it is not."""
-    premise = all_of(statement.assumptions)
     if parameter:
         from bl_verify.closed_forms.bounds import bound_in_terms_of
         from bl_verify.closed_forms.derivation import NoClosedForm

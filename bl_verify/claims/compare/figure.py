@@ -35,7 +35,7 @@ class _Order:
             if each.relation in ("stricter", "laxer") and one != other:
                 high, low = (one, other) if each.relation == "stricter" else (other, one)
                 self.below[high].add(low)
-            elif each.relation == "unknown":
+            elif not each:
                 self.undecided.append((one, other))
 
     def above(self, low: _Node) -> list[_Node]:

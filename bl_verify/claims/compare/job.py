@@ -21,6 +21,7 @@ from bl_verify.language.arguments import Paths, Texts, path_list
 from bl_verify.language.modules import Loader, Module, imported_tnorms
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic, extends
+from bl_verify.prover.decisions import Decision
 
 CATALOGUE = "axioms/catalogue.bl"
 _MOST_ITEMS = 100
@@ -58,10 +59,12 @@ def compare(
         cause = "no two of these definitions are stated in the same logic"
         raise InputError(cause, Place(", ".join(listed)), "name one with --logic")
     results: list[BiasComparison] = []
+    defined: dict[tuple[str, Logic], Decision] = {}
     for first, second, each in pairs:
         if progress:
             progress(len(results), len(pairs), f"{first}, {second}")
-        results.append(compared({first: items[first], second: items[second]}, each, timeout))
+        pair = {first: items[first], second: items[second]}
+        results.append(compared(pair, each, timeout, defined))
     if plot is not None:
         from bl_verify.claims.compare.figure import order_figure
 

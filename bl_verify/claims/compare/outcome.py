@@ -11,14 +11,17 @@ from bl_verify.display.columns import aligned
 from bl_verify.language.numbers import show_point
 from bl_verify.prover.verdicts import Counterexample
 
-Relation = Literal["equal", "stricter", "laxer", "incomparable", "unknown"]
+Relation = Literal["equal", "stricter", "laxer", "incomparable", "ill-defined", "unknown"]
 _MOST_WITH_POINTS = 3
 _KEY = "stricter: the first's bias is never smaller. laxer: it is never greater."
 
 
 @dataclass(frozen=True, kw_only=True)
 class BiasComparison:
-    """Two definitions in one logic. The points are where the first's bias is smaller or greater."""
+    """Two definitions in one logic. The points are where the first's bias is smaller or greater.
+
+    If one of them is ill-defined, `counterexample` says where.
+    """
 
     first: str
     second: str
@@ -26,12 +29,13 @@ class BiasComparison:
     relation: Relation
     first_smaller: Counterexample | None = None
     first_greater: Counterexample | None = None
+    counterexample: Counterexample | None = None
     reason: str | None = None
     seconds: float = 0.0
     _sizes: tuple[str, ...] = field(default=("", ""), repr=False)
 
     def __bool__(self) -> bool:
-        return self.relation != "unknown"
+        return self.relation not in ("ill-defined", "unknown")
 
     def to_dict(self) -> dict[str, Any]:
         data = {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -45,6 +49,8 @@ class Comparisons(Listing[BiasComparison]):
 
     @property
     def exit_code(self) -> int:
+        if any(result.relation == "ill-defined" for result in self):
+            return 1
         return 0 if all(self.results) else 3
 
     def __str__(self) -> str:

@@ -6,13 +6,16 @@ from dataclasses import replace
 from time import monotonic
 
 from bl_verify.claims.compare.outcome import BiasComparison, Relation
+from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted
+from bl_verify.claims.results.result import Result
+from bl_verify.claims.results.text import describe
 from bl_verify.claims.standard_form.questions import Questions
-from bl_verify.logic.biases import bias_of
-from bl_verify.logic.instances import changed
+from bl_verify.logic.biases import bias_of, tied
 from bl_verify.logic.items import Fairness, Sizes
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, apply, substitute, subterms, variables
+from bl_verify.logic.terms import Op, apply, variables
+from bl_verify.prover.decisions import Decision
 from bl_verify.prover.verdicts import Verdict
 
 # By whether the first's bias is never smaller, and whether it is never greater.
@@ -24,13 +27,25 @@ _RELATIONS: dict[tuple[bool, bool], Relation] = {
 }
 
 
-def compared(items: dict[str, Fairness], logic: Logic, timeout: float) -> BiasComparison:
-    """Over the points that meet the assumptions of both."""
+def compared(
+    items: dict[str, Fairness],
+    logic: Logic,
+    timeout: float,
+    defined: dict[tuple[str, Logic], Decision],
+) -> BiasComparison:
+    """Over the points that meet the assumptions of both. `defined` keeps each item's own check."""
     began, (first, second) = monotonic(), items
     result = BiasComparison(first=first, second=second, logic=str(logic), relation="unknown")
     if isinstance(ready := admitted(logic, timeout), str):
         return replace(result, reason=ready)
-    one, other = _tied(*items.values())
+    for name, item in items.items():
+        if (name, logic) not in defined:
+            defined[name, logic] = item_is_defined(item, ready, monotonic() + timeout)
+    faults = [name for name in items if defined[name, logic].verdict is not Verdict.PROVED]
+    if faults:
+        name = min(faults, key=lambda x: defined[x, logic].verdict is not Verdict.ILL_DEFINED)
+        return _without_bias(result, name, items[name], defined[name, logic])
+    (one, other), _ = tied(*items.values())
     sizes = _shared_sizes(one.sizes, other.sizes)
     if sizes and sizes.last is not None and sizes.last < sizes.first:
         return replace(result, reason="they are stated for no size in common")
@@ -61,6 +76,21 @@ def compared(items: dict[str, Fairness], logic: Logic, timeout: float) -> BiasCo
     return replace(result, relation=_RELATIONS[not points[0], not points[1]], reason=reason_apart)
 
 
+def _without_bias(
+    result: BiasComparison, name: str, item: Fairness, decision: Decision
+) -> BiasComparison:
+    """The pair has no relation, for the reason that `check` gives of this item."""
+    fields = decision.fields(item.place, item.places)
+    sizes = item.sizes and str(item.sizes)
+    own = Result(name=name, kind="fairness", logic=result.logic, ok=False, sizes=sizes, **fields)
+    return replace(
+        result,
+        relation="ill-defined" if own.verdict is Verdict.ILL_DEFINED else "unknown",
+        counterexample=own.counterexample,
+        reason=f"`{name}` is " + "\n".join(describe(own)),
+    )
+
+
 def _unrelated(one: Fairness, other: Fairness) -> str | None:
     """Two definitions may be incomparable only because their rates have other names."""
     first, second = variables(one.discrimination), variables(other.discrimination)
@@ -70,21 +100,6 @@ def _unrelated(one: Fairness, other: Fairness) -> str | None:
         f"their discriminations share no variable: one has `{first[0]}`, and the other "
         f"`{second[0]}`; give the same rates the same names"
     )
-
-
-def _tied(one: Fairness, other: Fairness) -> tuple[Fairness, Fairness]:
-    """Where one leaves membership or discrimination as a variable, it is what the other says."""
-    for part in ("membership", "discrimination"):
-        x, y = getattr(one, part), getattr(other, part)
-        for variable, meaning, owner in ((y, x, one), (x, y, other)):
-            if variable.op is Op.VAR and variable not in subterms(bias_of(owner), meaning):
-                one, other = (_with(each, {variable: meaning}) for each in (one, other))
-                break
-    return one, other
-
-
-def _with(item: Fairness, terms: dict[Term, Term]) -> Fairness:
-    return changed(item, lambda term: substitute(term, terms))
 
 
 def _shared_sizes(one: Sizes | None, other: Sizes | None) -> Sizes | None:

@@ -7,16 +7,15 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place
+from bl_verify.claims.definedness import term_is_defined
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.typesetting.formulas import latex
 from bl_verify.closed_forms.derivation import NoClosedForm, derived_form
-from bl_verify.closed_forms.proof import equal
 from bl_verify.closed_forms.symbolic import to_sympy
 from bl_verify.language.printer import show
-from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import Term
-from bl_verify.prover.decisions import Decision, decide
+from bl_verify.prover.decisions import Decision
 from bl_verify.prover.verdicts import Verdict
 
 
@@ -53,8 +52,7 @@ class Derivation(Result):
 def derive_in(question: Question, logic: Logic, timeout: float) -> Derivation:
     began = monotonic()
     text, term, assumptions, places = question
-    # A term equals itself wherever it is defined, so this finds only faults and vacuity.
-    decision = decide([Statement(assumptions, (Goal(equal(term, term)),))], logic, began + timeout)
+    decision = term_is_defined(term, assumptions, logic, began + timeout)
     form = None
     if decision.verdict is Verdict.PROVED:
         try:

@@ -41,7 +41,7 @@ def derive(
     assume = text_list(assume)
     reader = Reader(imports)
     logics = logics_of(logic, reader.tnorms, BASE_LOGICS)
-    term, assumptions = reader.term(expression), reader.assumptions(assume)
+    assumptions, (term,) = reader.under(assume, expression)
     require_arithmetic(all_of([*assumptions, as_condition(term)]), "given a closed form")
     for many in (each for each in logics if not has_one_value(term, each)):
         kind = "left-continuous" if many == MTL else "continuous"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
+from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted, lawful
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.standard_form.defects import find_defects
@@ -21,7 +22,7 @@ from bl_verify.claims.standard_form.witnesses import (
     worst_case,
 )
 from bl_verify.language.printer import show
-from bl_verify.logic.biases import bias_of, has_truth_values
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, OneTNorm, extends
 from bl_verify.logic.terms import Op, Term, apply
@@ -111,7 +112,7 @@ def _verdict(ask: Questions, deadline: float) -> tuple[Decision, dict[str, Any]]
     """A convertible definition's decision says why it is not standard as it stands."""
     item, logic = ask
     factor = factor_of(item)
-    sound = ask.decision(has_truth_values(item), deadline)
+    sound = item_is_defined(item, logic, deadline)
     if sound.verdict is not Verdict.PROVED:
         return sound, {}
     bounded = apply(Op.LE, bias_of(item), worst_case(item))

@@ -24,6 +24,7 @@ class Lines:
     def __init__(self, scope: Scope, names: Names) -> None:
         self.source, self.names = scope.source, names
         self.defined = {word for word, to in scope.names.items() if isinstance(to, Definition)}
+        self.defined |= scope.biases.keys() - scope.names.keys()
 
     def formula(self, node: Node, source: Source | None = None) -> Math | Code:
         """Past the limits, which TeX and the converter have too, it stays as it was written."""

@@ -10,7 +10,7 @@ from bl_verify.claims.runner.lemmas import AXIOMS_FILE, reachable
 from bl_verify.language.library import library_root
 from bl_verify.language.modules import Loader, Module
 from bl_verify.language.parser import Node
-from bl_verify.language.scope import Binding, Definition, Family
+from bl_verify.language.scope import Binding, Definition, Family, NamedBias
 from bl_verify.language.tnorms import SHIPPED
 from bl_verify.logic.terms import var
 
@@ -36,6 +36,7 @@ class Sources:
             for module in self.modules
             for node in module.tree.all("def")
         }
+        self._items = {n: Written(m, n) for m in self.modules for n in m.tree.all("fairness")}
         self._named: dict[Module, dict[tuple[str, str], Written]] = {}
         self._direct: dict[Written, list[Written]] = {}
 
@@ -75,7 +76,12 @@ class Sources:
             if expression.kind != "name" or not isinstance(
                 scope.names.get(expression.word), Family
             ):
-                yield from (self._bodies[each.body] for each, _ in scope.uses(expression, local))
+                for each, _ in scope.uses(expression, local):
+                    yield (
+                        self._items[each.node]
+                        if isinstance(each, NamedBias)
+                        else self._bodies[each.body]
+                    )
 
     def _tnorms(self, written: Written) -> Iterator[Written]:
         for logic in (each for logics in written.node.all("logics") for each in logics.children):

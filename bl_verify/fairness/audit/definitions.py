@@ -174,7 +174,7 @@ def _of_def(
 
     def reader(*names: str) -> Reader:
         # A parameter may share its name with a definition of the file, which must not capture it.
-        scope = replace(module.scope, names={each: definitions[each] for each in names})
+        scope = replace(module.scope, names={each: definitions[each] for each in names}, biases={})
         return Reader(modules=[replace(module, scope=scope)])
 
     parameters = [parameter.name for parameter in definitions[name].parameters]

@@ -52,7 +52,7 @@ def test_a_plain_discrimination_is_the_others(file):
     assert all(isinstance(x, Fraction) for x in result.first_smaller.values.values())
 
 
-def test_what_cannot_be_compared_is_unknown(tmp_path):
+def test_what_cannot_be_compared_does_not_pass(tmp_path):
     (file := tmp_path / "odd.bl").write_text(
         """var S, E
         fairness low in Godel: assume E < 1/2 bias S & E
@@ -60,7 +60,7 @@ def test_what_cannot_be_compared_is_unknown(tmp_path):
         fairness broken in Godel: bias S / E"""
     )
     results = bl_verify.compare(file, select="low or high"), bl_verify.compare(file)
-    assert [each.exit_code for each in results] == [3, 3]
+    assert [each.exit_code for each in results] == [3, 1]
     assert "vacuous" in results[0][0].reason and "divides by zero" in results[1][1].reason
 
 
