@@ -34,7 +34,7 @@ class Family(NamedTuple):
 
 
 FAMILIES = {
-    "connectives": Family(65, lambda random: Generator(random).case(), Comparison),
+    "connectives": Family(63, lambda random: Generator(random).case(), Comparison),
     "products": Family(10, lambda random: FoldGenerator(random).of_products(), Comparison),
     "folds": Family(11, lambda random: FoldGenerator(random).with_folds(), SizeComparison),
     "sums": Family(3, lambda random: FoldGenerator(random).with_sums(), SizeComparison),
@@ -42,6 +42,7 @@ FAMILIES = {
     "quantifiers": Family(
         4, lambda random: GeneralGenerator(random).with_quantifiers(), GeneralComparison
     ),
+    "growth": Family(2, lambda random: GeneralGenerator(random).with_growth(), GeneralComparison),
     "monoids": Family(
         2, lambda random: GeneralGenerator(random).without_continuity(), GeneralComparison
     ),

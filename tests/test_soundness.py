@@ -8,15 +8,17 @@ import pytest
 from bl_verify.claims.runner import claims
 from bl_verify.language import expansion
 from bl_verify.language.arguments import read_term
+from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, GODEL, PRODUCT
-from bl_verify.logic.terms import ALWAYS, Op, apply, const, var
+from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.terms import ALWAYS, Op, apply, const, substitutions, var
 from bl_verify.prover import definedness, optimum
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.encodings import algebras
 from bl_verify.prover.every_n import laws, verdicts
 from bl_verify.prover.left_continuous import routes as without_continuity
 from bl_verify.prover.products import polynomials, unknowns
-from bl_verify.prover.quantifiers import normal_form, roots
+from bl_verify.prover.quantifiers import neighbours, normal_form, roots
 from bl_verify.prover.verdicts import Verdict
 from soundness import routes
 from soundness.campaign import run
@@ -37,6 +39,7 @@ from soundness.routes import Comparison
         ("folds", 20),
         ("using", 10),
         ("quantifiers", 6),
+        ("growth", 6),
         ("monoids", 5),
     ],
 )
@@ -144,6 +147,11 @@ def swapping(is_continuous, term, of_quantifier=normal_form._of_quantifier):
     return of_quantifier(is_continuous, term)
 
 
+def unit_valued_under_trial_bounds(root):
+    wide = substitutions([root], {SIZE: read_term("2000 * N - 1000")})
+    return {term for term, bounded in wide.items() if bounded in unit_valued(bounded)}
+
+
 GENERAL_FAULTS = {
     "the order of quantifiers": (
         (normal_form, "_of_quantifier", swapping),
@@ -156,6 +164,15 @@ GENERAL_FAULTS = {
     "a jump overlooked": (
         (normal_form, "_passes_to_limits", lambda *_: True),
         general_case("(<= (! (inf X X (> X 0))) 0)", "Godel"),
+    ),
+    "trial bounds believed": (
+        (neighbours, "unit_valued", unit_valued_under_trial_bounds),
+        general_case(
+            "(exists Z (and (and (< Z g) (> Z (- g 1/10))) (<= (& Z X) X)))".replace(
+                "g", "(/ (abs n) 1000)"
+            ),
+            "BL",
+        ),
     ),
     "a root of what is not continuous": (
         (roots, "_CONTINUOUS", set(Op)),

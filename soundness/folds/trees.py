@@ -140,7 +140,11 @@ def _joined(op: Op, members: list[Term]) -> Term:
     if op in (Op.MIN, Op.MAX):
         return Term(op, (members[0], *members)) if members else NO_VALUE
     unit = as_condition(const(int(op is Op.AND))) if op in QUANTIFIERS else const(_UNITS[op])
-    return reduce(lambda x, y: Term(op, (x, y)), members, unit)
+    joined = reduce(lambda x, y: Term(op, (x, y)), members, unit)
+    # No member of a quantifier guards another, and `iff` evaluates both its sides.
+    for member in members[1:] if op in QUANTIFIERS else ():
+        joined = Term(Op.AND, (Term(Op.IFF, (member, member)), joined))
+    return joined
 
 
 def _count(tree: Tree, wholes: Mapping[str, int]) -> int:

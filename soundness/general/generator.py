@@ -27,6 +27,7 @@ from soundness.general.trees import (
 )
 
 DECLARATIONS = "var X, Y, Z, W, M(), G(), P[], Q[]"
+_BASE_LOGICS = ("Godel", "Lukasiewicz", "Product")
 _BINARY = ("&", "->", "&", "->", "/\\", "\\/", "<->")
 _ALIKE = (RELATIONS, BOOLEAN, _BINARY)
 _DUALS = {"forall": "exists", "exists": "forall", "inf": "sup", "sup": "inf"}
@@ -45,7 +46,7 @@ class Case(NamedTuple):
 
     @property
     def has_size(self) -> bool:
-        return any("fold" in words(part) for part in self.parts)
+        return any(words(part) & {"fold", "n"} for part in self.parts)
 
     def __str__(self) -> str:
         lines = [DECLARATIONS]
@@ -105,6 +106,13 @@ class GeneralGenerator:
         others = ["Product", "Product", "BL", "BL", "BL", "MTL", "MTL", self.nonlinear()]
         return Case(found, random.choice([*linear, *linear, *others]))
 
+    def with_growth(self) -> Case:
+        """Quantifiers beside a term that leaves [0,1] at large sizes."""
+        random = self.random
+        growing = renamed(random.choice(laws.GROWING)[0], {"k": random.choice(laws.LARGE)})
+        found = renamed(self._instance(random.choice(laws.GROWTH)), {"g": growing})
+        return Case(found, random.choice(["BL"] * 4 + ["MTL"] * 2 + [*_BASE_LOGICS]))
+
     def without_continuity(self) -> Case:
         random = self.random
         found = self._instance(random.choice(laws.MONOIDS))
@@ -141,7 +149,8 @@ class GeneralGenerator:
     def _defined(self, part: Tree, new: dict[str, Tree]) -> Tree:
         """Often as a definition, applied to a formula that has the name of one of its binders."""
         has = words(part)
-        if "a" not in has or "fold" in has or has.isdisjoint(_DUALS) or self.random.random() < 0.6:
+        may_capture = "a" in has and has.isdisjoint({"fold", "g"}) and not has.isdisjoint(_DUALS)
+        if not may_capture or self.random.random() < 0.6:
             return renamed(part, new)
         argument = self.random.choice([new["u"], (self.random.choice(_BINARY), new["u"], new["a"])])
         applied = "def", "A", renamed(part, new | {"a": "A"}), argument
@@ -220,7 +229,7 @@ class GeneralGenerator:
         """Some of the t-norms that a verdict in this logic speaks of."""
         if logic not in ("BL", "MTL"):
             return [logic]
-        continuous = [self.random.choice(["Godel", "Lukasiewicz", "Product"]), self.ordinal_sum()]
+        continuous = [self.random.choice(_BASE_LOGICS), self.ordinal_sum()]
         jumping = ["NilpotentMinimum", self.chain(), self.chain()]
         return [*continuous, *(jumping if logic == "MTL" else [self.ordinal_sum()])]
 

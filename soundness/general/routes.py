@@ -16,10 +16,10 @@ import bl_verify
 from bl_verify.prover.solving.solver import NoAnswer, Solver
 from soundness.general import textbook
 from soundness.general.generator import DECLARATIONS, Case, GeneralGenerator
-from soundness.general.trees import TRUE, Tree, defined, resolved, spelled, words
+from soundness.general.trees import LONGEST_FOLD, TRUE, Tree, defined, resolved, spelled, words
 
 _OUR_SECONDS, _THEIR_SECONDS = 1.0, 0.3
-_SIZES, _NEAR = (1, 2, 3), Fraction(1, 10**6)
+_SIZES, _NEAR = (1, 2, 3, 1_200, 10**7), Fraction(1, 10**6)
 # A process of its own, which shares no state with the prover's.
 _TEXTBOOK = Solver("z3")
 
@@ -119,7 +119,7 @@ class GeneralComparison(_Routes):
                 self.tally["counterexamples replayed"] += 1
                 if found.value is not (False if is_refuted else None):
                     yield f"`eval` gives {found.value} at {data}"
-        if _is_rational(values) and size <= 8:
+        if _is_rational(values) and size <= LONGEST_FOLD:
             claim = resolved(case.claim, size)
             wrong = (
                 ("and", defined(claim), ("not", claim)) if is_refuted else ("not", defined(claim))

@@ -1,10 +1,10 @@
 """Expressions as nested tuples with named variables. The prover sees only how they are spelled.
 
-"X", "1/2", "P[i]"                  a variable, a number, an element
+"X", "1/2", "P[i]", "n"             a variable, a number, an element, the size
 ("&", a, b), ("M", a), ...          an operator or a function, and its operands
 ("forall", "X", c)                  and `exists`
 ("inf", "X", a, c)                  and `sup`; c is the filter
-("fold", "max", "i", a)             over 1..n; also `min`, `forall` and `exists`
+("fold", "max", "i", a)             over 1..n; also `min`, `sum`, `forall` and `exists`
 ("def", "X", body, a)               a definition with the parameter X, applied to a
 """
 
@@ -25,7 +25,8 @@ QUANTIFIERS, EXTREMES = ("forall", "exists"), ("inf", "sup")
 RELATIONS, BOOLEAN = ("<=", "<", "=", "!=", ">=", ">"), ("and", "or", "implies", "iff")
 TRUE = ("<=", "0", "1")
 _CALLED = {*FUNCTIONS, "min", "max", "abs", "sqrt", "e_inf", "F_gen"}
-_JOINS = {"forall": "and", "exists": "or", "min": "min", "max": "max"}
+_JOINS = {"forall": "and", "exists": "or", "min": "min", "max": "max", "sum": "+"}
+LONGEST_FOLD = 8
 # How many names come before the operands.
 _HEADS = dict.fromkeys([*QUANTIFIERS, *EXTREMES, "def"], 2) | {"fold": 3}
 
@@ -99,7 +100,10 @@ def renamed(tree: Tree, new: Mapping[str, Tree]) -> Tree:
 
 
 def resolved(root: Tree, size: int) -> Tree:
-    """With no definition, fold or derived connective, and a name of its own for each binder."""
+    """With no definition, fold or derived connective, and a name of its own for each binder.
+
+    Past `LONGEST_FOLD`, all members of a family are taken to be equal.
+    """
     labels = count()
 
     def walk(tree: Tree, scope: Mapping[str, Tree]) -> Tree:
@@ -107,9 +111,12 @@ def resolved(root: Tree, size: int) -> Tree:
             case str() if tree.endswith("]"):
                 return f"{tree[0]}[{scope.get(tree[2:-1], tree[2:-1])}]"
             case str():
-                return scope.get(tree, tree)
+                return str(size) if tree == "n" else scope.get(tree, tree)
             case "def", name, body, argument:
                 return walk(body, {name: walk(argument, scope)})
+            case "fold", word, index, body if size > LONGEST_FOLD:
+                member = walk(body, {**scope, index: "1"})
+                return ("*", str(size), member) if word == "sum" else member
             case "fold", word, index, body:
                 members = (walk(body, {**scope, index: str(k + 1)}) for k in range(size))
                 return reduce(lambda x, y: (_JOINS[word], x, y), members)

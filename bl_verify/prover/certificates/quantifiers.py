@@ -63,7 +63,7 @@ def with_instances(book: Book, theorem: Term, work: float) -> Attempt | None:
             bound = fresh_variables(term)
             each_member[for_all(bound, named(quantifiers.covers(term, *bound)))] = term
     given = named(all_of([failure, *(law.condition for law in laws)]))
-    instances = Instantiation(all_of([given, *each_member]), set())
+    instances = Instantiation(all_of([given, *each_member]))
     for _ in range(_MOST_ROUNDS):
         try:
             if not book.refute(Term(Op.NOT, (instances.ground(),)), work, replay=True):

@@ -54,20 +54,20 @@ _Candidate = tuple[tuple[Any, ...], tuple[Any, ...]]
 
 
 class Instantiation:
-    """`chosen` has the terms put for the variables of each `forall`. None has one of `avoided`.
+    """`chosen` has the terms put for the variables of each `forall`.
 
     Unless `only_chosen`, roots, neighbours and the arguments of functions are instances too.
     """
 
-    def __init__(self, root: Term, avoided: set[Term]) -> None:
-        self._root, self._avoided = root, avoided
+    def __init__(self, root: Term) -> None:
+        self._root = root
         self.chosen: dict[Term, list[tuple[Term, ...]]] = {}
         self._opened: dict[Term, Quantified] = {}
         self._ruled_out: dict[Term, list[_Solution]] = {}
         self._in_use: dict[Term, None] = {}
         self._ground = root
         self.only_chosen = False
-        self._arguments = _arguments_in(root, avoided)
+        self._arguments = _arguments_in(root)
         self._roots: dict[Term, list[Root]] = {}
 
     def ground(self) -> Term:
@@ -137,7 +137,6 @@ class Instantiation:
         arguments = [arg for t in rest if t.op is Op.CALL for arg in t.args]
         found = dict.fromkeys([ZERO, ONE, *own, *arguments, *rest])
         usable = (t for t in found if t in unit or t in (ZERO, ONE))
-        usable = (t for t in usable if self._avoided.isdisjoint(subterms(t)))
         return list(islice(usable, 4 * _MOST_PARTS))
 
 
@@ -181,11 +180,11 @@ class _Solution:
         return trace(body, self._tnorm, values, sampled)[body] is True
 
 
-def _arguments_in(root: Term, avoided: set[Term]) -> list[Term]:
+def _arguments_in(root: Term) -> list[Term]:
     """The first few truth values that a function is called at."""
     unit = unit_valued(root)
     found = dict.fromkeys(x for call in subterms(root) if call.op is Op.CALL for x in call.args)
-    usable = (x for x in found if x in unit and is_closed(x) and avoided.isdisjoint(subterms(x)))
+    usable = (x for x in found if x in unit and is_closed(x))
     return list(islice(usable, _MOST_ARGUMENTS))
 
 

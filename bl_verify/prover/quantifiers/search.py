@@ -14,6 +14,7 @@ from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.functions import LINEAR, Function, function_in, point_of
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, MTL, EveryTNorm, Logic, OneTNorm
 from bl_verify.logic.quantifiers import fresh_variable, is_quantified
+from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (
     LOGIC_DEPENDENT,
     Op,
@@ -136,10 +137,11 @@ class _QuantifiedSearch:
 
     def __init__(self, matrix: Term, logic: Logic, polish: bool, finds: bool) -> None:
         self.matrix, self.logic, self.polish, self.finds = matrix, logic, polish, finds
-        # A solution is needed to choose instances, so an unbounded real is given wide bounds.
-        units = {t: fresh_variable() for t in subterms(matrix) if t.op in (Op.REAL, Op.WHOLE)}
-        self.bounded = {real: _widened(unit) for real, unit in units.items()}
-        self.instances = Instantiation(substitute(matrix, self.bounded), set(units.values()))
+        # A solution is needed to choose instances, so an unbounded real is given trial bounds.
+        # Only that solution may see them: what is true within them need not be true.
+        reals = (term for term in subterms(matrix) if term.op in (Op.REAL, Op.WHOLE))
+        self.trial = {real: _widened(fresh_variable()) for real in reals}
+        self.instances = Instantiation(matrix)
         self.rounds = 0
         self.functions = functions_of(matrix)
         self.calls = None if has_calls_inside(matrix) else Calls(matrix)
@@ -223,9 +225,9 @@ class _QuantifiedSearch:
 
     def _round(self, deadline: float) -> Answer | None:
         ground = self.instances.ground()
-        answer = _without_quantifiers(ground, self.logic, deadline, False, True)
-        if self.bounded and isinstance(answer, Impossible):
-            ground = substitute(ground, {wide: real for real, wide in self.bounded.items()})
+        bounded = substitute(ground, self.trial) if self.trial else ground
+        answer = _without_quantifiers(bounded, self.logic, deadline, False, True)
+        if bounded is not ground and isinstance(answer, Impossible):
             answer = _without_quantifiers(ground, self.logic, deadline, False, False)
         if isinstance(answer, Impossible):
             method = f"{answer.method}, on instances of the quantifiers"
@@ -246,7 +248,8 @@ class _QuantifiedSearch:
 
     def _completed(self, witness: Witness) -> Witness:
         """With a value for each variable, and each function defined everywhere."""
-        values = dict.fromkeys(variables(self.matrix), _0) | witness.values
+        values = dict.fromkeys(variables(self.matrix, *self.trial.values()), _0) | witness.values
+        values |= {real.value: evaluate(x, GODEL, values) for real, x in self.trial.items()}
         for name, arity in self.functions.items():
             function = function_in(values, name)
             rest = LINEAR if arity == 1 and function.points else _0
