@@ -1,7 +1,8 @@
-"""Exact irrational numbers, for counterexamples such as X = sqrt(1/2), on sympy's polynomials.
+"""Roots of polynomials, for counterexamples such as X = sqrt(1/2), on sympy's polynomials.
 
-A number is an irreducible polynomial and an interval that holds exactly one of its roots.
-Equality is decided from the polynomials and order by halving intervals, never by rounding.
+A root is an irreducible polynomial and an interval that holds exactly one of its roots. Arithmetic
+gives a root again while the degree stays low. Past that, factoring can take any time at all, and
+`irrationals` takes over.
 """
 
 from __future__ import annotations
@@ -9,7 +10,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import total_ordering
+from functools import reduce
+from math import ceil, floor, prod
 from typing import Any
 
 import mpmath
@@ -17,9 +19,11 @@ import sympy
 
 from bl_verify.base import limits
 from bl_verify.base.errors import TooLarge
+from bl_verify.logic.irrationals import Ends, Irrational
 
 _X, _Y = sympy.symbols("x y")
 _Interval = tuple[Fraction, Fraction]
+_LOW_DEGREE = 16
 
 
 def real_root(coefficients: Sequence[Fraction], rank: int) -> Fraction | Algebraic | None:
@@ -31,8 +35,10 @@ def real_root(coefficients: Sequence[Fraction], rank: int) -> Fraction | Algebra
     return sorted(roots)[rank - 1] if 1 <= rank <= len(roots) else None
 
 
-def square_root(number: Fraction | Algebraic) -> Fraction | Algebraic:
+def square_root(number: Fraction | Irrational) -> Any:
     """Of a number that is at least 0."""
+    if isinstance(number, Irrational) and not _is_low(number, 2):
+        return number.square_root()
     roots = _real_roots(sympy.Poly(_polynomial(number, _X**2), _X))
     return next(root for root in roots if root >= 0 and root**2 == number)
 
@@ -54,8 +60,11 @@ def recognised(low: Fraction, high: Fraction) -> Algebraic | None:
     return None
 
 
-def enclosure(number: Algebraic) -> tuple[tuple[int, ...], Fraction, Fraction]:
+def enclosure(number: Irrational) -> tuple[tuple[int, ...], Fraction, Fraction]:
     """Its polynomial, the highest power first, and two ends with no other root between them."""
+    if not isinstance(number, Algebraic):
+        cause = f"the polynomial of an irrational value would be of a degree over {_LOW_DEGREE}"
+        raise TooLarge(cause, hint="use fewer irrational values, or simpler ones")
     return number._coefficients, *number._interval
 
 
@@ -83,12 +92,34 @@ def _check_degree(degree: int) -> None:
         raise TooLarge(cause, hint="use fewer irrational values, or simpler ones")
 
 
-@total_ordering
-class Algebraic:
+class Algebraic(Irrational):
     """The `rank`-th real root of a primitive irreducible polynomial of degree 2 or more."""
 
     def __init__(self, coefficients: tuple[int, ...], rank: int, interval: _Interval) -> None:
         self._coefficients, self._rank, self._interval = coefficients, rank, interval
+        # Landau's inequality bounds the height.
+        self.height = ceil(sum(map(abs, coefficients)).bit_length() / _degree(self))
+        self.generators = frozenset({((coefficients, rank), _degree(self))})
+
+    def ends(self, bits: int) -> Ends:
+        while (width := self._interval[1] - self._interval[0]) * (1 << bits) > 1:
+            known = width.denominator.bit_length() - width.numerator.bit_length()
+            if not (known > 8 and self._by_newton(min(known * 3 // 2, bits) + 3)):
+                _narrow(self)
+        low, high = (end * (1 << bits) for end in self._interval)
+        return floor(low), ceil(high)
+
+    def _by_newton(self, bits: int) -> bool:
+        """Narrow the interval to about so many bits, if a change of sign confirms the step."""
+        (low, high), scale = self._interval, 1 << bits
+        top = floor((low + high) / 2 * scale)
+        slopes = [c * (_degree(self) - at) for at, c in enumerate(self._coefficients[:-1])]
+        top -= _scaled(self._coefficients, top, scale) // (_scaled(slopes, top, scale) or 1)
+        left, right = (_scaled(self._coefficients, top + step, scale) > 0 for step in (-2, 2))
+        new = Fraction(top - 2, scale), Fraction(top + 2, scale)
+        if is_confirmed := left != right and low <= new[0] and new[1] < high:
+            self._interval = new
+        return is_confirmed
 
     def __str__(self) -> str:
         match self._coefficients:
@@ -96,22 +127,16 @@ class Algebraic:
                 return f"{'-' if self._rank == 1 else ''}sqrt({Fraction(-c, a)})"
         return f"root({_polynomial(self, _X)}, {self._rank})"
 
-    __repr__ = __str__
-
-    def __float__(self) -> float:
-        while self._interval[1] - self._interval[0] > abs(self._interval[0]) / 2**60:
-            _narrow(self)
-        return float(self._interval[0])
-
-    def __hash__(self) -> int:
-        return hash((self._coefficients, self._rank))
+    __hash__ = Irrational.__hash__
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Algebraic):
-            return False
+            return super().__eq__(other)
         return (self._coefficients, self._rank) == (other._coefficients, other._rank)
 
     def __lt__(self, other: Any) -> bool:
+        if isinstance(other, Irrational) and not isinstance(other, Algebraic):
+            return super().__lt__(other)
         if self == other:
             return False
         while _overlap(self._interval, _interval(other)):
@@ -119,9 +144,13 @@ class Algebraic:
         return self._interval[1] < _interval(other)[0]
 
     def __add__(self, other: Any) -> Any:
+        if isinstance(other, Irrational) and not _is_low(other, _degree(self)):
+            return super().__add__(other)
         return _combine(self, other, operator.add, _polynomial(other, _X - _Y))
 
     def __mul__(self, other: Any) -> Any:
+        if isinstance(other, Irrational) and not _is_low(other, _degree(self)):
+            return super().__mul__(other)
         if other == 0:
             return Fraction(0)
         numerator = sympy.expand(_Y ** _degree(other) * _polynomial(other, _X / _Y))
@@ -132,7 +161,8 @@ class Algebraic:
         relation = _X - sympy.rem(_Y**times, own, _Y)
         if not relation.has(_Y):
             return Fraction(*map(int, (_X - relation).as_numer_denom()))
-        _check_degree(_degree(self) ** 2 // 4)
+        if not _is_low(self, 1):
+            return super().__pow__(times)
         self._exclude_zero()
         roots = _real_roots(sympy.Poly(sympy.resultant(own, relation, _Y), _X))
         return _single_out(roots, lambda: [end**times for end in self._interval], self)
@@ -146,23 +176,15 @@ class Algebraic:
         roots = _real_roots(sympy.Poly(self._coefficients[::-1], _X))
         return other * _single_out(roots, lambda: [1 / end for end in self._interval], self)
 
-    def __truediv__(self, other: Any) -> Any:
-        return self * (Fraction(1) / other)
 
-    def __neg__(self) -> Any:
-        return self * -1
+def _is_low(number: Irrational, times: int) -> bool:
+    """Whether it is a root whose degree, so many times over, is low."""
+    return isinstance(number, Algebraic) and _degree(number) * times <= _LOW_DEGREE
 
-    def __abs__(self) -> Any:
-        return -self if self < 0 else self
 
-    def __sub__(self, other: Any) -> Any:
-        return self + -other
-
-    def __rsub__(self, other: Any) -> Any:
-        return -self + other
-
-    __radd__ = __add__
-    __rmul__ = __mul__
+def _scaled(coefficients: Sequence[int], top: int, bottom: int) -> int:
+    """A polynomial's value at top / bottom, times the power of `bottom` that makes it whole."""
+    return reduce(lambda rest, c: rest * top + c[1] * bottom ** c[0], enumerate(coefficients), 0)
 
 
 def _degree(number: Any) -> int:
@@ -196,7 +218,6 @@ def _narrow(*numbers: Any) -> None:
 
 def _combine(a: Algebraic, b: Any, op: Callable[[Any, Any], Any], relation: Any) -> Any:
     """`op(a, b)`, given a polynomial in x and y that is 0 at x = op(a, b), y = a."""
-    _check_degree(_degree(a) * _degree(b))
     roots = _real_roots(sympy.Poly(sympy.resultant(_polynomial(a, _Y), relation, _Y), _X))
     return _single_out(roots, lambda: [op(p, q) for p in a._interval for q in _interval(b)], a, b)
 
@@ -207,5 +228,10 @@ def _single_out(roots: list[Any], corners: Callable[[], list[Fraction]], *operan
         bounds = min(corners()), max(corners())
         roots = [root for root in roots if _overlap(_interval(root), bounds)]
         if len(roots) <= 1:
-            return roots[0]
+            break
         _narrow(*roots, *operands)
+    # Numbers that are made of the same few roots are then known to lie in one small field.
+    shared = frozenset().union(*(x.generators for x in operands if isinstance(x, Algebraic)))
+    if isinstance(root := roots[0], Algebraic) and prod(d for _, d in shared) <= _degree(root):
+        root.generators = shared
+    return root
