@@ -84,6 +84,8 @@ _ON_CONDITIONS = {
 }
 _PARTIAL, _IN_RANGE = {Op.DIV, Op.SQRT}, CONNECTIVES | {Op.VAR}
 _DISJUNCTIONS = ("|", "⊕")
+# A local name that nobody can type. The outermost quantifier binds the variables of all inside it.
+_IN_A_QUANTIFIER = "#"
 _QUANTIFIERS = {"forall": Op.AND, "∀": Op.AND, "exists": Op.OR, "∃": Op.OR}
 _LONG_FOLD = 5
 
@@ -289,11 +291,12 @@ class Expander:
     def _quantified(self, node: Node, scope: Scope, local: Local) -> Step:
         names = [name.word for name, _ in bounds_of(node)]
         variables = tuple(var(f"#bound{next(self._indices)}") for _ in names)
-        inner = local | dict(zip(names, variables, strict=True))
+        inner = local | dict(zip(names, variables, strict=True)) | {_IN_A_QUANTIFIER: ONE}
         op = EXTREMES[node.children[0].word] if node.kind == "fold" else _QUANTIFIERS[node.word]
         filter = yield from self._filter(node, scope, inner)
         body = yield from self._member(Op.TNORM if node.kind == "fold" else op, node, scope, inner)
-        return Quantified(op, variables, body, filter).closed(names)
+        found = Quantified(op, variables, body, filter)
+        return found.named(names) if _IN_A_QUANTIFIER in local else found.closed(names)
 
     def _filter(self, node: Node, scope: Scope, local: Local) -> Step:
         for filter in node.all("filter"):

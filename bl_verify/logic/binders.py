@@ -7,10 +7,12 @@ and bind those again afterwards.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
+from bl_verify.base.clock import check_limit
 from bl_verify.logic.terms import Op, Term, apply, bottom_up
 
 
@@ -22,27 +24,68 @@ class Binder(NamedTuple):
 
 
 BINDERS = frozenset({Op.FOLD, Op.QUANTIFIED})
+_STRIDE = 500
 
 
-def bind(op: Op, binder: Binder, variables: Sequence[Term], operands: Sequence[Term]) -> Term:
-    """The term in all of whose operands these free variables are bound."""
-    number = {variable: at for at, variable in enumerate(reversed(variables))}
+class Named(NamedTuple):
+    """In place of a `Binder`, while its variables still stand in the operands by name."""
 
-    def leaf(term: Term, depth: int) -> Term:
-        return Term(Op.BOUND, (), depth + number[term]) if term in number else term
+    op: Op
+    names: tuple[str, ...]
+    variables: tuple[Term, ...]
 
-    return Term(op, _with_leaves(operands, leaf), binder)
+
+def bound(root: Term) -> Term:
+    """The term with the variables of each `Named` binder bound, in one pass however they nest."""
+    new: dict[tuple[Term, int, int], Term] = {}
+    scopes: dict[tuple[Term, int, int], int] = {}
+    levels: dict[Term, int] = {}
+    stack = [(root, 0, 0)]
+    while stack:
+        term, depth, scope = key = stack.pop()
+        if key in new:
+            continue
+        if not term.args:
+            new[key] = Term(Op.BOUND, (), depth - levels[term] - 1) if term in levels else term
+            continue
+        value = term.value
+        if isinstance(value, Named):
+            levels.update(zip(value.variables, count(depth)))
+            scope, value = scopes.setdefault(key, len(scopes) + 1), Binder(*value[:2])
+        depth += len(value.names) if term.op in BINDERS else 0
+        inner = [(arg, depth, scope) for arg in term.args]
+        if missing := [each for each in inner if each not in new]:
+            stack += [key, *missing]
+            continue
+        args = tuple(new[each] for each in inner)
+        is_same = args == term.args and value is term.value
+        new[key] = term if is_same else apply(term.op, *args, value=value)
+        if not len(new) % _STRIDE:
+            check_limit()
+    return new[root, 0, 0]
 
 
 @lru_cache(maxsize=512)
 def opened(term: Term, values: tuple[Term, ...]) -> tuple[Term, ...]:
     """A binding term's operands, with these values for its variables."""
-
-    def leaf(part: Term, depth: int) -> Term:
-        is_own = part.op is Op.BOUND and part.value >= depth
-        return values[depth - part.value - 1] if is_own else part
-
-    return _with_leaves(term.args, leaf)
+    new: dict[tuple[Term, int], Term] = {}
+    stack = [(root, 0) for root in term.args]
+    while stack:
+        part, depth = key = stack.pop()
+        if key in new:
+            continue
+        inner = depth + len(part.value.names) if part.op in BINDERS else depth
+        if not part.args:
+            is_own = part.op is Op.BOUND and part.value >= depth
+            new[key] = values[depth - part.value - 1] if is_own else part
+        elif missing := [(arg, inner) for arg in part.args if (arg, inner) not in new]:
+            stack += [key, *missing]
+        else:
+            args = tuple(new[arg, inner] for arg in part.args)
+            new[key] = part if args == part.args else apply(part.op, *args, value=part.value)
+            if not len(new) % _STRIDE:
+                check_limit()
+    return tuple(new[root, 0] for root in term.args)
 
 
 def outermost(term: Term) -> tuple[Term, ...]:
@@ -63,22 +106,3 @@ def is_closed(root: Term) -> bool:
         return term.value + 1 if term.op is Op.BOUND else max([own, *inner]) - own
 
     return not bottom_up(root, reach)
-
-
-def _with_leaves(roots: Sequence[Term], leaf: Callable[[Term, int], Term]) -> tuple[Term, ...]:
-    """Replace each leaf, knowing how many variables are bound on the way down to it."""
-    new: dict[tuple[Term, int], Term] = {}
-    stack = [(root, 0) for root in roots]
-    while stack:
-        term, depth = key = stack.pop()
-        if key in new:
-            continue
-        inner = depth + len(term.value.names) if term.op in BINDERS else depth
-        if not term.args:
-            new[key] = leaf(term, depth)
-        elif missing := [(arg, inner) for arg in term.args if (arg, inner) not in new]:
-            stack += [key, *missing]
-        else:
-            args = tuple(new[arg, inner] for arg in term.args)
-            new[key] = term if args == term.args else apply(term.op, *args, value=term.value)
-    return tuple(new[root, 0] for root in roots)

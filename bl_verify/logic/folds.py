@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import compress, count
 from typing import NamedTuple
 
 from bl_verify.base import clock, limits
 from bl_verify.base.errors import TooLarge
-from bl_verify.logic.binders import Binder, bind, opened, outermost
+from bl_verify.logic.binders import Named, bound, opened, outermost
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.semantics import evaluate
@@ -20,6 +21,7 @@ from bl_verify.logic.terms import (
     CONNECTIVES,
     NEVER,
     ONE,
+    UNGUARDED,
     ZERO,
     Op,
     Term,
@@ -86,10 +88,8 @@ class Fold(NamedTuple):
         """The FOLD term. Its indices must be free variables, which it binds."""
         names = names or ["i"] * len(self.ranges)
         ends = [end for _, first, last in self.ranges for end in (first, last)]
-        indices = [each.variable for each in self.ranges]
-        return bind(
-            Op.FOLD, Binder(self.op, tuple(names)), indices, [*ends, self.filter, self.body]
-        )
+        binder = Named(self.op, tuple(names), tuple(each.variable for each in self.ranges))
+        return bound(Term(Op.FOLD, (*ends, self.filter, self.body), binder))
 
 
 def fresh_indices(term: Term, label: object) -> list[Term]:
@@ -122,6 +122,8 @@ def unroll(op: Op, terms: list[Term]) -> Term:
         return terms[0] if len(terms) == 1 else apply(op, *terms)
     if op is Op.TNORM and len(terms) == 1 and terms[0].op not in {Op.VAR, *CONNECTIVES}:
         return apply(Op.POWER, terms[0], value=1)  # It stays an operand, which must be in [0,1].
+    if op in (Op.AND, Op.OR):
+        return reduce(lambda left, right: Term(op, (left, right), UNGUARDED), terms or [UNITS[op]])
     return chain(op, terms or [UNITS[op]])
 
 

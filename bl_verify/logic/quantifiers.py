@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from bl_verify.logic.binders import Binder, bind, opened
+from bl_verify.logic.binders import Named, bound, opened
 from bl_verify.logic.terms import ALWAYS, Op, Term, subterms, var
 
 _labels = count()
@@ -28,8 +28,12 @@ class Quantified(NamedTuple):
 
     def closed(self, names: Sequence[str] = ()) -> Term:
         """The QUANTIFIED term. Its variables must be free ones, which it binds."""
-        binder = Binder(self.op, tuple(names or map(written_name, self.variables)))
-        return bind(Op.QUANTIFIED, binder, self.variables, [self.filter, self.body])
+        return bound(self.named(names))
+
+    def named(self, names: Sequence[str] = ()) -> Term:
+        """The same, left for `bound` to finish along with the quantifiers around it."""
+        binder = Named(self.op, tuple(names or map(written_name, self.variables)), self.variables)
+        return Term(Op.QUANTIFIED, (self.filter, self.body), binder)
 
 
 def fresh_variable(name: str = "v") -> Term:

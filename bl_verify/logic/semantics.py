@@ -1,6 +1,6 @@
 """The exact meaning of terms in one t-norm. Every other engine is tested against this one.
 
-Numbers are fractions. Irrational ones (see `algebraic`) work too, through the same operators.
+Numbers are fractions. Irrational ones (see `irrationals`) work too, through the same operators.
 """
 
 from __future__ import annotations
@@ -25,10 +25,11 @@ from bl_verify.logic.terms import (
     Op,
     Term,
     bits,
+    is_guarded,
     subterms,
 )
 
-# A Fraction, or an `algebraic.Algebraic`, which mixes with fractions.
+# A Fraction, or an `irrationals.Irrational`, which mixes with fractions.
 Number = Any
 _ZERO, _ONE = Fraction(0), Fraction(1)
 
@@ -159,7 +160,7 @@ _SETTLED = {(Op.AND, False): False, (Op.IMPLIES, False): True, (Op.OR, True): Tr
 def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Number]) -> Any:
     op = term.op
     # A guard that settles the matter hides whatever is undefined behind it.
-    if args and isinstance(args[0], bool):
+    if args and isinstance(args[0], bool) and is_guarded(term):
         if op is Op.IF:
             return args[1] if args[0] else args[2]
         if (op, args[0]) in _SETTLED:
@@ -249,7 +250,7 @@ def value_given(
     if not term.args:
         if term.op is Op.CONST:
             return term.value
-        if term.op is Op.VAR:
+        if term.op in (Op.VAR, Op.REAL, Op.WHOLE):
             return values[term.value]
     value = _value(term, tnorm, [operands[arg] for arg in term.args], values)
     _check_size(value)

@@ -87,6 +87,9 @@ BOOLEAN = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
 _CONDITIONS = COMPARISONS | BOOLEAN | {Op.HOLDS}
 # These are conditions when their last operand is.
 _AS_LAST = frozenset({Op.IF, Op.FOLD, Op.QUANTIFIED})
+_GUARDING = frozenset({Op.IF, Op.AND, Op.OR, Op.IMPLIES})
+# The `value` of an `and` or `or` that joins the members of a fold, none of which guards another.
+UNGUARDED = "unguarded"
 _RESPELLED = frozenset({Op.DIV, Op.NEG, Op.IF, Op.ELEMENT})
 
 
@@ -221,6 +224,11 @@ def bits(number: Fraction) -> int:
     return max(number.numerator.bit_length(), number.denominator.bit_length())
 
 
+def is_guarded(term: Term) -> bool:
+    """Whether its first operand decides if the others must be defined."""
+    return term.op in _GUARDING and term.value is None
+
+
 def as_condition(term: Term) -> Term:
     """A condition as it is; a formula as the condition that its value is 1."""
     return term if term.is_condition else Term(Op.HOLDS, (term,))
@@ -235,10 +243,13 @@ def all_of(conditions: Iterable[Term]) -> Term:
     return chain(Op.AND, [c for c in conditions if c is not ALWAYS] or [ALWAYS])
 
 
-def conjuncts(condition: Term) -> list[Term]:
-    """The conditions that `and` joins, from left to right."""
-    parts = subterms(condition, operands=lambda term: term.args if term.op is Op.AND else ())
-    return [part for part in parts if part.op is not Op.AND]
+def conjuncts(condition: Term, splits: Callable[[Term], bool] = bool) -> list[Term]:
+    """The conditions that `and` joins, from left to right, wherever it `splits`."""
+
+    def operands(term: Term) -> tuple[Term, ...]:
+        return term.args if term.op is Op.AND and splits(term) else ()
+
+    return [part for part in subterms(condition, operands=operands) if not operands(part)]
 
 
 def disjunction(x: Term, y: Term) -> Term:
@@ -249,6 +260,18 @@ def disjunction(x: Term, y: Term) -> Term:
 def f_gen(s: Term, e: Term) -> Term:
     """The worst-case generator, `E -> e_inf(S, E)`."""
     return apply(Op.RESIDUUM, e, apply(Op.E_INF, s, e))
+
+
+def with_plain_junctions(*roots: Term) -> list[Term]:
+    """The same wherever they are defined, with no `and` or `or` marked as `UNGUARDED`."""
+    parts = subterms(*roots)
+    if not any(term.op in BOOLEAN and term.value for term in parts):
+        return list(roots)
+    new: dict[Term, Term] = {}
+    for term in paced(parts):
+        value = None if term.op in BOOLEAN else term.value
+        new[term] = Term(term.op, tuple(new[arg] for arg in term.args), value)
+    return [new[root] for root in roots]
 
 
 def subterms(*roots: Term, operands: Callable[[Term], Iterable[Term]] | None = None) -> list[Term]:

@@ -14,7 +14,15 @@ from bl_verify.language.refusals import require_arithmetic
 from bl_verify.logic.defined import formula_of
 from bl_verify.logic.logics import GODEL, DefinedTNorm, OneTNorm, X, Y
 from bl_verify.logic.ranges import doubtful_operands
-from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, Op, Term, subterms, variables
+from bl_verify.logic.terms import (
+    CONNECTIVES,
+    LOGIC_DEPENDENT,
+    Op,
+    Term,
+    is_guarded,
+    subterms,
+    variables,
+)
 from bl_verify.numeric.connectives import BLOCK, connective
 from bl_verify.numeric.inputs import (
     Array,
@@ -171,7 +179,7 @@ class Vectorised:
     def _fault(self, step: Term, position: int, args: list[Array], inner: list[Any]) -> Any:
         """The first fault that is reached, or None if there can be none."""
         for at, fault in enumerate(inner):
-            if at and fault is not None and step.op in (Op.IF, Op.AND, Op.IMPLIES, Op.OR):
+            if at and fault is not None and is_guarded(step):
                 reached = ~args[0] if step.op is Op.OR or at == 2 else args[0]
                 inner[at] = fault * reached
         for operand in self._doubtful.get(step, ()):

@@ -18,6 +18,7 @@ from bl_verify.logic.terms import (
     apply,
     as_condition,
     bottom_up,
+    is_guarded,
     subterms,
 )
 
@@ -44,7 +45,7 @@ def defined(root: Term, depth: int = 0) -> Term:
             return _are_natural(term.args)
         if term.op is Op.IF and inner[1:] != [ALWAYS, ALWAYS]:
             inner = [inner[0], apply(Op.IF, term.args[0], *inner[1:])]
-        elif term.op in (Op.AND, Op.IMPLIES, Op.OR) and inner[1] is not ALWAYS:
+        elif is_guarded(term) and term.op is not Op.IF and inner[1] is not ALWAYS:
             guard = Op.OR if term.op is Op.OR else Op.IMPLIES
             inner = [inner[0], apply(guard, term.args[0], inner[1])]
         test = _OWN_TESTS.get(term.op)

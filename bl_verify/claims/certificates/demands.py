@@ -20,7 +20,7 @@ from bl_verify.logic.binders import Binder
 from bl_verify.logic.folds import POWER_NAMES
 from bl_verify.logic.items import Claim, Fairness, Statement
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, apply, subterms
+from bl_verify.logic.terms import Op, Term, apply, subterms, with_plain_junctions
 from bl_verify.prover.verdicts import Verdict
 
 
@@ -96,6 +96,7 @@ def meaning(subject: Subject) -> str:
         ]
         shape = [item.sizes and item.sizes[1:], *map(len, groups)]
         roots = [term for group in groups for term in group]
+    roots = with_plain_junctions(*roots)
     number = {term: at for at, term in enumerate(subterms(*roots))}
     digest = sha256(repr((str(logic), shape, [number[root] for root in roots])).encode())
     for term in number:

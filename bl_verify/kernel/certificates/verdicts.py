@@ -33,6 +33,7 @@ from bl_verify.logic.terms import (
     spoken_of,
     subterms,
     variables,
+    with_plain_junctions,
 )
 
 UNSETTLED = "the kernel cannot evaluate a quantifier over [0,1] at a point"
@@ -129,17 +130,25 @@ def obligations(claim: Claim, *, folded: bool) -> list[Term]:
 
 
 def _of_statement(statement: Statement, known: list[Term]) -> Iterator[Term]:
-    """What a claim that is used says is known once it is shown to apply."""
+    """What a claim that is used says is known once it is shown to apply.
+
+    The members of a `forall` or `exists` that is written out are read from left to right, as the
+    format has it. So a member need only be defined where the truth of the claim depends on it.
+    """
 
     def shown(*conditions: Term) -> list[Term]:
         return [implies(all_of(known), each) for each in conditions if each is not ALWAYS]
 
-    goals = [goal.condition for goal in statement.goals]
-    require_known(*statement.assumptions, *statement.needs, *statement.facts, *goals)
-    for assumption in statement.assumptions:
+    wanted = [goal.condition for goal in statement.goals]
+    assumptions, needs, facts, goals = (
+        with_plain_junctions(*each)
+        for each in (statement.assumptions, statement.needs, statement.facts, wanted)
+    )
+    require_known(*assumptions, *needs, *facts, *goals)
+    for assumption in assumptions:
         yield from shown(defined(assumption))
         known.append(assumption)
-    for need, fact in zip(statement.needs, statement.facts, strict=True):
+    for need, fact in zip(needs, facts, strict=True):
         yield from shown(defined(need), need)
         known.append(fact)
     for goal in goals:

@@ -13,7 +13,7 @@ import numpy as np
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.defined import formula_of
 from bl_verify.logic.logics import DefinedTNorm, OneTNorm, X, Y
-from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, Op, Term, subterms
+from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, Op, Term, is_guarded, subterms
 from bl_verify.numeric.any_array.connectives import Connectives
 from bl_verify.numeric.any_array.library import Library, Tensor
 from bl_verify.numeric.inputs import common_shape, nearest_float
@@ -127,7 +127,7 @@ def _faults(
     for step in reversed(steps):
         for at, arg in enumerate(step.args):
             here = reached[step]
-            if at and step.op in (Op.IF, Op.AND, Op.IMPLIES, Op.OR):
+            if at and is_guarded(step):
                 guard = values[step.args[0]]
                 here = here & (~guard if step.op is Op.OR or at == 2 else guard)
             reached[arg] = reached[arg] | here if arg in reached else here

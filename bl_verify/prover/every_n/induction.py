@@ -34,6 +34,7 @@ from bl_verify.logic.terms import (
     apply,
     conjuncts,
     const,
+    is_guarded,
     substitute,
     subterms,
 )
@@ -109,10 +110,10 @@ class FoldProver:
         return self.forms.canonical(with_simple_totals(condition))
 
     def _assume(self, assumption: Term, known: list[Term]) -> None:
-        for part in conjuncts(assumption):
+        for part in conjuncts(assumption, is_guarded):
             self._add(defined(part), known, DEFINED)
-            self._assumptions.append(self._normal(part))
-            known.append(self._assumptions[-1])
+            self._assumptions += (found := [*map(self._normal, conjuncts(part))])
+            known += found
 
     def _add(self, goal: Term, known: list[Term], role: str) -> None:
         for part in _parts(self._normal(goal)):

@@ -4,6 +4,8 @@ import pytest
 
 import bl_verify
 from bl_verify import InputError
+from bl_verify.language.arguments import read_term
+from bl_verify.logic.terms import Op, subterms
 
 
 def prove(claim, logic, assume=()):
@@ -123,3 +125,33 @@ def test_a_repair_is_in_standard_form_and_differs_only_where_it_says(logic):
     assert result.verdict == "not-standard"
     assert bl_verify.standard_form(bias=result.repair, logic=logic)
     assert prove(f"({result.repair}) != (E & E) iff {result.differs}", logic)
+
+
+@pytest.mark.parametrize("logic", ["BL", "MTL"])
+@pytest.mark.parametrize("growing", ["abs(n) / 1000", "abs(sum(2000 * B[i] for i in 1..n)) / 1000"])
+def test_what_holds_at_small_sizes_is_not_proved_for_all(growing, logic):
+    claim = f"exists Z: Z < {growing} and Z > {growing} - 1/10 and Z & X <= X"
+    (result,) = bl_verify.prove(
+        claim, assume=[f"{growing} > 0"], sizes="n in 1..", logic=logic, timeout=120
+    )
+    assert result.verdict == "refuted"
+
+
+@pytest.mark.parametrize("sizes", ["n in 1..3", "n in 1.."])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "exists i in 1..n: 1 / (i - 2) < 0",
+        "not (forall i in 1..n: 1 / (i - 2) > 0)",
+        "(forall i in 1..3: 1 / (i - 2) > 0) implies n < 0",
+    ],
+)
+def test_no_member_of_a_fold_guards_another(claim, sizes):
+    (result,) = bl_verify.prove(claim, sizes=sizes, logic="BL", timeout=120)
+    assert result.verdict == "ill-defined"
+
+
+def test_deeply_nested_quantifiers_are_bound_in_one_pass():
+    names = [f"X{k}" for k in range(2000)]
+    term = read_term(" ".join(f"forall {x}:" for x in names) + " X0 <= " + " & ".join(names))
+    assert sorted(t.value for t in subterms(term) if t.op is Op.BOUND) == [*range(2000)]
