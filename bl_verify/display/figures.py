@@ -59,8 +59,11 @@ def embed(figure: Figure, description: str) -> Html:
 
 
 def _render(figure: Figure, ending: str) -> bytes:
+    from matplotlib import rc_context
+
     buffer = io.BytesIO()
-    with warnings.catch_warnings():
+    # TrueType fonts: publishers reject Type 3, which is the default.
+    with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):
         # A name in a script that the font lacks is drawn as boxes, which is no cause for noise.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(buffer, format=ending, dpi=130)
