@@ -27,12 +27,13 @@ _FILE = [
     ),
     click.option("--delimiter", metavar="CHAR", help="The separator, if not , ; | or a tab."),
     click.option(
-        "--encoding",
-        metavar="NAME",
-        help="By default, UTF-8, UTF-16 or Windows-1252 is recognised.",
+        "--quotes",
+        type=click.Choice(["multiline", "stray"]),
+        help="A quote left open on its line starts a cell of several lines, or is just text.",
     ),
+    click.option("--encoding", metavar="NAME", help="By default, it is told from the bytes."),
     click.option(
-        "--sheet", metavar="NAME", help="By default, a workbook's first sheet with the columns."
+        "--sheet", metavar="NAME", help="By default, a workbook's sheet with the columns."
     ),
 ]
 _CLASSES = [

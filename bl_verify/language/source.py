@@ -10,7 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from bl_verify.base import limits
-from bl_verify.base.decoding import UTF_8, EncodingNote, encoding_of, read_as
+from bl_verify.base.decoding import EncodingNote, encoding_of, read_as
 from bl_verify.base.errors import InputError, Place, printable
 
 
@@ -33,7 +33,7 @@ class Source:
         return Place(self.name, row + 1, column + 1, end - start, self._lines[row])
 
 
-def read_source(path: Path, name: str) -> Source:
+def read_source(path: Path, name: str, encoding: str | None = None) -> Source:
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
@@ -42,17 +42,21 @@ def read_source(path: Path, name: str) -> Source:
         raise InputError(cause, Place(name), "check the path and its permissions") from None
     if len(data) > limits.FILE_BYTES:
         raise _too_long(name)
-    encoding = encoding_of(data)
-    if encoding is None or "\0" in (text := data.decode(encoding)):
-        raise _not_text(data, name)
-    if encoding != UTF_8:
+    encoding = encoding or encoding_of(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeError:
+        raise _not_text(data, name, encoding) from None
+    if "\0" in text:
+        raise _not_text(data, name, encoding)
+    if text.encode() != data:
         note = f"{read_as(printable(name), encoding)}; if that is wrong, save it as UTF-8"
         warnings.warn(note, EncodingNote, stacklevel=1)
     return Source(name, text)
 
 
-def _not_text(data: bytes, name: str) -> InputError:
-    source = Source(name, data.decode(UTF_8, "replace").replace("\0", "\ufffd"))
+def _not_text(data: bytes, name: str, encoding: str) -> InputError:
+    source = Source(name, data.decode(encoding, "replace").replace("\0", "\ufffd"))
     at = max(0, source.text.find("\ufffd"))
     hint = "save the file as plain text, in UTF-8"
     return InputError("this is binary data, not text", source.place(at, at + 1), hint)

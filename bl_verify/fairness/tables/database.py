@@ -16,6 +16,7 @@ from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.tables import delimited, frames, limits
 from bl_verify.fairness.tables.declared import Declared
 from bl_verify.fairness.tables.files import Scratch
+from bl_verify.fairness.tables.plain import is_plain
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -51,15 +52,16 @@ class Database:
 
     def open_text(self, layout: delimited.Layout, scratch: Scratch) -> None:
         def open_rewritten() -> None:
-            path = scratch.new_path()
-            delimited.rewrite(layout, path)
-            if layout.is_plain:  # The connection is confined to the file as it was.
+            with scratch.new_file() as path:
+                delimited.rewrite(layout, path)
+            if plain:  # The connection is confined to the file as it was.
                 self._connection.close()
                 self._connection = duckdb.connect(config=_SETTINGS)
             self._open_csv(path, ",", 8 * limits.LINE_CHARACTERS)
 
         self.types = ["VARCHAR"] * len(layout.header)
-        if layout.is_plain:
+        plain = layout.header_line == 1 and is_plain(layout.text, layout.delimiter)
+        if plain:
             self._open_csv(layout.text.file.path, layout.delimiter, limits.LINE_CHARACTERS)
             self._second_attempt = open_rewritten
         else:

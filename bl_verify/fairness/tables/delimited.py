@@ -1,121 +1,94 @@
-"""Delimited text: finding the separator and the header, and reading rows with their lines.
+"""Delimited text: reading rows with their lines.
 
-DuckDB's own guesses can lose rows, so it is told the layout found here. A file that it cannot read
-as it is gets rewritten by `records`, which also gives the errors their lines.
+DuckDB's own guesses can lose rows, so it is told the layout. A file that it cannot read as it is
+gets rewritten by `records`, which also gives the errors their lines.
 """
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from importlib.util import find_spec, module_from_spec
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bl_verify.base.errors import InputError, Place
-from bl_verify.fairness.tables import limits
-from bl_verify.fairness.tables.files import reading_errors
 from bl_verify.fairness.tables.lines import TextFile
-from bl_verify.fairness.tables.names import loose, wanted_keys
+from bl_verify.fairness.tables.quotes import are_rows, cells_of_line, standard_rows
 
 BLANKS = " \t\r\n"
-_DELIMITERS = ",;\t|"
-_NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*")
-
-
-def _own_csv() -> Any:
-    """An instance of the `csv` module's engine for us alone, since its limit on cells is global."""
-    spec: Any = find_spec("_csv")
-    engine = module_from_spec(spec)
-    spec.loader.exec_module(engine)
-    engine.field_size_limit(limits.LINE_CHARACTERS)
-    return engine
-
-
-_CSV = _own_csv()
 
 
 class Layout(NamedTuple):
-    """The header is on line `header_line`, counted from 1."""
+    """The header is on line `header_line`, counted from 1. `quotes` is as in `--quotes`."""
 
     text: TextFile
     delimiter: str
     header_line: int
     header: list[str]
-    is_plain: bool
+    quotes: str | None
     notes: list[str]
 
 
-def find_layout(text: TextFile, wanted: Iterable[str], separator: str | None) -> Layout:
-    """The header is the first row, under any separator, that names most of the wanted columns."""
-    head = list(islice(text.lines(), limits.LINES_ABOVE_HEADER + 1))
-    keys = wanted_keys(wanted)
-    candidates = [
-        (delimiter, line, cells)
-        for delimiter in separator or _DELIMITERS
-        for line, cells in _possible_headers(head, delimiter)
-    ]
-    if not candidates:
-        raise InputError("this table is empty", Place(text.file.name), "it needs a header and rows")
-
-    def merit(candidate: tuple[str, int, list[str]]) -> tuple[int, int, int]:
-        _, line, cells = candidate
-        return len(keys.intersection(map(loose, cells))), _filled(cells), -line
-
-    best = max(candidates, key=merit)
-    # A fuller row further down is a ragged one, unless the first is a title that names nothing.
-    named = merit(best)[0]
-    alike = (c for c in candidates if c[0] == best[0] and named and merit(c)[0] == named)
-    delimiter, line, header = next(alike, best)
-    above = (cells for d, at, cells in candidates if d == delimiter and at < line)
-    notes = list(text.notes)
-    if any(_filled(cells) >= _filled(header) for cells in above):
-        notes.append(f"the header is on line {line}, so the rows above it are left out")
-    return Layout(text, delimiter, line, header, text.is_plain and line == 1, notes)
-
-
-def _filled(cells: Sequence[str]) -> int:
+def filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip(BLANKS))
-
-
-def _possible_headers(head: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank, except those that look like data under an earlier row."""
-    widest = 0
-    for start in range(len(head)):
-        with suppress(_CSV.Error):
-            cells = next(_CSV.reader(head[start:], delimiter=delimiter, skipinitialspace=True))
-            filled = _filled(cells)
-            if filled > widest or (filled and not any(map(_NUMBER.fullmatch, cells))):
-                yield start + 1, cells
-            widest = max(widest, filled)
 
 
 def records(layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, as wide as the header, with the line where it starts."""
-    above, width = layout.header_line - 1, len(layout.header)
+    width = len(layout.header)
     named = max(n for n, name in enumerate(layout.header, 1) if name.strip(BLANKS))
-    padded_quote = re.compile(rf'(?<!")" +(?={re.escape(layout.delimiter)}|[\r\n]|$)')
-    lines = (
-        padded_quote.sub('"', line) if '" ' in line else line
-        for line in islice(layout.text.lines(), above, None)
-    )
-    reader = _CSV.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
-    start = layout.header_line
+    lines = islice(layout.text.lines(), layout.header_line - 1, None)
+    rows: Iterable[tuple[int, list[str]]]
+    if layout.quotes == "stray":
+        split = (cells_of_line(line, layout.delimiter, width) for line in lines)
+        rows = enumerate(split, layout.header_line)
+    else:
+        rows = _quoted_rows(layout, lines)
+    for line, cells in rows:
+        if line == layout.header_line or not "".join(cells).strip(BLANKS):
+            continue
+        if len(cells) != width:
+            if len(cells) < named or filled(cells[width:]):
+                raise _ragged(layout, line, cells)
+            cells = (cells + [""] * width)[:width]
+        yield line, cells
+
+
+def _quoted_rows(layout: Layout, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Rows in which a quoted cell may run over several lines."""
+    delimiter, start, taken = layout.delimiter, layout.header_line, list[str]()
+    padded_quote = re.compile(rf'(?<!")" +(?={re.escape(delimiter)}|[\r\n]|$)')
+
+    def unpadded() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield padded_quote.sub('"', line) if '" ' in line else line
+
     try:
-        for cells in reader:
-            line, start = start, above + reader.line_num + 1
-            if line == layout.header_line or not "".join(cells).strip(BLANKS):
-                continue
-            if len(cells) != width:
-                if len(cells) < named or _filled(cells[width:]):
-                    raise _ragged(layout, line, cells)
-                cells = (cells + [""] * width)[:width]
-            yield line, cells
-    except _CSV.Error as error:
+        for cells in standard_rows(unpadded(), delimiter, strict=True):
+            in_doubt = len(taken) > 1 and layout.quotes is None
+            if in_doubt and are_rows(taken, cells, delimiter, len(layout.header)):
+                raise _swallowed(layout, start, start + len(taken) - 1)
+            yield start, cells
+            start += len(taken)
+            taken.clear()
+    except csv.Error as error:
         cause = f"the quotes in this row do not pair up ({error})"
-        hint = 'close each quoted cell, and write a quote inside one twice: "a ""b"" c"'
+        hint = (
+            'close each quoted cell, and write a quote inside one twice: "a ""b"" c"; '
+            "or give --quotes stray to read such quotes as text"
+        )
         raise InputError(cause, place_of(layout, start), hint) from None
+
+
+def _swallowed(layout: Layout, first: int, last: int) -> InputError:
+    cause = (
+        f"a quote opens on line {first} and closes on line {last}, "
+        f"which makes one row of {last - first + 1:,} lines that look like rows"
+    )
+    hint = "give --quotes stray if they are rows, or --quotes multiline if they are one"
+    return InputError(cause, place_of(layout, first), hint)
 
 
 def _ragged(layout: Layout, line: int, cells: list[str]) -> InputError:
@@ -135,10 +108,7 @@ def place_of(layout: Layout, line: int) -> Place:
 
 def rewrite(layout: Layout, path: str) -> None:
     """Save the rows as standard UTF-8 CSV, under a header of numbers."""
-    with (
-        reading_errors(layout.text.file.name),
-        open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
-    ):
-        writer = _CSV.writer(stream, quoting=_CSV.QUOTE_ALL, lineterminator="\n")
+    with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+        writer = csv.writer(stream, quoting=csv.QUOTE_ALL, lineterminator="\n")
         writer.writerow(range(len(layout.header)))
         writer.writerows(cells for _, cells in records(layout))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Literal, NamedTuple
 
@@ -30,11 +29,19 @@ class Scratch:
     def __init__(self, cleanup: ExitStack) -> None:
         self._cleanup = cleanup
 
-    def new_path(self) -> str:
-        from tempfile import TemporaryDirectory
+    @contextmanager
+    def new_file(self) -> Iterator[str]:
+        """A path to write to. Whatever is read within this block must name its own errors."""
+        import tempfile
 
-        folder = self._cleanup.enter_context(TemporaryDirectory(prefix="bl-verify-"))
-        return os.path.join(folder, "table")
+        try:
+            folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bl-verify-"))
+            yield os.path.join(folder, "table")
+        except OSError as error:
+            cause = f"cannot write a temporary copy of the table: {error.strerror or error}"
+            place = Place(os.fsdecode(tempfile.tempdir)) if tempfile.tempdir else None
+            hint = "make room in the temporary folder, or name another in the variable TMPDIR"
+            raise InputError(cause, place, hint) from None
 
 
 class TableFile(NamedTuple):
@@ -64,12 +71,12 @@ def fetch(given: str, scratch: Scratch) -> TableFile:
     with reading_errors(name):
         path = os.path.abspath(given)
         if given == "-":
-            path = _copy(_standard_input(name), name, scratch)
+            path = _copy(_chunks(_standard_input(name), name), name, scratch)
         elif not os.path.isfile(path) or not _is_literal(path):
             with open(given, "rb") as stream:
-                path = _copy(stream, name, scratch)
+                path = _copy(_chunks(stream, name), name, scratch)
         if _start(path).startswith(_GZIP):
-            path = _unzip(path, name, scratch)
+            path = _copy(_unzipped(path, name), name, scratch)
         _check_size(os.path.getsize(path), name)
         start = _start(path)
     for signature, kind in _OTHER_FORMATS.items():
@@ -102,23 +109,29 @@ def _check_size(size: int, name: str) -> None:
         raise InputError(cause, Place(name), "keep only the columns that you need, as Parquet")
 
 
-def _copy(stream: IO[bytes] | io.BufferedIOBase, name: str, scratch: Scratch) -> str:
-    path = scratch.new_path()
-    with open(path, "wb") as copy:
+def _chunks(stream: IO[bytes], name: str) -> Iterator[bytes]:
+    with reading_errors(name):
         while chunk := stream.read(_CHUNK):
+            yield chunk
+
+
+def _unzipped(path: str, name: str) -> Iterator[bytes]:
+    import gzip
+    import zlib
+
+    with reading_errors(name), gzip.open(path) as stream:
+        try:
+            while chunk := stream.read(_CHUNK):
+                yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError("this gzip file is damaged or cut short", Place(name)) from None
+
+
+def _copy(chunks: Iterable[bytes], name: str, scratch: Scratch) -> str:
+    with scratch.new_file() as path, open(path, "wb") as copy:
+        for chunk in chunks:
             if not copy.tell() and not chunk.strip(b"\0"):
                 raise InputError("this file holds only zero bytes where it starts", Place(name))
             copy.write(chunk)
             _check_size(copy.tell(), name)
     return path
-
-
-def _unzip(path: str, name: str, scratch: Scratch) -> str:
-    import gzip
-    import zlib
-
-    try:
-        with gzip.open(path) as stream:
-            return _copy(stream, name, scratch)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise InputError("this gzip file is damaged or cut short", Place(name)) from None

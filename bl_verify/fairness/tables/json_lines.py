@@ -23,11 +23,9 @@ def is_json_lines(text: TextFile) -> bool:
 
 def as_utf_8(text: TextFile, scratch: Scratch) -> str:
     """The path of the file, or of a copy, in UTF-8 with no byte-order mark."""
-    with reading_errors(text.file.name):
-        with open(text.file.path, "rb") as stream:
-            if text.encoding == UTF_8 and stream.read(1).isascii():
-                return text.file.path
-        path = scratch.new_path()
-        with open(path, "w", encoding="utf-8") as copy:
-            copy.writelines(text.lines())
+    with reading_errors(text.file.name), open(text.file.path, "rb") as stream:
+        if text.encoding == UTF_8 and stream.read(1).isascii():
+            return text.file.path
+    with scratch.new_file() as path, open(path, "w", encoding="utf-8") as copy:
+        copy.writelines(text.lines())
     return path

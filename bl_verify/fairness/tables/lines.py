@@ -1,9 +1,10 @@
-"""A text file's lines, and whether DuckDB can read the file as it is."""
+"""A text file's lines, in its encoding."""
 
 from __future__ import annotations
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,18 +13,14 @@ from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.tables import limits
 from bl_verify.fairness.tables.files import TableFile, reading_errors
 
-_START, _BLOCK = 1 << 12, 1 << 18
+_BLOCK, _EXCERPT = 1 << 13, 1 << 20
+_NUMBERS = re.compile(rb"[,;\t](?:[-0-9.,;\t]{2}){3,}")
+_PASSAGE = re.compile(rb"(?s).{1,32}[^\n]*\n?")
 
 
 class TextFile(NamedTuple):
-    """A plain file is UTF-8 with one kind of line end, no NUL, and no space beside a quote.
-
-    On such a file, DuckDB and Python's `csv` agree.
-    """
-
     file: TableFile
     encoding: str
-    is_plain: bool
     notes: list[str]
 
     def lines(self, errors: str = "strict") -> Iterator[str]:
@@ -56,17 +53,11 @@ class TextFile(NamedTuple):
 
 def examine(file: TableFile, given: str | None) -> TextFile:
     """`given` is the encoding, if the user has named it."""
-    if given is not None and not _is_utf_8(given):
-        return TextFile(file, given, False, [])
-    with reading_errors(file.name):
-        encoding, plain = _survey(file.path)
-    # A mark that says UTF-16 outweighs the user's word; a byte that is not UTF-8 does not.
-    if encoding in (UTF_8, None) or (given and encoding == "cp1252"):
-        return TextFile(file, UTF_8, plain, [])
-    advice = "if that is wrong, name its encoding with --encoding"
-    return TextFile(
-        file, str(encoding), False, [f"{read_as('the table', str(encoding))}; {advice}"]
-    )
+    if given is not None:
+        return TextFile(file, UTF_8 if _is_utf_8(given) else given, [])
+    encoding = encoding_of(_excerpt(file))
+    note = f"{read_as('the table', encoding)}; if that is wrong, name its encoding with --encoding"
+    return TextFile(file, encoding, [] if encoding == UTF_8 else [note])
 
 
 def _is_utf_8(encoding: str) -> bool:
@@ -77,33 +68,25 @@ def _is_utf_8(encoding: str) -> bool:
         raise InputError(f"there is no text encoding `{encoding}`", hint=hint) from None
 
 
-def _survey(path: str) -> tuple[str | None, bool]:
-    """The encoding, and whether the file is plain. Only one block is in memory at a time."""
-    with open(path, "rb") as stream:
-        start = stream.read(_START)
-        while stream.peek(1) and not start[-2:].isascii():
-            start = start[:-4]  # So that it ends with a whole character, in any encoding.
-        if (encoding := encoding_of(start)) != UTF_8:
-            return encoding, False
-        stream.seek(0)
-        plain, windows = True, b"\r\n" in start
-        mark = codecs.BOM_UTF8 if start.startswith(codecs.BOM_UTF8) else b""
-        while block := _next_block(stream):
-            if not block.isascii() and (encoding := encoding_of(mark + block)) != UTF_8:
-                return encoding, False
-            if windows:
-                plain &= block.count(b"\r") == block.count(b"\r\n") == block.count(b"\n")
-            else:
-                plain &= b"\r" not in block
-            padded = b'"' in block and (b' "' in block or b'" ' in block)
-            plain &= b"\0" not in block and not padded
-    return UTF_8, plain
+def blocks(file: TableFile, size: int) -> Iterator[bytes]:
+    """The file's bytes, in parts that run on to a line feed unless that is too far."""
+    with reading_errors(file.name), open(file.path, "rb") as stream:
+        while block := stream.read(size) + stream.readline(4 * limits.LINE_CHARACTERS):
+            yield block
 
 
-def _next_block(stream: io.BufferedReader) -> bytes:
-    """Up to a line feed; where lines end otherwise, at least up to the end of a UTF-8 character."""
-    block = stream.read(_BLOCK) + stream.readline(4 * limits.LINE_CHARACTERS)
-    for _ in range(3):
-        if b"\x80" <= stream.peek(1)[:1] < b"\xc0":
-            block += stream.read(1)
-    return block
+def _excerpt(file: TableFile) -> bytes:
+    """The table's first words beyond ASCII, in their lines, since it may not fit in memory.
+
+    Numbers and lines of ASCII read the same in any encoding, and would drown out those words.
+    """
+    start = b""
+    for block in filter(_is_beyond_ascii, blocks(file, _BLOCK)):
+        if len(start := start + block) >= _EXCERPT:
+            break
+    passages = _PASSAGE.findall(_NUMBERS.sub(b",", start[:_EXCERPT]))
+    return b"".join(filter(_is_beyond_ascii, passages))
+
+
+def _is_beyond_ascii(data: bytes) -> bool:
+    return not data.isascii() or b"\0" in data

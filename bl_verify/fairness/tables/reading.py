@@ -16,6 +16,7 @@ class FileOptions(TypedDict, total=False):
     missing: Literal["error", "drop", "group"]
     decimal: Literal["point", "comma"] | None
     delimiter: str | None
+    quotes: Literal["multiline", "stray"] | None
     encoding: str | None
     sheet: str | None
 
@@ -46,6 +47,7 @@ class Reading(NamedTuple):
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    quotes: str | None = None
 
     @property
     def predictions_are_numbers(self) -> bool:
@@ -68,9 +70,12 @@ def checked(options: Mapping[str, Any], accepted: type[Any]) -> Reading:
         _delimiter(options.get("delimiter")),
         options.get("encoding"),
         None if options.get("sheet") is None else str(options["sheet"]),
+        options.get("quotes"),
     )
     if reading.decimal is not None:
         one_of("--decimal", reading.decimal, ("point", "comma"))
+    if reading.quotes is not None:
+        one_of("--quotes", reading.quotes, ("multiline", "stray"))
     if reading.probabilities and reading.threshold is not None:
         raise InputError("--threshold and --probabilities exclude each other", hint="give one")
     return reading

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from bl_verify.base import extras
 from bl_verify.base.errors import InputError, Place, did_you_mean
-from bl_verify.fairness.tables import delimited, files, frames, json_lines, limits
+from bl_verify.fairness.tables import delimited, files, frames, headers, json_lines, limits
 from bl_verify.fairness.tables.declared import Declared
 from bl_verify.fairness.tables.lines import examine
 from bl_verify.fairness.tables.names import listed, matches, quoted, tidy
@@ -60,11 +60,11 @@ def open_table(
             from bl_verify.fairness.tables.workbooks import sheet_as_text
 
             text = sheet_as_text(file, names, reading.sheet, scratch)
-            layout = delimited.find_layout(text, names, ",")
+            layout = headers.find_layout(text, names, ",", "multiline")
         elif json_lines.is_json_lines(text := examine(file, reading.encoding)):
             header, notes = database.open_json_lines(json_lines.as_utf_8(text, scratch)), text.notes
         else:
-            layout = delimited.find_layout(text, names, reading.delimiter)
+            layout = headers.find_layout(text, names, reading.delimiter, reading.quotes)
         if layout:
             header, notes = layout.header, layout.notes
         if len(header) > limits.COLUMNS:
@@ -122,6 +122,9 @@ class Table:
         hint = did_you_mean(given, self.names) or f"the columns are {listed(self.names)}"
         if layout and len(self._header) == 1:
             hint += "; if the separator is unusual, give --delimiter"
+        if layout and (misread := headers.misread(layout, given)):
+            hint = f"if that is wrong, name the table's encoding with --encoding; {hint}"
+            raise InputError(misread, place, hint)
         raise InputError(f"there is no column {quoted(given)}", place, hint)
 
     def declared(self, column: str) -> Declared:

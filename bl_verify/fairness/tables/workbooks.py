@@ -19,23 +19,22 @@ from bl_verify.fairness.tables.names import listed, loose, matches, quoted, want
 def sheet_as_text(
     file: TableFile, wanted: Iterable[str], sheet: str | None, scratch: Scratch
 ) -> TextFile:
-    """The named sheet; or else the first visible one that names most of the wanted columns."""
+    """The named sheet; or else the visible one that names most of the wanted columns."""
     try:
         with reading_errors(file.name), open(file.path, "rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         names = _candidates(book, sheet, file)
-        name = _best(book, names, wanted_keys(wanted)) if len(names) > 1 else names[0]
+        name = _best(book, names, wanted_keys(wanted), file) if len(names) > 1 else names[0]
         rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except CalamineError as error:
         cause = f"this file is no spreadsheet that can be read ({error})"
         hint = "unpack it if it is an archive; or save it as .xlsx with no password, or as CSV"
         raise InputError(cause, Place(file.name), hint) from None
-    path = scratch.new_path()
-    with reading_errors(file.name), open(path, "w", encoding="utf-8", newline="") as copy:
+    with scratch.new_file() as path, open(path, "w", encoding="utf-8", newline="") as copy:
         csv.writer(copy).writerows(map(_text, row) for row in rows)
     others = listed([other for other in names if other != name], 5)
     note = f"read the sheet {quoted(name)}, and not {others}; to choose, give --sheet NAME"
-    return TextFile(TableFile(file.name, path, "text"), UTF_8, False, [note] if others else [])
+    return TextFile(TableFile(file.name, path, "text"), UTF_8, [note] if others else [])
 
 
 def _candidates(book: CalamineWorkbook, given: str | None, file: TableFile) -> list[str]:
@@ -52,13 +51,19 @@ def _candidates(book: CalamineWorkbook, given: str | None, file: TableFile) -> l
     raise InputError(f"there is no sheet {quoted(given)}", Place(file.name), hint)
 
 
-def _best(book: CalamineWorkbook, names: Sequence[str], keys: set[str]) -> str:
+def _best(book: CalamineWorkbook, names: Sequence[str], keys: set[str], file: TableFile) -> str:
     def merit(name: str) -> tuple[int, bool]:
         head = book.get_sheet_by_name(name).to_python(nrows=limits.LINES_ABOVE_HEADER + 1)
         named = (len(keys.intersection(loose(_text(cell)) for cell in row)) for row in head)
         return max(named, default=0), bool(head)
 
-    return max(names, key=merit)
+    merits = {name: merit(name) for name in names}
+    most = max(merits.values())
+    best = [name for name in names if merits[name] == most]
+    if len(best) > 1 and most[0]:
+        cause = f"the sheets {listed(best, 5)} each have the columns"
+        raise InputError(cause, Place(file.name), "choose one with --sheet NAME")
+    return best[0]
 
 
 def _text(cell: object) -> str:

@@ -59,11 +59,14 @@ def test_a_workbook(workbook, expected, rows):
 def test_which_sheet(workbook, expected, run):
     few = [HEADER, *ROWS[:20]]
     path = workbook(about=[["region"], ["where"]], hidden=few, data=[HEADER, *ROWS], old=few)
-    result = audit(path, **COLUMNS)
-    assert result.groups == expected
-    assert result.notes[0].startswith("read the sheet `data`, and not `about`, `old`")
+    with pytest.raises(InputError, match=r"(?s)`data`, `old` each have the columns.*sheet=NAME"):
+        audit(path, **COLUMNS)
     flags = "--group", "region", "--prediction", "invited", "--sheet"
     assert "20 rows" in run("audit", path, *flags, "OLD").stdout
+    path = workbook(about=[["region"], ["where"]], hidden=few, data=[HEADER, *ROWS])
+    result = audit(path, **COLUMNS)
+    assert result.groups == expected
+    assert result.notes[0].startswith("read the sheet `data`, and not `about`")
     assert "did you mean `data`" in run("audit", path, *flags, "date").stderr
     assert "needs a workbook" in run("audit", EXAMPLES / "hiring.csv", *flags, "data").stderr
 

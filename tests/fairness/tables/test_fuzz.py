@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from bl_verify.base.errors import InputError
-from bl_verify.fairness.tables import lines
+from bl_verify.fairness.tables import database
 from bl_verify.fairness.tables.rows import read_rows
 from bl_verify.fairness.tables.table import open_table
 from bl_verify.fairness.tables.tally import tally
@@ -49,17 +49,17 @@ def outcome(path, missing):
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
 def test_damaged_text(tmp_path, monkeypatch, line_end):
     rng, path, accepted = random.Random(line_end), tmp_path / "t.csv", 0
-    examine, plain = lines.examine, []
+    is_plain, plain = database.is_plain, []
 
     def never_plain(*args):
-        plain.append((text := examine(*args)).is_plain)
-        return text._replace(is_plain=False)
+        plain.append(is_plain(*args))
+        return False
 
     for _ in range(ROUNDS // 2):
         path.write_bytes(mutated(SAMPLE.replace(b"\n", line_end), rng))
         missing = rng.choice(["error", "drop", "group"])
         with monkeypatch.context() as patch:
-            patch.setattr("bl_verify.fairness.tables.table.examine", never_plain)
+            patch.setattr(database, "is_plain", never_plain)
             rewritten = outcome(path, missing)
         if plain and plain.pop():  # Any other file is rewritten anyway.
             assert outcome(path, missing) == rewritten, path.read_bytes()

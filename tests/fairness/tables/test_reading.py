@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import json
 import os
 import threading
 
@@ -10,8 +9,7 @@ import numpy as np
 import pytest
 
 from bl_verify.base.errors import InputError
-from bl_verify.fairness.tables import limits, lines
-from bl_verify.fairness.tables.files import TableFile
+from bl_verify.fairness.tables import limits
 from bl_verify.fairness.tables.rows import read_rows
 from bl_verify.fairness.tables.table import open_table
 from bl_verify.fairness.tables.tally import tally
@@ -186,7 +184,7 @@ REFUSED = [
     (b"PK\x03\x04rest", "spreadsheet"),
     (b"PAR1\x15 cut short", "cannot read this table"),
     (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged"),
-    (CLEAN.encode() + b"\x81,1,1,1\n", r"csv:5:1: .*`encoding`"),
+    (CLEAN.encode() + b"\x81\x01\x02,1,1,1\n", r"csv:5:1: .*`encoding`"),
 ]
 
 
@@ -311,12 +309,6 @@ def test_a_row_of_data_is_never_taken_for_the_header(saved):
         assert table.names == ["g", "p"]
 
 
-def test_rows_above_the_header_are_not_left_out_silently(saved):
-    twice = CLEAN.replace("label", "truth") + CLEAN
-    assert "header is on line 5" in count(saved(twice)).notes[0]
-    assert not count(saved("My report\n" + CLEAN)).notes
-
-
 def test_limits(saved, monkeypatch):
     with pytest.raises(InputError, match="line is over the limit"):
         read(saved(CLEAN + "x" * (limits.LINE_CHARACTERS + 1)))
@@ -385,36 +377,6 @@ def test_long_codes_are_not_merged_into_one_number():
         assert read_rows(table, inferred=["code"]).numeric["code"].tolist() == [2**53, 2**60]
 
 
-def test_rows_joined_by_stray_quotes_get_a_note(saved):
-    path = saved('group,predicted,label\n"a,1,1\nb",0,0\nc,1,1\n')
-    assert "joined rows" in count(path).notes[0]
-
-
-STRAY = "g,p,remark\nJosé,1,x\n".encode() + b"b,0,caf\xe9\n"
-
-
-def test_a_guessed_encoding_is_named_in_a_note(saved, run):
-    command = "audit", saved(STRAY), "--group", "g", "--prediction", "p", "--format", "json"
-    [note] = json.loads(run(*command).stdout)["notes"]
-    assert "Windows-1252" in note
-    assert "--encoding" in note
-    assert json.loads(run(*command, "--encoding", "cp1252").stdout)["notes"] == []
-    assert "table.csv:3:8: error: " in run(*command, "--encoding", "UTF8").stderr
-    assert "UTF-16" in count(saved(SAVED["utf-16"])).notes[0]
-    assert count(saved(SAVED["bom"])).notes == []
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be", "utf-32"])
-def test_the_encoding_is_found_wherever_the_blocks_end(saved, monkeypatch, encoding):
-    late = "é" if encoding == "cp1252" else "😊上"
-    text = "group,predicted,label\n" + "b,0,1\n" * 9 + f"{late * 3},1,1\n" * 9
-    file = TableFile("table", saved(text.encode(encoding)), False)
-    for size in range(64, 400, 4):
-        monkeypatch.setattr(lines, "_START", size)
-        monkeypatch.setattr(lines, "_BLOCK", size - 63)
-        assert "".join(lines.examine(file, None).lines()) == text
-
-
 def test_the_limit_of_the_csv_module_is_the_callers_own(saved):
     path = saved("Title\n" + CLEAN.replace("b,", "b" * 200_000 + ","))
     before = csv.field_size_limit(3)
@@ -429,19 +391,3 @@ def test_standard_input_may_be_closed(monkeypatch):
     monkeypatch.setattr("sys.stdin", None)
     with pytest.raises(InputError, match="standard input: error: this stream is closed"):
         read("-")
-
-
-def test_a_long_file_without_line_feeds_stays_utf_8(saved, monkeypatch):
-    file = TableFile("table", saved("group,predicted\r" + "😊上,1\r" * 99), False)
-    monkeypatch.setattr(lines.limits, "LINE_CHARACTERS", 20)
-    for size in range(1, 11):
-        monkeypatch.setattr(lines, "_BLOCK", size)
-        assert lines.examine(file, None).encoding == "utf_8"
-
-
-@pytest.mark.parametrize("rows", [0, 1000])
-def test_a_stray_byte_under_a_byte_order_mark_is_pointed_at(saved, monkeypatch, rows):
-    monkeypatch.setattr(lines, "_BLOCK", 100)
-    content = ("\ufeffgroup,predicted,label\n" + "José,1,1\n" * rows).encode() + b"caf\xe9,0,0\n"
-    with pytest.raises(InputError, match=f"csv:{rows + 2}:4: .* not text in the encoding utf-8"):
-        read(saved(content))
