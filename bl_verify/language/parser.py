@@ -17,7 +17,6 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.diagnosis import RESERVED, unexpected_character, unexpected_token
-from bl_verify.language.reductions import Reductions
 from bl_verify.language.source import Source
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
@@ -87,16 +86,10 @@ def _lark() -> Lark:
     )
 
 
-@cache
-def _reductions() -> Reductions:
-    return Reductions(_lark().parse_interactive("", STARTS[0]).parser_state.parse_conf)
-
-
 def parse(source: Source, start: str) -> Node:
     """Parse the whole text as one of `STARTS`."""
     _refuse_deep_nesting(source)
     parser = _lark().parse_interactive(source.text, start)
-    reductions = _reductions()
     seen: list[Token] = []
     try:
         for token in parser.iter_parse():
@@ -114,7 +107,6 @@ def parse(source: Source, start: str) -> Node:
                 )
                 if is_name and "NAME" in choices:
                     token.type = "NAME"
-            reductions.before(token.type, parser.parser_state)
         tree: Node = parser.feed_eof()
     except UnexpectedCharacters as error:
         raise unexpected_character(source, error.pos_in_stream or 0) from None
