@@ -16,7 +16,9 @@ from bl_verify.language import explanation
 from bl_verify.language.arguments import Paths, Reader, Texts
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
+from bl_verify.language.scope import Definition
 from bl_verify.logic.binders import outermost
+from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
@@ -47,6 +49,10 @@ def eval(
     reader = Reader(imports)
     term = reader.term(expression, local={name: _size(name, n) for name, n in (size or {}).items()})
     given = read_values({**(values or {}), **named})
+    for name in reader.written():
+        if name in given and isinstance(reader.meaning(name), Definition | Fairness):
+            hint = "leave this value out, or give the variable another name"
+            raise InputError(f"`{name}` is defined by an import, so it takes no value", hint=hint)
     names = variables(term)
     for name in names:
         if name not in given:

@@ -107,10 +107,13 @@ class Reader:
         found = scope.value(node, {})
         return found.item if isinstance(found, NamedBias) else found
 
+    def written(self) -> list[str]:
+        """The free names in what was read, in their order."""
+        return list(dict.fromkeys(word for node in self._read for word in free_names(node)))
+
     def in_written_order(self, names: Iterable[str]) -> list[str]:
         """Variables as they first occur in what was read, and then the others."""
-        written = [word for node in self._read for word in free_names(node)]
-        return by_family(names, written)
+        return by_family(names, self.written())
 
     def claim(
         self, text: str, assume: Texts, logics: tuple[Logic, ...], sizes: str | None = None

@@ -6,6 +6,7 @@ from typing import Any
 
 from bl_verify.language.numbers import show_briefly
 from bl_verify.language.printer import show
+from bl_verify.language.refusals import likely_slip
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.semantics import Undefined
 from bl_verify.logic.terms import COMPARISONS, Op, Term, subterms
@@ -33,4 +34,5 @@ def fault(undefined: Undefined, values: dict[Term, Any]) -> str:
     if undefined.term.op is Op.SQRT:
         return f"`{show(undefined.term, WIDTH)}` is the root of {show_briefly(values[operand])}"
     value = f" {show_briefly(values[operand])}, which is" if operand.args else ""
-    return f"`{show(operand, WIDTH)}` is{value} outside [0,1], where a truth value must lie"
+    cause = f"`{show(operand, WIDTH)}` is{value} outside [0,1], where a truth value must lie"
+    return f"{cause} ({slip})" if (slip := likely_slip(undefined.term)) else cause

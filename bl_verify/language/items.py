@@ -178,6 +178,7 @@ def _fairness(node: Node, scope: Scope) -> Fairness:
         _logics(node, scope),
         cast(FairnessKind, clauses["definition"].word),
         expect=_expectation(clauses["expect"], scope) if "expect" in clauses else None,
+        shipped=scope.shipped,
         **terms,
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bl_verify.base.errors import InputError
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.terms import Op, Term, apply, subterms
 
 _FAULTS = {Op.DIV: "divides by zero", Op.SQRT: "is the root of a negative number"}
 _OBSTACLES = {
@@ -23,6 +23,14 @@ _OBSTACLES = {
 
 def fault_of(undefined: Term) -> str:
     return _FAULTS.get(undefined.op, "has an operand outside [0,1]")
+
+
+def likely_slip(undefined: Term) -> str | None:
+    """What may have been meant instead of a term that has an operand outside [0,1]."""
+    if undefined.op is Op.POWER and undefined.value != 1:
+        meant = show(apply(Op.POW, *undefined.args, value=undefined.value), 80)
+        return f"`^` repeats `&`; the power of a number is `{meant}`"
+    return None
 
 
 def require_arithmetic(root: Term, use: str) -> None:

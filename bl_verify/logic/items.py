@@ -89,6 +89,8 @@ class Fairness:
     places: dict[Term, Place] = field(default_factory=dict, repr=False)
     sizes: Sizes | None = None
     against: Literal["highest"] | None = None
+    # Whether it is an item of the shipped library.
+    shipped: bool = False
 
 
 class ProofStep(NamedTuple):

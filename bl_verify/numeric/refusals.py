@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from bl_verify.base.errors import InputError
 from bl_verify.language.printer import show
-from bl_verify.language.refusals import fault_of
+from bl_verify.language.refusals import fault_of, likely_slip
 from bl_verify.logic.terms import Term
 
 # Rounding may carry arithmetic such as 0.1 + 0.2 + 0.7 just past 1; that is no error.
@@ -26,4 +26,4 @@ def outside(name: str, at: Sequence[int], value: float | None = None) -> InputEr
 
 def undefined(step: Term, point: str) -> InputError:
     cause = f"`{show(step, 80)}` {fault_of(step)}{' at ' if point else ''}{point}"
-    return InputError(cause, hint="guard it with `if … then … else …`")
+    return InputError(cause, hint=likely_slip(step) or "guard it with `if … then … else …`")

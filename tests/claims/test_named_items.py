@@ -92,6 +92,13 @@ def test_a_variable_or_a_def_hides_an_item_on_arrays_too(own):
     assert bl_verify.vectorize("Tolerance", **own).variables == ("S", "E")
 
 
+@pytest.mark.parametrize("name", ["worst", "shadowed"])
+def test_a_value_for_a_defined_name_is_not_dropped(own, name):
+    with pytest.raises(InputError, match="takes no value"):
+        bl_verify.eval(name, {name: 1, "S": 0, "E": 0}, **own)
+    assert bl_verify.eval("S", {name: 1, "S": 0}, **own)[0].value == 0
+
+
 def test_a_file_may_name_its_own_items(checked):
     results = checked("""
         def Half = mine / 2

@@ -59,12 +59,13 @@ class Bounds(Listing[Bound]):
         return text.exit_code(self)
 
     def __str__(self) -> str:
-        return "\n".join(line for result in self for line in _lines(result))
+        found = [line for result in self for line in _lines(result)]
+        return "\n".join([*found, *text.describe_all(each for each in self if not each.least)])
 
 
 def _lines(result: Bound) -> list[str]:
     if not (result.least and result.greatest):
-        return text.describe(result)
+        return []
     limits = (("least", result.least), ("greatest", result.greatest))
     rows = aligned([side, _value(limit), _remark(limit, result.logic)] for side, limit in limits)
     details = [*rows, *(result.reason or "").splitlines()]

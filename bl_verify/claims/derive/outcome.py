@@ -21,7 +21,7 @@ class Derivations(Listing[Derivation]):
         for each in filter(None, self):
             rows.append((each.logic, printable(self._shown(each))))
             rows += [("", f"({each.reason})")] if each.reason else []
-        failures = [line for each in self if not each.ok for line in text.describe(each)]
+        failures = text.describe_all(each for each in self if not each.ok)
         return "\n".join([*aligned(rows), *failures])
 
     def _shown(self, derivation: Derivation) -> str:

@@ -61,7 +61,7 @@ class Results(Listing[Result]):
     def _text(self, paint: text.Paint) -> str:
         if any(result.file for result in self):
             return text.check_text(self, paint)
-        return "\n".join(line for result in self for line in text.describe(result, paint))
+        return "\n".join(text.describe_all(self, paint))
 
 
 class QuietResults(Results):

@@ -44,6 +44,7 @@ class Result:
     warnings: tuple[str, ...] = ()
     cross_check: str | None = None
     certified: bool | None = None
+    _library_defects: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _place: Place | None = field(default=None, repr=False)
     _evidence: Evidence = field(default=(), repr=False, compare=False)
     _witness: Term | None = field(default=None, repr=False, compare=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from bl_verify.base.errors import printable
@@ -74,6 +75,38 @@ def describe(result: Result, paint: Paint = plain) -> list[str]:
     return [head, *(f"  {printable(line)}" for line in details)]
 
 
+def describe_all(results: Iterable[Result], paint: Paint = plain) -> list[str]:
+    return [line for result in _each_fault_once(results) for line in describe(result, paint)]
+
+
+def _each_fault_once(results: Iterable[Result]) -> list[Result]:
+    """Results that are ill-defined at one point and for one reason become one."""
+    groups: dict[object, list[Result]] = {}
+    for at, result in enumerate(results):
+        key: object = at
+        if result.verdict is Verdict.ILL_DEFINED and result.counterexample:
+            point = show_point(result.counterexample.values)
+            key = (
+                where(result),
+                result.n,
+                point,
+                result.reason,
+                result.cross_check,
+                result.certified,
+            )
+        groups.setdefault(key, []).append(result)
+    return [each for group in groups.values() for each in _as_one(group)]
+
+
+def _as_one(group: list[Result]) -> list[Result]:
+    """One of the logics must be a t-norm, in which the point can be replayed."""
+    for result in group:
+        if (example := result.counterexample) and example.tnorm == result.logic:
+            logics = ", ".join(each.logic for each in group)
+            return [replace(result, logic=logics, counterexample=replace(example, tnorm=logics))]
+    return group
+
+
 def cell(result: Result) -> str:
     """The verdict, in capitals if it is not as claimed."""
     return result.verdict.value if result.ok else result.verdict.upper()
@@ -121,18 +154,23 @@ def check_text(results: Sequence[Result], paint: Paint = plain, *, quiet: bool =
     lines = []
     for file, group in groupby(() if quiet else results, key=lambda result: result.file):
         lines += _table(file or "", list(group), paint)
-    lines += [f"{failure_text(result, paint)}\n" for result in results if not result.ok]
+    failures = _each_fault_once(result for result in results if not result.ok)
+    lines += [f"{failure_text(result, paint)}\n" for result in failures]
     lines += [f"{failure_text(r, paint)}\n" for r in results if r.ok and r.certified is False]
     lines += [] if quiet else _warnings(results)
     return "\n".join([*lines, counts(results)])
 
 
 def _warnings(results: Sequence[Result]) -> list[str]:
-    """The warnings on items that passed, each once, with the logics in which it applies."""
+    """The warnings on items that passed, each once, with the logics in which it applies.
+
+    The library's definitions are not the reader's to mend, so nothing is said of their defects.
+    """
     logics: dict[tuple[str, str], list[str]] = {}
     for result in results:
         for warning in result.warnings if result.ok else ():
-            logics.setdefault((where(result), warning), []).append(result.logic)
+            if warning not in result._library_defects:
+                logics.setdefault((where(result), warning), []).append(result.logic)
     lines = [f"{at}: warning in {', '.join(found)}: {text}" for (at, text), found in logics.items()]
     return [*lines, ""] if lines else []
 
@@ -154,5 +192,9 @@ def evaluation_text(evaluations: Sequence[Evaluation]) -> str:
     """A row for each subformula, the whole expression last, and a column for each logic."""
     parts = zip(*(evaluation.subformulas for evaluation in evaluations), strict=True)
     rows = [[row[0][0], *(show_briefly(value) for _, value in row)] for row in parts]
-    faults = [f"ill-defined in {each.logic}: {each.reason}" for each in evaluations if each.reason]
+    logics: dict[str, list[str]] = {}
+    for each in evaluations:
+        if each.reason:
+            logics.setdefault(each.reason, []).append(each.logic)
+    faults = [f"ill-defined in {', '.join(found)}: {reason}" for reason, found in logics.items()]
     return "\n".join([*aligned([["", *(each.logic for each in evaluations)], *rows]), *faults])

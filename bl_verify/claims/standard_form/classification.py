@@ -54,6 +54,7 @@ def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
         extra |= _repair(Questions(item, logic), deadline)
     if verdict in _DECIDED:
         extra["warnings"] = find_defects(item, logic, deadline)
+        extra["_library_defects"] = extra["warnings"] if item.shipped else ()
     if verdict is Verdict.CONVERTIBLE and (factor := factor_of(item)):
         meets = equation_5(item, factor)
         region = as_input(_region(meets, item, logic, deadline), item)
