@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, cast
+from typing import cast, get_args
 
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
@@ -18,6 +18,7 @@ from bl_verify.language.scope import Scope
 from bl_verify.language.uses import Citable, need_and_fact, use_of
 from bl_verify.logic.folds import SIZE, NotInductive
 from bl_verify.logic.items import (
+    Against,
     Axiom,
     Claim,
     Fairness,
@@ -183,12 +184,12 @@ def _fairness(node: Node, scope: Scope) -> Fairness:
     )
 
 
-def _against(clause: Node, scope: Scope) -> Literal["highest"]:
-    if clause.words[1] != "highest":
+def _against(clause: Node, scope: Scope) -> Against:
+    if clause.words[1] not in get_args(Against):
         cause = f"a definition cannot be against `{clause.words[1]}`"
-        hint = "write `against highest`, or leave the choice to `audit --against`"
+        hint = "write `highest`, `furthest` or `rest`, or leave the choice to `audit --against`"
         raise scope.error(cause, clause, hint)
-    return "highest"
+    return cast(Against, clause.words[1])
 
 
 def _expectation(clause: Node, scope: Scope) -> str:

@@ -67,6 +67,7 @@ class Claim:
 
 
 FairnessKind = Literal["factor", "imbalance", "bias"]
+Against = Literal["highest", "furthest", "rest"]
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Fairness:
     expect: str | None = None
     places: dict[Term, Place] = field(default_factory=dict, repr=False)
     sizes: Sizes | None = None
-    against: Literal["highest"] | None = None
+    against: Against | None = None
     # Whether it is an item of the shipped library.
     shipped: bool = False
 

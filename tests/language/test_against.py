@@ -16,6 +16,8 @@ def items(tmp_path, text):
     [
         ("bias S & E against highest", "highest"),
         ("against highest bias S & E expect standard", "highest"),
+        ("bias S & E against furthest", "furthest"),
+        ("bias S & E against rest", "rest"),
         ("bias S & E", None),
         ("bias against & highest", None),
         ("bias highest & against against highest", "highest"),

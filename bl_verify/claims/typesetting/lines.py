@@ -16,6 +16,11 @@ from bl_verify.language.source import Source
 # A line, and where in the source it starts.
 Placed = tuple[int, Line]
 _STAND_FOR = {"membership": "S", "discrimination": "E"}
+_AGAINST = {
+    "highest": "the group whose rate is the highest",
+    "furthest": "the group whose rate is the furthest from its own",
+    "rest": "all other people",
+}
 
 
 class Lines:
@@ -101,7 +106,7 @@ class Lines:
                 words = [f"the {clause.word} ", Math(letter), " be ", value]
                 yield clause.children[0].start, Line(["Let"], words)
         for clause in item.all("against"):
-            yield clause.start, Line(["Against"], ["the group whose rate is the highest"])
+            yield clause.start, Line(["Against"], [_AGAINST[clause.words[1]]])
         for at, clause in enumerate(item.all("assume")):
             yield self._line("and" if at else "Assume", clause.children[0])
         for use in (use for clause in item.all("using") for use in clause.children):
