@@ -8,6 +8,7 @@ from typing import SupportsFloat
 
 from bl_verify.base.errors import InputError
 from bl_verify.base.flags import option_name
+from bl_verify.fairness.tensors import as_numpy
 
 
 def whole(flag: str, given: object, least: int, most: int = 2**63 - 1) -> int:
@@ -31,5 +32,6 @@ def between(flag: str, given: object, high: float = math.inf, hint: str | None =
 
 def as_printed(number: SupportsFloat) -> float:
     """A float means its digits at its own precision, as a cell does: `float32(0.1)` is 0.1."""
+    number = as_numpy(number)
     is_numpy_float = getattr(getattr(number, "dtype", None), "kind", None) == "f"
     return float(str(number)) if is_numpy_float else float(number)

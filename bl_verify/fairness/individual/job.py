@@ -25,6 +25,7 @@ from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.reading import ReadingOptions, one_of, texts
 from bl_verify.fairness.tables.rows import Rows, read_rows
 from bl_verify.fairness.tables.table import Table, open_table
+from bl_verify.fairness.tensors import as_numpy
 
 MOST_PAIRS_LISTED = 1_000
 
@@ -150,6 +151,7 @@ def _read(
 def _given_pairs(
     distances: object, rows: Rows, id: str | None, reading: ReadingOptions
 ) -> people.GivenPairs:
+    distances = as_numpy(distances)
     if isinstance(distances, np.ndarray | list | tuple):
         return people.from_matrix(distances, rows.kept)
     if id is None:

@@ -19,6 +19,7 @@ from bl_verify.fairness.learning.columns import read_features
 from bl_verify.fairness.learning.mixture import Mixture, numbered
 from bl_verify.fairness.tables.declared import declared_by
 from bl_verify.fairness.tables.table import Table, open_table
+from bl_verify.fairness.tensors import as_numpy
 
 Columns = str | int | Iterable[str | int] | None
 
@@ -46,6 +47,7 @@ def training_attributes(
 
 def sensitive_attributes(given: Any, features: Sequence[Attribute]) -> list[Attribute]:
     """One column or several, for the same rows as the features."""
+    given = as_numpy(given)
     if not column_names(given) and np.ndim(given) == 1:
         given = {"sensitive0": given}
     attributes = training_attributes(given, prefix="sensitive")
@@ -116,6 +118,7 @@ def column_names(X: Any) -> list[str]:
 
 def _columns(X: Any, gaps: bool) -> list[Any]:
     """Finite floats; or else columns as they are, if they hold text, categories or a mask."""
+    X = as_numpy(X)
     if hasattr(X, "iloc") and X.ndim == 2:
         columns = [column for _, column in X.items()]
         if any(declared_by(column).is_categorical for column in columns):

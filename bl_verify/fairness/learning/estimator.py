@@ -40,6 +40,7 @@ from bl_verify.fairness.learning.regimen import DEFAULT_POLISH, DEFAULT_ROUNDS, 
 from bl_verify.fairness.learning.training import Training
 from bl_verify.fairness.learning.validation import Validation
 from bl_verify.fairness.search.settings import Criterion, checked_gamma
+from bl_verify.fairness.tensors import as_column, as_numpy
 
 
 class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -208,7 +209,7 @@ def _mass(sample_weight: Any, labels: Mask) -> Floats:
     if sample_weight is None:
         return np.ones(len(labels))
     mass: Floats = check_array(
-        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+        as_column(sample_weight), ensure_2d=False, dtype=np.float64, input_name="sample_weight"
     )
     if mass.shape != labels.shape:
         raise InputError(f"X has {len(labels):,} rows, but sample_weight has shape {mass.shape}")
@@ -223,7 +224,10 @@ def _mass(sample_weight: Any, labels: Mask) -> Floats:
 def _two_classes(y: Any, rows: int) -> tuple[NDArray[Any], Mask]:
     if np.ma.is_masked(y):
         raise InputError("y has masked cells", hint="leave out the rows that have no label")
-    y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+    # scikit-learn expects a warning for a y of shape (n, 1).
+    y = check_array(
+        column_or_1d(as_numpy(y), warn=True), ensure_2d=False, dtype=None, input_name="y"
+    )
     check_classification_targets(y)
     classes, index = np.unique(y, return_inverse=True)
     if len(y) != rows:

@@ -110,6 +110,9 @@ class Database:
         with self._errors():
             self._connection.register("frame", scanned.frame)
         relation = "frame"
+        if isinstance(scanned.frame, frames.Stream):
+            self.rows("CREATE TABLE streamed AS FROM frame")
+            relation = "streamed"
         if scanned.masked:
             cells = (
                 f"CASE WHEN NOT m{at} THEN c{at} END" if at in scanned.masked else f"c{at}"

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.tables.declared import Declared, category_texts, declared_by, type_of
+from bl_verify.fairness.tensors import as_column
 
 NAME = "the data frame"
 _NO_VALUE = ("None", "nan", "<NA>", "NaT", "--")
@@ -23,6 +25,16 @@ class Scannable(NamedTuple):
     names: list[str]
     declared: list[Declared]
     masked: Collection[int] = ()
+
+
+class Stream:
+    """Only the Arrow stream of a frame, which DuckDB reads without pyarrow, but just once."""
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)
 
 
 def is_frame(source: object) -> bool:
@@ -56,7 +68,15 @@ def _from_polars(frame: Any) -> Scannable:
         from polars import Float32
 
         frame = frame.with_columns(column.cast(Float32) for column in halves)
-    return Scannable(frame, frame.columns, declared)
+    return Scannable(frame if _is_installed("pyarrow") else Stream(frame), frame.columns, declared)
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        import_module(module)
+    except ImportError:
+        return False
+    return True
 
 
 def _from_arrow(frame: Any) -> Scannable:
@@ -108,6 +128,7 @@ def _pandas_text(column: Any) -> Any:
 def _from_mapping(frame: Mapping[Any, Any]) -> Scannable:
     import numpy as np
 
+    frame = {name: as_column(cells) for name, cells in frame.items()}
     columns: dict[str, Any] = {}
     declared, masked = [], set()
     for position, (name, cells) in enumerate(_aligned(frame).items()):
@@ -117,8 +138,11 @@ def _from_mapping(frame: Mapping[Any, Any]) -> Scannable:
             cause = f"column `{name}` must be one-dimensional, and as long as the first"
             raise InputError(cause, Place(NAME))
         declared.append(declared_by(cells))
-        widened = np.float32 if column.dtype == np.float16 else None
-        columns[f"c{position}"] = np.ascontiguousarray(column, widened)
+        if column.dtype == np.float16:
+            column = column.astype(np.float32)
+        elif column.dtype == object and not _is_installed("pandas"):
+            column = column.astype(str)  # DuckDB 1.2 reads objects through pandas.
+        columns[f"c{position}"] = np.ascontiguousarray(column)
         if isinstance(cells, np.ma.MaskedArray):
             columns[f"m{position}"] = np.ascontiguousarray(np.ma.getmaskarray(cells))
             masked.add(position)

@@ -205,7 +205,7 @@ class Table:
             return f"c{position}::DOUBLE"
         text = digits = self._database.text_of(position)
         odd = ["_", "+-"]  # DuckDB would read 1_0 as 10, and +-1 as -1.
-        if mark == "comma" and self._database.types[position] == "VARCHAR":
+        if mark == "comma" and self._database.types[position].startswith(("VARCHAR", "ENUM")):
             odd, digits = [*odd, "."], f"replace({text}, ',', '.')"
         is_odd = " OR ".join(f"contains({text}, '{part}')" for part in odd)
         return f"CASE WHEN NOT ({is_odd}) THEN TRY_CAST({digits} AS DOUBLE) END"

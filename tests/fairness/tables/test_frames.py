@@ -1,5 +1,8 @@
 """A column keeps the meaning and the precision that its library gives it."""
 
+import subprocess
+import sys
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -205,3 +208,29 @@ def test_a_model_and_a_distance_know_such_a_code_too():
     people = {"id": np.array([1, 2, np.nan]), "p": [0, 1, 1]}
     pairs = {"first": [1], "second": [2], "distance": [0.5]}
     assert not individual(people, prediction="p", id="id", distances=pairs, missing="drop")
+
+
+ALONE = """
+import sys
+
+class Hidden:
+    def find_spec(name, *_):
+        if name in ("pandas", "pyarrow"):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+sys.meta_path.insert(0, Hidden)
+import polars, bl_verify
+
+columns = {"g": ["é", "é", "b", "b", None], "p": ["0,9", "0,2", "0,8", "0,7", "0,1"]}
+for table in (columns, polars.DataFrame(columns), polars.LazyFrame(columns)):
+    given = {"prediction": "p", "threshold": 0.5, "missing": "drop"}
+    groups = bl_verify.audit(table, group="g", logic="Product", **given).groups
+    found = bl_verify.subgroups(table, protected="g", metric="positive_rate", shuffles=0, **given)
+    print(groups["é"]["positive_rate"], groups["b"]["positive_rate"], found.worst["violation"])
+"""
+
+
+def test_lists_and_polars_need_neither_pandas_nor_pyarrow():
+    """In a process of its own, since DuckDB keeps what it has once imported."""
+    done = subprocess.run([sys.executable, "-c", ALONE], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("0.5 1.0 0.125\n" * 3, "")
