@@ -30,7 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--bl-timeout", type=float, metavar="SECONDS", help=timeout)
     group.addoption("--bl-cross-check", action="store_true", help="Ask cvc5 about each verdict.")
     group.addoption("--bl-certify", action="store_true", help="Have the kernel check each verdict.")
-    group.addoption("--bl-certificates", metavar="FILE", help="Certify, and save them in FILE.")
+    group.addoption("--bl-certificates", metavar="FILE", help="Certify, and add them to FILE.")
     group.addoption("--bl-recheck", metavar="FILE", help="Use FILE's certificates, and no solver.")
     # An older pytest knows no such type, and a newer one refuses a number in TOML for a string.
     kind: Literal["float", "string"] = "float" if pytest.version_tuple >= (8, 4) else "string"
@@ -41,53 +41,70 @@ def pytest_configure(config: pytest.Config) -> None:
     path = config.getoption("bl_certificates")
     if config.getoption("bl_recheck") and (path or config.getoption("bl_cross_check")):
         raise pytest.UsageError("give --bl-recheck without --bl-certificates and --bl-cross-check")
-    if path and not hasattr(config, "workerinput"):  # Under xdist, only the controller writes.
-        config.pluginmanager.register(_Saver(config.invocation_params.dir / path))
+    # Under xdist, only the controller writes.
+    if (path or config.getoption("bl_certify")) and not hasattr(config, "workerinput"):
+        file = config.invocation_params.dir / path if path else None
+        config.pluginmanager.register(_Certificates(file))
 
 
-class _Saver:
-    """Gathers the certificates that reports carry, and saves them at the end of the run."""
+class _Certificates:
+    """Gathers what reports say of certificates. At the end, it saves them and may exit 3."""
 
-    def __init__(self, path: Path) -> None:
-        from bl_verify.base.saving import check_outputs
-
+    def __init__(self, path: Path | None) -> None:
         self.path, self.records = path, list[Any]()
-        with _usage_errors():
-            check_outputs([], path)
+        self.only_uncertified = True
+        if path:
+            from bl_verify.base.replacing import CERTIFICATES, require_replaceable
+            from bl_verify.claims.certificates.files import earlier_records
+
+            with _exit_on_bad_input():
+                require_replaceable(os.fspath(path), CERTIFICATES)
+                earlier_records(path)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.records += getattr(report, "bl_records", ())
+        if report.failed and not getattr(report, "bl_only_uncertified", False):
+            self.only_uncertified = False
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.only_uncertified &= not report.failed
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         from bl_verify.claims.certificates.files import save_records
         from bl_verify.claims.results.record import Record
 
-        if self.records and exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-            with _usage_errors():
+        has_failed = exitstatus == pytest.ExitCode.TESTS_FAILED
+        if self.path and self.records and (has_failed or exitstatus == pytest.ExitCode.OK):
+            with _exit_on_bad_input():
                 save_records(self.path, (Record(*each) for each in self.records))
+        if has_failed and session.testsfailed and self.only_uncertified:
+            session.exitstatus = 3
 
 
 @contextmanager
-def _usage_errors() -> Iterator[None]:
+def _exit_on_bad_input() -> Iterator[None]:
     from bl_verify.base.errors import InputError
 
     try:
         yield
     except InputError as error:
-        raise pytest.UsageError(str(error)) from None
+        pytest.exit(str(error), returncode=2)
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = (yield).get_result()
-    if isinstance(item, BlItem) and item.records:
+    if isinstance(item, BlItem) and report.when == "call":
         report.bl_records, item.records = item.records, []
+        report.bl_only_uncertified = item.only_uncertified
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    if file_path.suffix.lower() == ".bl" and not file_path.name.startswith("."):
-        return BlFile.from_parent(parent, path=file_path)
-    return None
+    if not file_path.name.lower().endswith(".bl"):
+        return None
+    from bl_verify.claims.runner.folders import is_bl_file
+
+    return BlFile.from_parent(parent, path=file_path) if is_bl_file(file_path.name) else None
 
 
 class BlFile(pytest.File):
@@ -112,17 +129,17 @@ class BlItem(pytest.Item):
     def __init__(self, *, check: Check, run: Run, **given: Any) -> None:
         super().__init__(**given)
         self.check, self.run = check, run
-        self.records: list[list[str]] = []
+        self.records: list[list[str | None]] = []
+        self.only_uncertified = False
 
     def runtest(self) -> None:
         from bl_verify.claims.results.text import failure_text
 
         result = self.run(self.check)
         self.records = [list(record) for record in result._records]
-        if not result.ok:
+        self.only_uncertified = result.ok and result.certified is False
+        if not result.ok or self.only_uncertified:
             pytest.fail(failure_text(result), pytrace=False)
-        if result.certified is False:
-            self.warn(pytest.PytestWarning(failure_text(result)))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         line = self.check.place and self.check.place.line

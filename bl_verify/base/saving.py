@@ -1,14 +1,36 @@
-"""Writing a file whole or not at all, and refusing a bad name for one before the work."""
+"""The files of one run: they are checked before the work, and replaced together after it.
+
+A job declares its outputs with `writes` or `Outputs`, and whatever reads a file calls `note_input`.
+A run that is refused or interrupted changes no file but an earlier report of ours, which then says
+that there are no results.
+"""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from bl_verify.base.errors import InputError, Place, described
+from bl_verify.base.replacing import (
+    OWN_NAME,
+    WRITABLE,
+    FileKind,
+    is_stream,
+    overwrites_input,
+    require_replaceable,
+    standard_stream,
+)
 
 FilePath = str | os.PathLike[str]
+P = ParamSpec("P")
+T = TypeVar("T")
 
-_WRITABLE = "name a file in a folder that exists and that you may write to"
+_RUN: ContextVar[Outputs | None] = ContextVar("run", default=None)
 
 
 def path_text(path: object) -> str:
@@ -17,63 +39,173 @@ def path_text(path: object) -> str:
     return os.fspath(path)
 
 
+def writes(**kinds: FileKind) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Run a job within `Outputs`, for the files that these keywords name."""
+
+    def decorate(job: Callable[P, T]) -> Callable[P, T]:
+        @wraps(job)
+        def run(*args: P.args, **kwargs: P.kwargs) -> T:
+            with Outputs(args) as outputs:
+                outputs.declare(*((kwargs.get(key), kind) for key, kind in kinds.items()))
+                return job(*args, **kwargs)
+
+        return run
+
+    return decorate
+
+
+def note_input(file: FilePath | int) -> None:
+    """Refuse the run if this file, named or open, is one of its outputs."""
+    if run := _RUN.get():
+        run.note_input(file)
+
+
 def save(path: FilePath, content: str | bytes) -> None:
-    """Replace the file in one step, so that an interrupted run leaves the old one as it was."""
-    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
-    try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            Path(path).write_bytes(data)  # A pipe or a device must not be replaced.
-            return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    """Write an output that the run has declared. It replaces the old file when the run ends."""
+    run = _RUN.get()
+    assert run, "only a run writes files"
+    run.save(os.fspath(path), content)
+
+
+def save_alone(path: FilePath, content: str | bytes, kind: FileKind) -> None:
+    """Write a file that need not be a run's, such as a model that is saved from Python."""
+    if (run := _RUN.get()) and path_text(path) in run.kinds:
+        save(path, content)
+    else:
+        with Outputs() as outputs:
+            outputs.declare((path, kind))
+            save(path, content)
+
+
+def retract(path: str, kind: FileKind, error: InputError | None) -> None:
+    """If this is an earlier report of ours, let it say that there are no results."""
+    if kind.notice and kind.is_ours(path) and not is_stream(path):
+        require_replaceable(path, kind)
+        _write_now(path, kind.notice(error))
+
+
+class Outputs:
+    """The block of a run. Those of its `arguments` that name files are inputs from the start."""
+
+    def __init__(self, arguments: Iterable[object] = ()) -> None:
+        self.kinds: dict[str, FileKind] = {}
+        self._inputs: set[tuple[int, int]] = set()
+        self._existing: dict[tuple[int, int], str] = {}
+        self._targets: set[str] = set()
+        self._drafts: dict[str, Path] = {}
+        for argument in arguments:
+            if isinstance(argument, str | os.PathLike):
+                self.note_input(argument)
+
+    def __enter__(self) -> Outputs:
+        self._token = _RUN.set(self)
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        _RUN.reset(self._token)
         try:
-            draft.write_bytes(data)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+            for path, draft in self._drafts.items() if error is None else ():
+                _put_in_place(draft, path)
         finally:
-            draft.unlink(missing_ok=True)
+            for draft in self._drafts.values():
+                draft.unlink(missing_ok=True)
+        if isinstance(error, InputError):
+            for path, kind in self.kinds.items():
+                with suppress(InputError):  # The first fault is the one to tell.
+                    _report_refusal(path, kind, error)
+
+    def declare(self, *outputs: tuple[object, FileKind]) -> None:
+        """None is no output. A bad name for one does not keep another's earlier report current."""
+        faults = []
+        for path, kind in (each for each in outputs if each[0] is not None):
+            try:
+                self._declare(path_text(path), kind)
+            except InputError as fault:
+                faults.append(fault)
+        if faults:
+            raise faults[0]
+
+    def _declare(self, path: str, kind: FileKind) -> None:
+        require_replaceable(path, kind, is_input=_identity(path) in self._inputs)
+        if not is_stream(path):
+            if (target := os.path.realpath(path)) in self._targets:
+                raise InputError("two outputs have this name", Place(path), OWN_NAME)
+            self._targets.add(target)
+            retract(path, kind, None)  # Now, since a run that is killed can do nothing.
+            if identity := _identity(path):
+                self._existing[identity] = path
+        self.kinds[path] = kind
+
+    def note_input(self, file: FilePath | int) -> None:
+        if identity := _identity(file):
+            self._inputs.add(identity)
+            if path := self._existing.pop(identity, None):
+                del self.kinds[path]
+                raise overwrites_input(path)
+
+    def save(self, path: str, content: str | bytes) -> None:
+        assert path in self.kinds, "an output must be declared"
+        if is_stream(path):
+            _write_now(path, content)
+        else:
+            self._drafts[path] = draft = _draft_for(path)
+            _fill(draft, path, content)
+
+
+def _report_refusal(path: str, kind: FileKind, error: InputError) -> None:
+    holds_nothing = is_stream(path) or not os.path.exists(path) or not os.path.getsize(path)
+    if kind.notice and kind.is_awaited and holds_nothing:
+        _write_now(path, kind.notice(error))
+    else:
+        retract(path, kind, error)
+
+
+def _identity(file: FilePath | int) -> tuple[int, int] | None:
+    """The same for each name of an ordinary file, and for each link to it."""
+    if not os.path.isfile(file):
+        return None
+    status = os.stat(file)
+    return status.st_dev, status.st_ino
+
+
+def _write_now(path: str, content: str | bytes) -> None:
+    if is_stream(path):
+        descriptor = standard_stream(path)
+        with writing_errors(path), open(descriptor or path, "wb", closefd=not descriptor) as stream:
+            stream.write(_encoded(content))
+        return
+    draft = _draft_for(path)
+    try:
+        _fill(draft, path, content)
+        _put_in_place(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _draft_for(path: str) -> Path:
+    return Path(os.path.realpath(path)).with_name(f".{os.urandom(8).hex()}.part")
+
+
+def _fill(draft: Path, path: str, content: str | bytes) -> None:
+    with writing_errors(path), draft.open("xb") as stream:
+        if os.path.exists(path):
+            draft.chmod(os.stat(path).st_mode)  # First, so that a private file stays private.
+        stream.write(_encoded(content))
+
+
+def _put_in_place(draft: Path, path: str) -> None:
+    with writing_errors(path):
+        draft.replace(os.path.realpath(path))
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+
+
+@contextmanager
+def writing_errors(path: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         cause = f"cannot write this file: {error.strerror}"
-        raise InputError(cause, Place(os.fspath(path)), _WRITABLE) from None
-
-
-def check_outputs(inputs: Iterable[object], *outputs: FilePath | None) -> None:
-    """Refuse an output that could not be written, or that would replace an input or proofs.
-
-    Inputs that are not files, and outputs that are None, are passed over.
-    """
-    read = [path for path in inputs if isinstance(path, str | os.PathLike) and os.path.isfile(path)]
-    taken: set[str] = set()
-    for output in (path_text(output) for output in outputs if output is not None):
-        if os.path.exists(output) and not os.path.isfile(output) and not os.path.isdir(output):
-            continue  # A pipe or a device.
-        target = os.path.realpath(output)
-        if fault := _obstacle(target):
-            raise InputError(f"cannot write this file: {fault}", Place(output), _WRITABLE)
-        if loss := _loss(target, read, taken):
-            raise InputError(loss, Place(output), "give the output a name of its own")
-        taken.add(target)
-
-
-def check_page_name(path: FilePath) -> None:
-    if Path(path_text(path)).suffix.lower() not in (".html", ".htm"):
-        raise InputError("a report is a web page", Place(os.fspath(path)), "end the name in .html")
-    check_outputs((), path)
-
-
-def _obstacle(target: str) -> str | None:
-    folder = os.path.dirname(target)
-    if os.path.isdir(target):
-        return "it is a folder"
-    if not os.path.isdir(folder):
-        return "its folder does not exist"
-    return None if os.access(folder, os.W_OK) else "its folder is read-only"
-
-
-def _loss(target: str, inputs: Iterable[FilePath], taken: set[str]) -> str | None:
-    if target.lower().endswith(".bl"):
-        return "the output must not replace a .bl file"
-    if os.path.isfile(target) and any(os.path.samefile(path, target) for path in inputs):
-        return "this file is an input, and would be overwritten"
-    return "two outputs have this name" if target in taken else None
+        raise InputError(cause, Place(path), WRITABLE) from None

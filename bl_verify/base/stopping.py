@@ -1,4 +1,4 @@
-"""Ending a program on Ctrl-C or SIGTERM, at any moment, with no traceback.
+"""Ending a program on Ctrl-C, a hang-up or SIGTERM, at any moment, with no traceback.
 
 It is imported before the signals are handled, so it imports next to nothing.
 """
@@ -10,6 +10,7 @@ import time
 from _thread import interrupt_main, start_new_thread
 
 _REMINDERS, _REMINDER_SECONDS = 50, 0.1
+_ENDING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGBREAK")
 
 
 class Stoppable:
@@ -22,11 +23,11 @@ class Stoppable:
 
     def __enter__(self) -> None:
         self._received: int | None = None
-        # A shell makes its background jobs ignore Ctrl-C, and they should go on doing so.
+        # A shell makes its background jobs ignore Ctrl-C, and `nohup` a hang-up. That stays so.
         self._signals = [
             number
-            for number in (signal.SIGINT, signal.SIGTERM)
-            if signal.getsignal(number) is not signal.SIG_IGN
+            for number in signal.Signals
+            if number.name in _ENDING and signal.getsignal(number) is not signal.SIG_IGN
         ]
         for number in self._signals:
             signal.signal(number, self._handle)

@@ -8,19 +8,21 @@ from typing import TYPE_CHECKING
 from bl_verify.base.errors import InputError
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.saving import check_outputs, save
-from bl_verify.claims.export.junit import junit_results
-from bl_verify.claims.export.stale import no_stale_reports
+from bl_verify.base.replacing import CERTIFICATES
+from bl_verify.base.saving import save, writes
+from bl_verify.claims.export.junit import JUNIT, junit_results
 from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.runner.checks import collect_from, load_files
 from bl_verify.claims.runner.cross_check import with_cross_check
 from bl_verify.claims.runner.execution import run_checks, within
+from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, path_list
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
+@writes(junit=JUNIT, report=PAGE, certificates=CERTIFICATES)
 def check(
     *paths: Paths,
     select: str | None = None,
@@ -38,35 +40,34 @@ def check(
     `select` is the command's `-k`. `cross_check` asks cvc5 too, and `junit` names a file for a
     JUnit report, `report` one for a web page. With an `executor`, the results keep their order,
     and a check that it loses twice is `unknown`. `certify` has the kernel check a certificate of
-    each verdict; so does `certificates`, which names a file to save them in.
+    each verdict; so does `certificates`, which names a file to add them to.
     """
     listed = listed_paths(paths)
-    with no_stale_reports(junit, report, listed):
-        run = (with_cross_check if cross_check else within)(timeout)
-        if certify or certificates is not None:
-            from bl_verify.claims.certificates.certify import certifying
+    run = (with_cross_check if cross_check else within)(timeout)
+    if certify := certify or certificates is not None:
+        from bl_verify.claims.certificates.certify import certifying
 
-            check_outputs(listed, junit, report, certificates)
-            run = certifying(run, timeout, keep=certificates is not None or report is not None)
-        modules = load_files(listed)
-        checks = collect_from(modules, listed, select)
-        if executor is None:
-            results = Results(run_checks(checks, run, progress))
-        else:
-            from bl_verify.claims.runner.batches import run_on
-
-            longest = timeout * (2 if certify or certificates is not None else 1)
-            results = Results(run_on(executor, checks, run, longest, progress))
-    if junit:
-        save(junit, junit_results(results))
+        run = certifying(run, timeout, keep=certificates is not None or report is not None)
     if certificates is not None:
-        from bl_verify.claims.certificates.files import save_records
+        from bl_verify.claims.certificates.files import earlier_records, save_records
 
-        save_records(certificates, (record for result in results for record in result._records))
+        earlier_records(certificates)  # A file that cannot be added to is refused before the work.
+    modules = load_files(listed)
+    checks = collect_from(modules, listed, select)
+    if executor is None:
+        results = Results(run_checks(checks, run, progress))
+    else:
+        from bl_verify.claims.runner.batches import run_on
+
+        results = Results(run_on(executor, checks, run, timeout * (2 if certify else 1), progress))
+    if junit is not None:
+        save(junit, junit_results(results))
     if report is not None:
         from bl_verify.claims.pictures.files import write_files_report
 
         write_files_report(report, modules, results, timeout)
+    if certificates is not None:
+        save_records(certificates, (record for result in results for record in result._records))
     return results
 
 

@@ -6,14 +6,16 @@ import os
 
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.saving import check_outputs, check_page_name
+from bl_verify.base.saving import writes
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.runner.checks import checks_of_item
 from bl_verify.claims.runner.execution import run_checks, within
+from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Reader, Texts, text_list
 
 
+@writes(report=PAGE)
 def prove(
     expression: str,
     *,
@@ -39,9 +41,6 @@ def prove(
     assume = text_list(assume)
     reader = Reader(imports)
     claim = reader.claim(expression, assume, logics_of(logic, reader.tnorms), sizes)
-    if report is not None:
-        check_page_name(report)
-        check_outputs([], report)
     results = Results(run_checks(checks_of_item(claim), run, progress=progress))
     if report is not None:
         from bl_verify.claims.pictures.files import write_claim_report

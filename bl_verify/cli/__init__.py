@@ -45,17 +45,28 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        words = list(ctx.args)
         try:
             with command_wording():
                 return super().invoke(ctx)
+        except click.UsageError as error:
+            self._retract_reports(ctx, words, InputError(error.format_message()))
+            raise
         except InputError as error:
             click.echo(str(error), err=True)
+            self._retract_reports(ctx, words, error)
             ctx.exit(2)
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)
         except (EOFError, BrokenPipeError) as error:
             # click would take these for the user's doing, and exit 1.
             raise RuntimeError("a file or a pipe ended early") from error
+
+    def _retract_reports(self, ctx: click.Context, words: list[str], error: InputError) -> None:
+        if name := ctx.invoked_subcommand:
+            from bl_verify.cli.refusals import retract_reports
+
+            retract_reports(self.get_command(ctx, name), words, error)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @click.option("--cross-check", is_flag=True, help="Ask cvc5 too, and fail if it disagrees.")
 @options.certify
-@click.option("--certificates", metavar="FILE", help="Certify, and save them for `recheck`.")
+@click.option("--certificates", metavar="FILE", help="Certify, and add them to FILE for `recheck`.")
 @click.option("--junit", metavar="FILE", help="Also write a JUnit XML report.")
 @options.report
 @options.timeout
@@ -43,20 +43,16 @@ def command(
     from bl_verify.claims.check import check
     from bl_verify.claims.results.outcome import QuietResults
 
-    with _executor(jobs, scheduler, paths, given) as executor, progress() as update:
+    with _executor(jobs, scheduler) as executor, progress() as update:
         results = check(*paths, **given, executor=executor, progress=update)
     options.finish(QuietResults(results) if quiet else results, output_format)
 
 
-def _executor(
-    jobs: int, scheduler: str | None, paths: tuple[str, ...], given: dict[str, Any]
-) -> AbstractContextManager[Executor | None]:
+def _executor(jobs: int, scheduler: str | None) -> AbstractContextManager[Executor | None]:
     if scheduler:
-        from bl_verify.claims.export.stale import no_stale_reports
         from bl_verify.claims.runner.cluster import Cluster
 
-        with no_stale_reports(given["junit"], given["report"], paths):
-            return Cluster(scheduler)
+        return Cluster(scheduler)
     if jobs > 1:
         from bl_verify.claims.runner.processes import Processes
 

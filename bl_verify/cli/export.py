@@ -39,7 +39,8 @@ def command(paths: tuple[str, ...], output: str | None, output_format: str, **gi
     for result in exported.left_out:
         click.echo(f"left out: {failure_text(result)}", err=True)
     for result in exported.undecided:
-        click.echo(f"not proved: {failure_text(result)}", err=True)
+        lack = "not certified" if result.ok else "not proved"
+        click.echo(f"{lack}: {failure_text(result)}", err=True)
     for result in exported.failed:
         click.echo(f"not as claimed: {failure_text(result)}", err=True)
     options.finish(exported, output_format)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from html import escape
+
+from bl_verify.base.errors import InputError
+from bl_verify.base.replacing import FileKind
 
 
 class Html(str):
@@ -55,3 +59,13 @@ def page(title: str, *body: object) -> str:
         f"{tag('title', title)}<style>{_STYLE}</style></head>"
         f"{tag('body', tag('h1', title), *body)}</html>\n"
     )
+
+
+def _notice(error: InputError | None) -> str:
+    said = tag("pre", error or "the run has not finished", class_="bad")
+    return page("No results", tag("p", "This run failed."), said)
+
+
+# A page of ours is known by all that comes before its title.
+_MARK = rb"\A" + re.escape(page("").partition("<title>")[0].encode())
+PAGE = FileKind("a web page", (".html", ".htm"), _MARK, _notice, needs_its_ending=True)

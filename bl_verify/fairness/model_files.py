@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bl_verify.base.errors import InputError, Place
-from bl_verify.base.saving import save
+from bl_verify.base.replacing import MODEL
+from bl_verify.base.saving import note_input, save_alone
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -23,7 +24,7 @@ def save_model(
     path: str | os.PathLike[str], kind: str, version: int, fields: Mapping[str, Any]
 ) -> None:
     document = {"format": f"bl-verify {kind}", "version": version, **fields}
-    save(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
+    save_alone(path, json.dumps(document, indent=1, allow_nan=False) + "\n", MODEL)
 
 
 def load_model(
@@ -67,6 +68,7 @@ def finite_array(
 
 
 def _parse(place: Place) -> Any:
+    note_input(place.file)
     try:
         with open(place.file, "rb") as stream:
             data = stream.read(MODEL_BYTES + 1)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place, did_you_mean
+from bl_verify.base.saving import note_input
 from bl_verify.language.items import item_of
 from bl_verify.language.library import LIBRARY_FOLDERS, is_shipped, library_root
 from bl_verify.language.logics import NAMED_LOGICS
@@ -59,6 +60,7 @@ class Loader:
         if path not in self._loaded:
             self._loading[path] = name
             try:
+                note_input(path)
                 source = read_source(path, name)
                 self._loaded[path] = self.read(path, source, parse(source, "file"))
             finally:

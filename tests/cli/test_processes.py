@@ -86,6 +86,45 @@ def test_an_interrupted_run_leaves_nothing_behind(tmp_path, jobs, sent, code):
 
 
 @linux
+def test_cvc5_ends_with_the_process_that_asked_it():
+    """A worker of `--jobs` is killed on Ctrl-C, and cannot stop its solvers."""
+    script = "(set-logic QF_NRA)(declare-const x Real)(assert (= (^ x 5000) 0.5))(check-sat)"
+    code = (
+        "from bl_verify.prover.solving.solver import CVC5; CVC5.ask('', 60); "
+        f"print(flush=True); CVC5.ask({script!r}, 999)"
+    )
+    with psutil.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        (solver,) = process.children()
+        idle = solver.cpu_times().user
+        wait_for(lambda: solver.cpu_times().user > idle + 0.1)
+        process.kill()
+    try:
+        wait_for(partial(is_gone, solver))
+    finally:
+        if not is_gone(solver):
+            solver.kill()
+
+
+@linux
+@pytest.mark.parametrize("sent", ["SIGHUP", "SIGQUIT"])
+def test_a_signal_leaves_no_copy_of_a_table(tmp_path, sent):
+    number = signal.Signals[sent]
+    with subprocess.Popen(
+        [*COMMAND, "audit", "-", "--group", "g", "--prediction", "p"],
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stdin=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(b"g,p\n" + b"a,1\n" * 100_000)
+        process.stdin.flush()
+        wait_for(lambda: any(path.is_file() for path in tmp_path.glob("*/*")))
+        process.send_signal(number)
+        assert process.wait(60) == 128 + number
+    assert not list(tmp_path.iterdir())
+
+
+@linux
 def test_a_worker_that_is_killed_twice_leaves_its_check_unknown(tmp_path):
     (tmp_path / "a.bl").write_text(f"var x, y, z claim hard in BL: show {HARD}")
     (tmp_path / "j.xml").write_text("<testsuites/>")

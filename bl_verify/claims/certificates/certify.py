@@ -12,6 +12,7 @@ from bl_verify.base.errors import InputError
 from bl_verify.claims.certificates.demands import Demand, Subject, demands, meaning, rests_on
 from bl_verify.claims.certificates.files import excess
 from bl_verify.claims.certificates.records import confirmed, parts_of
+from bl_verify.claims.certificates.rivals import failure_of, rivals_of
 from bl_verify.claims.results.record import Record
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import Check
@@ -44,16 +45,20 @@ class _Outcome(NamedTuple):
 
 def certifying(run: Run, timeout: float, *, keep: bool = False) -> Run:
     """Running a check, and then certifying it in as much time again. `keep` keeps the records."""
-    return partial(_run_and_certify, run=run, timeout=seconds_allowed(timeout), keep=keep)
+    return partial(_run_and_certify, run, _Certifier(seconds_allowed(timeout)), keep)
 
 
-def _run_and_certify(check: Check, run: Run, timeout: float, keep: bool) -> Result:
-    result = certified(run(check), check.subject, timeout)
+def _run_and_certify(run: Run, certifier: _Certifier, keep: bool, check: Check) -> Result:
+    result = _certified(run(check), check.subject, certifier)
     return result if keep else replace(result, _records=())
 
 
-def certified(
-    result: Result, about: tuple[Claim | Fairness, Logic] | None, timeout: float
+def certified(result: Result, about: tuple[Claim | Fairness, Logic], timeout: float) -> Result:
+    return _certified(result, about, _Certifier(timeout))
+
+
+def _certified(
+    result: Result, about: tuple[Claim | Fairness, Logic] | None, certifier: _Certifier
 ) -> Result:
     """The result, with whether the kernel accepts a certificate of its verdict, and the records."""
     if result.kind == "lemma" and result.verdict is Verdict.PROVED:
@@ -62,10 +67,10 @@ def certified(
         obstacle = f"the kernel checks no item of the kind `{result.kind}`"
         return _uncertified(result, obstacle) if result.ok else result
     subject, began = Subject(*about), perf_counter()
-    records = frozenset([Record.of(result.name, result.logic, meaning(subject))])
+    records = frozenset([_record_of(subject)])
     if result.verdict in _CERTIFIABLE:
         try:
-            outcome = _Certifier(timeout).outcome(subject, result)
+            outcome = certifier.outcome(subject, result)
         except Disproved as found:
             result = _disproved(result, found.example)
         else:
@@ -98,21 +103,30 @@ def _disproved(result: Result, example: Example) -> Result:
 
 
 class _Certifier:
-    """Each claim that is used has a time-out of its own."""
+    """It certifies a proved claim once, however many use it. Each has a time-out of its own."""
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
-        self._used: dict[tuple[int, Logic], _Outcome] = {}
+        # The item is kept, so that no other takes its `id`.
+        self._proved: dict[tuple[int, Logic], tuple[Subject, _Outcome]] = {}
+
+    def __reduce__(self) -> tuple[type[_Certifier], tuple[float]]:
+        return _Certifier, (self.timeout,)  # In another process, an `id` means something else.
 
     def outcome(self, subject: Subject, result: Result | None = None) -> _Outcome:
         """With no result, it is a claim that is used, and so was proved."""
-        verdict, records = Verdict.PROVED if result is None else result.verdict, set[Record]()
+        if result is not None and result.verdict is not Verdict.PROVED:
+            return self._outcome(subject, result.verdict, result)
+        if (key := (id(subject.item), subject.logic)) not in self._proved:
+            self._proved[key] = subject, self._outcome(subject, Verdict.PROVED, None)
+        return self._proved[key][1]
+
+    def _outcome(self, subject: Subject, verdict: Verdict, result: Result | None) -> _Outcome:
+        records = set[Record]()
         for used in rests_on(subject, verdict):
-            if (key := (id(used.item), used.logic)) not in self._used:
-                self._used[key] = self.outcome(used)
-            if self._used[key].obstacle:
+            if (outcome := self.outcome(used)).obstacle:
                 return _Outcome(frozenset(), f"it uses `{used.item.name}`, which is not certified")
-            records |= self._used[key].records
+            records |= outcome.records
         try:
             with clock.limit(deadline := monotonic() + self.timeout):
                 record = _record(subject, verdict, result, deadline)
@@ -137,13 +151,21 @@ def _record(subject: Subject, verdict: Verdict, result: Result | None, deadline:
     body["parts"] = [
         _part(each, logic, result, deadline) for each in demands(subject, verdict, witness)
     ]
+    if rivals := rivals_of(subject, verdict):
+        body["against"] = [_spelled(_against(rival, logic, deadline)) for rival in rivals]
     try:
-        record = Record.of(item.name, str(logic), meaning(subject), **body)
+        record = _record_of(subject, **body)
     except ValueError:
         raise NotFound("a number in its certificate has too many digits") from None
     if cause := excess(record.text):
         raise NotFound(f"its certificate {cause}")
     return record
+
+
+def _record_of(subject: Subject, **body: Any) -> Record:
+    item, logic = subject
+    file = item.place.file if item.place else None
+    return Record.of(item.name, str(logic), meaning(subject), file, **body)
 
 
 def _part(demand: Demand, logic: Logic, result: Result | None, deadline: float) -> dict[str, Any]:
@@ -159,6 +181,16 @@ def _part(demand: Demand, logic: Logic, result: Result | None, deadline: float) 
     if claim.statements[0].assumptions:
         part["point"] = _spelled(point_that_meets(claim, logic, deadline))
     return part
+
+
+def _against(rival: list[Claim], logic: Logic, deadline: float) -> Example:
+    if found := failure_of(rival, logic, []):
+        return found
+    for claim in rival:
+        for statement in claim.statements:
+            if found := counterexample(claim, logic, statement.size, deadline):
+                return found
+    raise NotFound("no point was found that rules out `standard`")
 
 
 def _spelled(example: Example) -> dict[str, Any]:

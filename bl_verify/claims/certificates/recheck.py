@@ -12,13 +12,12 @@ from bl_verify.base import clock
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.saving import FilePath, save
+from bl_verify.base.saving import FilePath, save, writes
 from bl_verify.claims.certificates.demands import Subject, meaning, rests_on
 from bl_verify.claims.certificates.files import read_records
 from bl_verify.claims.certificates.records import Confirmed, confirmed
 from bl_verify.claims.check import listed_paths
-from bl_verify.claims.export.junit import junit_results
-from bl_verify.claims.export.stale import no_stale_reports
+from bl_verify.claims.export.junit import JUNIT, junit_results
 from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.results.record import Record
 from bl_verify.claims.results.result import Result
@@ -36,6 +35,7 @@ from bl_verify.prover.verdicts import Counterexample, Verdict
 _LONGEST_WITNESS = 100_000
 
 
+@writes(junit=JUNIT)
 def recheck(
     certificates: FilePath,
     *paths: Paths,
@@ -52,10 +52,9 @@ def recheck(
     listed, named = listed_paths(paths), path_list(certificates)
     if len(named) != 1:
         raise InputError("there must be one file of certificates")
-    with no_stale_reports(junit, None, [*named, *listed]):
-        run = Rechecker(read_records(named[0]), timeout)
-        results = Results(run_checks(collect(listed, select), run, progress))
-    if junit:
+    run = Rechecker(read_records(named[0]), timeout)
+    results = Results(run_checks(collect(listed, select), run, progress))
+    if junit is not None:
         save(junit, junit_results(results))
     return results
 
@@ -131,7 +130,7 @@ class Rechecker:
             raise Rejected("it, or a definition that it uses, has changed since the file was saved")
         try:
             with clock.limit(monotonic() + self.timeout):
-                for record in [each for each in records if each.name == name] or records:
+                for record in sorted(records, key=lambda each: each.name != name):
                     if found := confirmed(subject, record):
                         return found
         except Rejected as fault:

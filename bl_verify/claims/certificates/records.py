@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.claims.certificates.demands import Demand, Subject, demands
+from bl_verify.claims.certificates.rivals import failure_of, rivals_of
 from bl_verify.claims.results.record import Record
 from bl_verify.kernel.certificates.inequalities import Rejected, require
 from bl_verify.kernel.certificates.theorems import Terms
@@ -39,9 +40,12 @@ def confirmed(subject: Subject, record: Record) -> Confirmed | None:
     data = json.loads(record.text)
     if "verdict" not in data:
         return None
+    require(record.logic == str(subject.logic), "it names another logic")
     try:
         witness = None
-        if isinstance(subject.item, Fairness) and "witness" in data:
+        if "witness" in data:
+            if not isinstance(subject.item, Fairness):
+                raise Rejected("only a definition has a witness")
             rows, at = data["witness"]
             (witness,) = Terms(parts_of(subject.item), rows)([at])
             require(not witness.is_condition, "the witness is no formula")
@@ -51,6 +55,7 @@ def confirmed(subject: Subject, record: Record) -> Confirmed | None:
         ):
             if failure := _confirm(demand, subject.logic, part):
                 found = found._replace(example=failure[0], goal=failure[1])
+        _confirm_not_standard(subject, found.verdict, data)
     except TooLarge:
         raise
     except InputError as error:
@@ -58,6 +63,13 @@ def confirmed(subject: Subject, record: Record) -> Confirmed | None:
     except (LookupError, TypeError, ValueError, ZeroDivisionError, RecursionError):
         raise Rejected("it is malformed") from None
     return found
+
+
+def _confirm_not_standard(subject: Subject, verdict: Verdict, data: dict[str, Any]) -> None:
+    for rival in rivals_of(subject, verdict):
+        known = [part["point"] for part in data["parts"] if "point" in part]
+        given = [_example(point) for point in [*data.get("against", ()), *known]]
+        require(failure_of(rival, subject.logic, given), "nothing rules out that it is standard")
 
 
 def _confirm(demand: Demand, logic: Logic, part: Any) -> tuple[Example, Goal] | None:

@@ -9,7 +9,8 @@ from pathlib import Path
 from bl_verify.base.errors import InputError, Place
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.saving import check_outputs
+from bl_verify.base.replacing import PICTURE
+from bl_verify.base.saving import writes
 from bl_verify.claims.compare.outcome import BiasComparison, Comparisons
 from bl_verify.claims.compare.relations import compared
 from bl_verify.claims.logics import logics_of
@@ -27,6 +28,7 @@ CATALOGUE = "axioms/catalogue.bl"
 _MOST_ITEMS = 100
 
 
+@writes(plot=PICTURE)
 def compare(
     *paths: Paths,
     select: str | None = None,
@@ -45,7 +47,6 @@ def compare(
     timeout, listed = seconds_allowed(timeout), [x for given in paths for x in path_list(given)]
     if plot is not None:
         picture_format(plot)
-        check_outputs(listed, plot)
     modules = _modules(listed if paths else [CATALOGUE])
     items = _items(modules, select, listed)
     tnorms = imported_tnorms([*modules, *map(Loader().find, path_list(imports))])

@@ -8,17 +8,21 @@ from collections.abc import Mapping
 from bl_verify.base.errors import InputError
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
+from bl_verify.base.replacing import PICTURE
+from bl_verify.base.saving import writes
 from bl_verify.claims.derive.derivation import Derivation, Question, derive_in
 from bl_verify.claims.derive.outcome import Derivations
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.closed_forms.derivation import has_one_value
+from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Reader, Texts, text_list
 from bl_verify.language.refusals import require_arithmetic
 from bl_verify.logic.logics import BASE_LOGICS, MTL
 from bl_verify.logic.terms import all_of, as_condition, variables
 
 
+@writes(plot=PICTURE, report=PAGE)
 def derive(
     expression: str,
     *,

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Literal
 
 from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.saving import check_outputs, path_text, save
+from bl_verify.base.saving import Outputs, path_text
 from bl_verify.claims.check import listed_paths
 from bl_verify.claims.export import metamath, smtlib
+from bl_verify.claims.export.destination import FILE_NAMES, KINDS, Destination
 from bl_verify.claims.export.outcome import Export
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.results.text import standing
@@ -23,7 +23,6 @@ from bl_verify.language.arguments import Paths
 from bl_verify.language.modules import Module
 from bl_verify.prover.verdicts import Verdict
 
-_TARGETS = ("smtlib", "metamath", "latex")
 _Written = tuple[dict[str, str], tuple[Result, ...]]
 
 
@@ -43,30 +42,31 @@ def export(
     for each script. `select` is the command's `-k`. A LaTeX `fragment` is a part to `\\input`; with
     `certify`, LaTeX says which verdicts have a certificate.
     """
-    if to not in _TARGETS:
-        hint = did_you_mean(str(to), _TARGETS) or "export to smtlib, metamath or latex"
+    if to not in list(KINDS):
+        hint = did_you_mean(str(to), KINDS) or "export to smtlib, metamath or latex"
         raise InputError(f"there is no format `{to}`", hint=hint)
-    if (fragment or certify) and to != "latex":
-        flag = "--fragment" if fragment else "--certify"
-        raise InputError(f"{flag} is about LaTeX", hint="leave it out, or export to latex")
-    listed, seconds = listed_paths(paths), seconds_allowed(timeout)
     target = None if output is None else path_text(output)
-    if target is not None and not os.path.isdir(target):
-        check_outputs(listed, target)
-    modules = load_files(listed)
-    checks = collect_from(modules, listed, select)
-    if to == "smtlib":
-        exported = _scripts(checks, seconds, progress, target)
-    elif to == "latex":
-        from bl_verify.claims.certificates.certify import certifying
+    with Outputs(paths) as outputs:
+        if destination := None if target is None else Destination(target, to):
+            destination.prepare(outputs)
+        if (fragment or certify) and to != "latex":
+            flag = "--fragment" if fragment else "--certify"
+            raise InputError(f"{flag} is about LaTeX", hint="leave it out, or export to latex")
+        listed, seconds = listed_paths(paths), seconds_allowed(timeout)
+        modules = load_files(listed)
+        checks = collect_from(modules, listed, select)
+        if to == "smtlib":
+            exported = _scripts(checks, seconds, progress, target)
+        elif to == "latex":
+            from bl_verify.claims.certificates.certify import certifying
 
-        run = certifying(within(seconds), seconds) if certify else within(seconds)
-        results = tuple(run_checks(checks, run, progress))
-        exported = _paper(modules, results, fragment, target)
-    else:
-        exported = Export(to, *_database(checks, modules, listed), target)
-    if target is not None:
-        _write(exported, target)
+            run = certifying(within(seconds), seconds) if certify else within(seconds)
+            results = tuple(run_checks(checks, run, progress))
+            exported = _paper(modules, results, fragment, target)
+        else:
+            exported = Export(to, *_database(checks, modules, listed), target)
+        if destination:
+            destination.write(exported, outputs)
     return exported
 
 
@@ -93,7 +93,7 @@ def _paper(
     text = latex_document(list(Document(modules, results).blocks()), fragment=fragment)
     undecided = tuple(result for result in results if standing(result) == "undecided")
     failed = tuple(result for result in results if standing(result) == "bad")
-    return Export("latex", {"statements.tex": text}, (), target, undecided, failed)
+    return Export("latex", {FILE_NAMES["latex"]: text}, (), target, undecided, failed)
 
 
 def _database(checks: list[Check], modules: list[Module], paths: list[str]) -> _Written:
@@ -105,19 +105,4 @@ def _database(checks: list[Check], modules: list[Module], paths: list[str]) -> _
         raise InputError("there is no lemma to export", Place(", ".join(paths) or "library"), hint)
     accepted = with_cited([each for each in lemmas if each.result.ok], modules)
     rejected = tuple(each.result for each in lemmas if not each.result.ok)
-    return {"lemmas.mm": metamath.database(accepted)}, rejected
-
-
-def _write(exported: Export, target: str) -> None:
-    path = Path(target)
-    is_new_folder = not path.exists() and not path.suffix and exported.to == "smtlib"
-    if not (os.path.isdir(path) or target.endswith(("/", os.sep)) or is_new_folder):
-        save(path, exported.text)
-        return
-    try:
-        path.mkdir(exist_ok=True)
-    except OSError as error:
-        cause = f"cannot make this folder: {error.strerror}"
-        raise InputError(cause, Place(target), "name a folder that you may write to") from None
-    for name, text in exported.documents.items():
-        save(path / name, text)
+    return {FILE_NAMES["metamath"]: metamath.database(accepted)}, rejected

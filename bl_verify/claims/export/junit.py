@@ -10,11 +10,13 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from bl_verify.base.errors import InputError, printable
+from bl_verify.base.replacing import FileKind
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.results.text import describe, failure_text, standing
 
 # An undecided check is an error, not a skip: CI services let skipped cases pass.
 _TAGS = {"bad": "failure", "undecided": "error"}
+_UNFINISHED = "the run has not finished"
 
 
 def junit_results(results: Sequence[Result]) -> str:
@@ -25,12 +27,15 @@ def junit_results(results: Sequence[Result]) -> str:
     return _document(root)
 
 
-def junit_error(fault: InputError | str) -> str:
-    """The report of a run with no results: its bad input, or why it is unfinished."""
-    if isinstance(fault, str):
-        return _one_error("bl-verify", "run", "unfinished", fault, fault)
+def _notice(fault: InputError | None) -> str:
+    if fault is None:
+        return _one_error("bl-verify", "run", "unfinished", _UNFINISHED, _UNFINISHED)
     file = printable(fault.place.file if fault.place else "bl-verify")
     return _one_error(file, "input", "bad input", printable(fault.cause), str(fault))
+
+
+_MARK = rb'\A<\?xml .*\s+<testsuites name="bl-verify"'
+JUNIT = FileKind("a JUnit report", (".xml",), _MARK, _notice, is_awaited=True)
 
 
 def _one_error(file: str, name: str, kind: str, message: str, text: str) -> str:
@@ -44,9 +49,9 @@ def _one_error(file: str, name: str, kind: str, message: str, text: str) -> str:
 def _case(result: Result, file: str) -> Element:
     name = printable(f"{result.name}[{result.logic}]")
     case = Element("testcase", classname=file, name=name, time=f"{result.seconds:.3f}")
-    if not result.ok:
-        tag, message = _TAGS[standing(result)], printable(describe(result)[0])
-        fault = SubElement(case, tag, type=result.verdict.value, message=message)
+    if tag := _TAGS.get(standing(result)):
+        kind = "not certified" if result.ok else result.verdict.value
+        fault = SubElement(case, tag, type=kind, message=printable(describe(result)[0]))
         fault.text = failure_text(result)
     elif result.warnings:
         lines = (printable(f"warning: {warning}") for warning in result.warnings)

@@ -21,8 +21,8 @@ class Export(Outcome):
     """`documents` has each script's, database's or document's text, by file name.
 
     `left_out` has the result of each check that there was nothing to write for, and
-    `undecided` that of each other check whose verdict is `unknown`. `failed` has those that a
-    LaTeX document shows to be not as claimed.
+    `undecided` that of each other check whose verdict is `unknown`, or was to be certified and is
+    not. `failed` has those that a LaTeX document shows to be not as claimed.
     """
 
     to: str

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bl_verify.base import extras
 from bl_verify.base.errors import InputError
-from bl_verify.base.saving import FilePath, check_outputs, check_page_name, save
+from bl_verify.base.saving import FilePath, save
 from bl_verify.claims.results.page import results_page, supplement_page
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.typesetting.html import Key
@@ -44,11 +44,9 @@ class Pictures:
         if plot is None and report is None:
             raise InputError("this option is about a picture", hint="add --plot or --report")
         if report is not None:
-            check_page_name(report)
             extras.require("plot", "--report")
         if plot is not None:
             picture_format(plot)
-            check_outputs((), plot)
         listed = [axes] if isinstance(axes, str) else axes
         names = [name for each in listed for name in re.split(r",(?![^\[]*\])", each)]
         named = {read_variable(name): value for name, value in settings.items()}

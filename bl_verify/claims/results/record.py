@@ -7,14 +7,18 @@ from typing import Any, NamedTuple
 
 
 class Record(NamedTuple):
-    """`text` is its line of the file. If that has no `verdict`, the item was not certified."""
+    """`text` is its line of the file. If that has no `verdict`, the item was not certified.
+
+    `file` is where the item is. It only tells which earlier record this one outdates.
+    """
 
     name: str
     logic: str
     meaning: str
     text: str
+    file: str | None = None
 
     @classmethod
-    def of(cls, name: str, logic: str, meaning: str, **body: Any) -> Record:
+    def of(cls, name: str, logic: str, meaning: str, file: str | None, **body: Any) -> Record:
         data = {"name": name, "logic": logic, "meaning": meaning, **body}
-        return cls(name, logic, meaning, json.dumps(data, separators=(",", ":")))
+        return cls(name, logic, meaning, json.dumps(data, separators=(",", ":")), file)

@@ -26,8 +26,10 @@ def plain(text: str, result: Result) -> str:
 
 
 def standing(result: Result) -> str:
-    """`good`, `bad` or `undecided`."""
-    return "good" if result.ok else "undecided" if result.verdict is Verdict.UNKNOWN else "bad"
+    """`good`, `bad` or `undecided`. What was to be certified, and is not, is not yet good."""
+    if result.ok:
+        return "undecided" if result.certified is False else "good"
+    return "undecided" if result.verdict is Verdict.UNKNOWN else "bad"
 
 
 def exit_code(results: Iterable[Result]) -> int:
@@ -176,7 +178,7 @@ def _warnings(results: Sequence[Result]) -> list[str]:
 
 
 def counts(results: Sequence[Result]) -> str:
-    tally = Counter(map(standing, results))
+    tally = Counter("good" if result.ok else standing(result) for result in results)
     words = {"good": "as claimed", "bad": "failed", "undecided": "unknown"}
     parts = ", ".join(f"{tally[key]} {word}" for key, word in words.items() if tally[key])
     text = f"{len(results)} {'check' if len(results) == 1 else 'checks'}: {parts}"

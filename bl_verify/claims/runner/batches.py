@@ -12,7 +12,9 @@ from typing import NamedTuple
 from bl_verify.base.progress import Progress
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import Check
+from bl_verify.claims.runner.claims import home_logic
 from bl_verify.claims.runner.execution import Run
+from bl_verify.logic.items import Claim
 from bl_verify.prover.verdicts import Verdict
 
 # Batches hide the cost of sending; small ones keep a hard claim from holding up many others.
@@ -24,7 +26,7 @@ _GRACE_SECONDS = 60.0
 class _Batch(NamedTuple):
     """The positions of some checks."""
 
-    positions: range
+    positions: tuple[int, ...]
     last_try: bool = False
 
 
@@ -39,7 +41,8 @@ def run_on(
     executor: Executor, checks: list[Check], run: Run, timeout: float, progress: Progress | None
 ) -> list[Result]:
     """A check that is lost is tried once more, on its own. If it is lost again, it is `unknown`."""
-    size = min(_LARGEST_BATCH, 1 + len(checks) // 200)
+    batches = _batches(checks)
+    size = max((len(batch.positions) for batch in batches), default=1)
     # A cross-check takes the time-out twice. Threads cannot vanish, however busy they are.
     patience = _GRACE_SECONDS + 2 * timeout * size
     if isinstance(executor, ThreadPoolExecutor):
@@ -65,7 +68,7 @@ def run_on(
                 if batch.last_try:
                     results[at] = _unknown(checks[at], f"the check was lost twice: {_cause(loss)}")
                 else:
-                    send(_Batch(range(at, at + 1), last_try=True))
+                    send(_Batch((at,), last_try=True))
             return
         if isinstance(answer, _Raised):
             if answer.error.__traceback__ is None:
@@ -74,8 +77,8 @@ def run_on(
         results.update(zip(batch.positions, answer, strict=True))
 
     try:
-        for at in range(0, len(checks), size):
-            send(_Batch(range(len(checks))[at : at + size]))
+        for each in batches:
+            send(each)
         while pending:
             if progress:
                 oldest = checks[next(iter(pending)).positions[0]]
@@ -88,6 +91,28 @@ def run_on(
             future.cancel()
     silence = f"the check was lost: no worker answered for {patience:.0f} seconds"
     return [results[at] if at in results else _unknown(c, silence) for at, c in enumerate(checks)]
+
+
+def _batches(checks: list[Check]) -> list[_Batch]:
+    """A claim goes with the first that uses it, whose worker would have to decide it anyway."""
+    subjects = {at: check.subject for at, check in enumerate(checks) if check.subject}
+    position = {(id(item), logic): at for at, (item, logic) in subjects.items()}
+    user: dict[int | None, int] = {}
+    for at, (item, logic) in subjects.items():
+        for used in item.uses if isinstance(item, Claim) else ():
+            user.setdefault(position.get((id(used), home_logic(used, logic))), at)
+    groups: dict[int, list[int]] = {}
+    for at in range(len(checks)):
+        last = at
+        while last in user:
+            last = user[last]
+        groups.setdefault(last, []).append(at)
+    size, batches = min(_LARGEST_BATCH, 1 + len(checks) // 200), list[list[int]]()
+    for group in groups.values():
+        if not batches or len(batches[-1]) + len(group) > size:
+            batches.append([])
+        batches[-1] += group
+    return [_Batch(tuple(batch)) for batch in batches]
 
 
 def _run_batch(run: Run, checks: list[Check]) -> list[Result] | _Raised:

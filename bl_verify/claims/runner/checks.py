@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from bl_verify.base.errors import InputError, Place
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.claims import check_claim
+from bl_verify.claims.runner.folders import files_at
 from bl_verify.claims.runner.selection import selection
 from bl_verify.language.library import LIBRARY_FOLDERS, library_root
 from bl_verify.language.modules import Loader, Module
@@ -112,33 +112,11 @@ def load_files(paths: list[str]) -> list[Module]:
     """Each file named, and each `.bl` file in the folders; with no path, the shipped library."""
     loader = Loader()
     if paths:
-        files = [(file, file) for path in paths for file in _files(path)]
+        files = [each for path in paths for each in files_at(path, path)]
     else:
-        root = library_root()
-        found = [file for folder in LIBRARY_FOLDERS for file in _files(str(root / folder))]
-        files = [(file, Path(file).relative_to(root).as_posix()) for file in found]
+        files = [each for name in LIBRARY_FOLDERS for each in files_at(library_root() / name, name)]
+        files = [(file, Path(name).as_posix()) for file, name in files]
     return list(dict.fromkeys(loader.load(file, name) for file, name in files))
-
-
-def _files(path: str) -> list[str]:
-    if not os.path.isdir(path):
-        return [path]
-
-    def unreadable(error: OSError) -> None:
-        cause = f"cannot read this folder: {error.strerror}"
-        raise InputError(cause, Place(error.filename), "check its permissions")
-
-    found = []
-    for folder, folders, names in os.walk(path, onerror=unreadable):
-        # Hidden folders and virtual environments hold other people's files.
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".") and not os.path.exists(Path(folder, name, "pyvenv.cfg"))
-        )
-        wanted = [n for n in sorted(names) if n.lower().endswith(".bl") and n[0] != "."]
-        found += [os.path.normpath(os.path.join(folder, name)) for name in wanted]
-    return found
 
 
 def collect(paths: list[str], select: str | None = None) -> list[Check]:

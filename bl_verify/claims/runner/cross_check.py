@@ -88,8 +88,10 @@ def _ask_cvc5(script: str, seconds: float) -> str:
     """`sat`, `unsat`, or the reason why there is neither."""
     if seconds <= 0:
         return "the time ran out"
+    # We stop cvc5 ourselves. Its own limit is for when we are killed, and it is not.
+    limit = f"(set-option :tlimit-per {round(1000 * (seconds + 1))})"
     try:
-        answer = CVC5.ask(f"{script}(check-sat)", seconds)
+        answer = CVC5.ask(f"{limit}{script}(check-sat)", seconds)
     except NoAnswer as failure:
         return str(failure)
     return answer if answer in _ANSWERS else f"it says: {answer[:200]}"

@@ -10,15 +10,19 @@ from typing import Literal
 from bl_verify.base.errors import InputError
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
+from bl_verify.base.replacing import PICTURE
+from bl_verify.base.saving import writes
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.claims.standard_form.classification import classify, with_closed_form
+from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Reader, Texts, text_list
 from bl_verify.logic.items import Fairness, FairnessKind
 
 
+@writes(plot=PICTURE, report=PAGE)
 def standard_form(
     *,
     factor: str | None = None,

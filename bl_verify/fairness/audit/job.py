@@ -11,8 +11,10 @@ from bl_verify.base import extras, limits
 from bl_verify.base.errors import InputError, described
 from bl_verify.base.flags import option_name
 from bl_verify.base.progress import Progress, silent
-from bl_verify.base.saving import FilePath, check_outputs, check_page_name, save
+from bl_verify.base.replacing import PICTURE, TABLE
+from bl_verify.base.saving import FilePath, save, writes
 from bl_verify.claims.logics import tnorms_of
+from bl_verify.display.page import PAGE
 from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.audit.arrays import as_table, refuse_arrays
 from bl_verify.fairness.audit.columns import asked_columns, check_needs
@@ -28,7 +30,7 @@ from bl_verify.fairness.tables.bins import read_cuts
 from bl_verify.fairness.tables.reading import ReadingOptions, one_of
 from bl_verify.fairness.tables.table import open_table
 from bl_verify.fairness.tables.writing import write_csv
-from bl_verify.language.arguments import Paths, Reader, path_list
+from bl_verify.language.arguments import Paths, Reader
 from bl_verify.logic.items import FairnessKind
 
 if TYPE_CHECKING:
@@ -42,6 +44,7 @@ Column = Any
 
 
 @numpy_defaults()
+@writes(report=PAGE, plot=PICTURE, write_groups=TABLE)
 def audit(
     table: object = None,
     *,
@@ -104,8 +107,6 @@ def audit(
     definition = os.fspath(definition) if isinstance(definition, os.PathLike) else definition
     if not isinstance(definition, str | None):
         raise InputError(f"a definition is named by text, not by {described(definition)}")
-    inputs = [table, beliefs, (definition or "").rpartition(":")[0], *path_list(imports)]
-    check_outputs(inputs, report, plot, write_groups)
     _check_pictures(report, plot)
     bias = _definition(definition, kind, set or {})
     if bias.uses_errors and asked.label is None:
@@ -147,7 +148,6 @@ def audit(
 
 def _check_pictures(report: FilePath | None, plot: FilePath | None) -> None:
     if report is not None:
-        check_page_name(report)
         extras.require("plot", "--report")
     if plot is not None:
         from bl_verify.display.figures import picture_format

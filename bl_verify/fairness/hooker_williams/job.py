@@ -7,7 +7,8 @@ from fractions import Fraction
 from itertools import islice
 
 from bl_verify.base import limits
-from bl_verify.base.saving import FilePath, check_outputs
+from bl_verify.base.replacing import PICTURE
+from bl_verify.base.saving import FilePath, writes
 from bl_verify.display.figures import default_style, picture_format, save_figure
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.fuzzy import exact_truth_value
@@ -16,6 +17,7 @@ from bl_verify.fairness.hooker_williams.outcome import HookerWilliams
 
 
 @numpy_defaults()
+@writes(plot=PICTURE)
 def hooker_williams(
     utilities: Iterable[float | Fraction | str],
     *,
@@ -26,7 +28,6 @@ def hooker_williams(
 
     `plot` draws HW and FairHW over the utilities of two people, at this `delta`.
     """
-    check_outputs((), plot)
     if plot is not None:
         picture_format(plot)
     given = islice(utilities.split() if isinstance(utilities, str) else utilities, limits.INDEX + 1)

@@ -10,7 +10,8 @@ import numpy as np
 from bl_verify.base import extras
 from bl_verify.base.errors import InputError
 from bl_verify.base.progress import Progress, silent
-from bl_verify.base.saving import FilePath, check_outputs
+from bl_verify.base.replacing import MODEL, PICTURE, TABLE
+from bl_verify.base.saving import FilePath, writes
 from bl_verify.display.figures import default_style, picture_format, save_figure
 from bl_verify.fairness.arguments import between
 from bl_verify.fairness.attributes.columns import (
@@ -37,6 +38,7 @@ _PLOTTED = (1.5, 2, 3, 0.5)
 
 
 @numpy_defaults()
+@writes(save=MODEL, write_predictions=TABLE, plot=PICTURE)
 def learn(
     table: object,
     *,
@@ -89,7 +91,6 @@ def learn(
         validate=validate,
     )
     holdout = None if holdout is None else between("--holdout", holdout, 1, "0.3 is usual")
-    check_outputs([table], save, write_predictions, plot)
     if plot is not None:
         picture_format(plot)
     if save is not None and estimator is not None:

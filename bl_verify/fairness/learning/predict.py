@@ -6,7 +6,8 @@ import os
 from typing import TYPE_CHECKING, Unpack
 
 from bl_verify.base.errors import InputError
-from bl_verify.base.saving import FilePath, check_outputs
+from bl_verify.base.replacing import TABLE
+from bl_verify.base.saving import FilePath, writes
 from bl_verify.fairness.arguments import whole
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.learning.columns import read_features
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 
 @numpy_defaults()
+@writes(write_predictions=TABLE)
 def predict(
     model: FilePath | Learned | SubgroupFairClassifier,
     table: object,
@@ -35,7 +37,6 @@ def predict(
     `model` is a saved model's file, what `learn` returned, or a fitted estimator. The table needs
     the model's features, in any order. The `seed` is by default the one used in training.
     """
-    check_outputs([model, table], write_predictions)
     held = (
         TrainedMixture.load(model)
         if isinstance(model, str | os.PathLike)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Unpack
 
 from bl_verify.base.progress import Progress, silent
-from bl_verify.base.saving import FilePath, check_outputs
+from bl_verify.base.replacing import MODEL
+from bl_verify.base.saving import FilePath, writes
 from bl_verify.fairness.arguments import whole
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.stakeholders.fitted import Beliefs
@@ -15,6 +16,7 @@ from bl_verify.fairness.tables.table import open_table
 
 
 @numpy_defaults()
+@writes(save=MODEL)
 def fit_beliefs(
     table: object,
     *,
@@ -32,7 +34,6 @@ def fit_beliefs(
     """
     one_of("--model", model, ("network", "linear"))
     seed = whole("--seed", seed, 0, 2**32 - 1)
-    check_outputs([table], save)
     wanted = [rating, *(name for pair in CASE_COLUMNS for name in pair)]
     with open_table(table, wanted, reading, FileOptions) as opened:
         ratings = read_ratings(opened, rating)

@@ -9,7 +9,8 @@ import numpy as np
 
 from bl_verify.base.errors import InputError
 from bl_verify.base.progress import Progress, silent
-from bl_verify.base.saving import FilePath, check_outputs
+from bl_verify.base.replacing import TABLE
+from bl_verify.base.saving import FilePath, writes
 from bl_verify.claims.logics import tnorms_of
 from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.attributes.columns import (
@@ -37,6 +38,7 @@ from bl_verify.fairness.tables.writing import write_csv
 
 
 @numpy_defaults()
+@writes(write_members=TABLE)
 def subgroups(
     table: object,
     *,
@@ -83,7 +85,6 @@ def subgroups(
     if label is None and metric != "positive_rate":
         hint = "give --label COL, or --metric positive_rate"
         raise InputError(f"--metric {metric} needs the true labels", hint=hint)
-    check_outputs([table], write_members)
     progress(0, 1, "reading the table")
     with open_table(table, [*protected, prediction, label, sample_weight], reading) as opened:
         columns, prediction = protected_columns(opened, protected), opened.column(prediction)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Literal, NamedTuple
 
 from bl_verify.base.errors import InputError, Place
+from bl_verify.base.saving import note_input
 from bl_verify.fairness.tables import limits
 
 _CHUNK = 1 << 18
@@ -68,6 +69,8 @@ def fetch(given: str, scratch: Scratch) -> TableFile:
     name = "standard input" if given == "-" else given
     if "\0" in given:
         raise InputError("a file's name cannot hold a NUL character", Place(name))
+    if given != "-":
+        note_input(given)
     with reading_errors(name):
         path = os.path.abspath(given)
         if given == "-":
@@ -90,6 +93,8 @@ def fetch(given: str, scratch: Scratch) -> TableFile:
 def _standard_input(name: str) -> IO[bytes]:
     if getattr(sys.stdin, "buffer", None) is None or sys.stdin.closed:
         raise InputError("this stream is closed", Place(name), "pipe a table in, or name its file")
+    with suppress(OSError):  # It need not be a file.
+        note_input(sys.stdin.fileno())
     return sys.stdin.buffer
 
 

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable
 
 from bl_verify.base.errors import printable
-from bl_verify.base.saving import save
+from bl_verify.base.replacing import TABLE
+from bl_verify.base.saving import save_alone
 
 _STARTS_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Control characters but tabs and line ends, and the marks that turn text around.
@@ -28,7 +29,7 @@ def write_csv(
         # A spreadsheet may split on these, and so find a formula in the middle of a cell.
         splits = any(isinstance(c, str) and any(mark in c for mark in ";\t\r") for c in cells)
         (guarded if splits else writer).writerow(cells)
-    save(path, text.getvalue())
+    save_alone(path, text.getvalue(), TABLE)
 
 
 def _inert(cell: object) -> object:

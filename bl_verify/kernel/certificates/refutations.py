@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bl_verify.base import clock
+from bl_verify.base import clock, limits
 from bl_verify.kernel.certificates.inequalities import (
     Clause,
     Literal,
@@ -26,6 +26,12 @@ from bl_verify.logic.terms import Term
 TRUE = 1
 # The length, degree and bits of a factor. Squaring again and again must not use up the memory.
 _LARGEST_FACTOR = (300, 24, 60_000)
+# Upper bounds on the bytes that a clause, an atom or a summand takes, and each number within it.
+_ENTRY_BYTES, _NUMBER_BYTES = 250, 40
+
+
+def _bytes(summands: Summands) -> int:
+    return sum(_ENTRY_BYTES + 8 * len(monomial) + c.bit_length() // 7 for monomial, c in summands)
 
 
 class Atoms:
@@ -35,6 +41,16 @@ class Atoms:
         self.wholes = wholes
         self.numbers: dict[Summands | Term, int] = {(): TRUE}
         self.atoms: dict[int, Summands | Term] = {TRUE: ()}
+        self._room = limits.REFUTATION_MEGABYTES * 10**6
+
+    def require_room(self, size: int) -> None:
+        if size > self._room:
+            raise Rejected(f"it is over the limit of {limits.REFUTATION_MEGABYTES} MB of clauses")
+
+    def take_room(self, size: int) -> None:
+        """The atoms and the clauses of a refutation share one limit."""
+        self.require_room(size)
+        self._room -= size
 
     def number(self, literal: Literal) -> int:
         atom, holds = literal
@@ -42,7 +58,9 @@ class Atoms:
         if isinstance(key, tuple) and not any(monomial for monomial, _ in key):
             return TRUE if holds == all(c > 0 for _, c in key) else -TRUE
         at = self.numbers.setdefault(key, len(self.numbers) + 1)
-        self.atoms[at] = key
+        if at not in self.atoms:
+            self.take_room(_ENTRY_BYTES + (0 if isinstance(key, Term) else _bytes(key)))
+            self.atoms[at] = key
         return at if holds else -at
 
     def inequality(self, literal: int) -> tuple[Summands, bool]:
@@ -62,6 +80,7 @@ class Atoms:
         (f, f_is_strict), (g, g_is_strict) = self.inequality(one), self.inequality(other)
         x, y = Polynomial(f), Polynomial(g)
         require(x.is_within(*_LARGEST_FACTOR) and y.is_within(*_LARGEST_FACTOR), "it is too large")
+        self.require_room(len(f) * _bytes(g) + len(g) * _bytes(f))
         return number(0) < x * y if f_is_strict and g_is_strict else number(0) <= x * y
 
 
@@ -76,6 +95,7 @@ class Refutation:
         self.state([supposition])
 
     def _add(self, clause: Sequence[int]) -> None:
+        self.atoms.take_room(_ENTRY_BYTES + _NUMBER_BYTES * len(clause))
         self.clauses[len(self.clauses) + 1] = clause
         self.facts.update(clause if len(clause) == 1 else ())
         self.is_done |= not clause
@@ -88,7 +108,8 @@ class Refutation:
 
     def sum(self, literals: Sequence[int], multipliers: Sequence[int]) -> None:
         require(all(m > 0 for m in multipliers), "a multiplier must be positive")
-        parts = [self.atoms.inequality(literal) for literal in clock.paced(literals)]
+        made = {x: self.atoms.inequality(x) for x in clock.paced([*{*literals}])}
+        parts = [made[literal] for literal in literals]
         scaled = zip(clock.paced(parts), multipliers, strict=True)
         total = Polynomial((monomial, m * c) for (f, _), m in scaled for monomial, c in f)
         constant = total.coefficients.pop((), 0)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # After a mere `(reset)`, z3's choice of a model still depends on what it was asked before.
 AFRESH = "; afresh\n"
+_PR_SET_PDEATHSIG = 1
 
 
 def _z3(library: str) -> Callable[[str], str]:
@@ -42,6 +43,7 @@ def _z3(library: str) -> Callable[[str], str]:
 
 
 def _cvc5() -> Callable[[str], str]:
+    _die_with_the_parent()
     import cvc5
 
     def run(text: str) -> str:
@@ -58,6 +60,15 @@ def _cvc5() -> Callable[[str], str]:
         return "".join(answers)
 
     return run
+
+
+def _die_with_the_parent() -> None:
+    """cvc5 holds Python's lock while it solves, so `_listen` cannot see the input end."""
+    if sys.platform == "linux":
+        from ctypes import CDLL, c_ulong
+        from signal import SIGKILL
+
+        CDLL(None).prctl(_PR_SET_PDEATHSIG, c_ulong(SIGKILL))
 
 
 def _listen(requests: SimpleQueue[bytes]) -> None:

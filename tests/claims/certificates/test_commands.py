@@ -2,14 +2,22 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
 import bl_verify
 from bl_verify.base import limits
+from bl_verify.claims.certificates import certify
+from bl_verify.claims.certificates.demands import Subject
+from bl_verify.claims.certificates.files import save_records
+from bl_verify.claims.runner.checks import collect
+from bl_verify.logic.terms import ONE, Op, Term
 from bl_verify.prover.certificates import search
 from bl_verify.prover.encodings import algebras
 from tests.folders import RELEASED
@@ -85,11 +93,11 @@ def test_prove_and_standard_form_certify(run):
         ("forall Y: exists Z: X & Y <= Z", "Godel", "no instances of its quantifiers"),
     ],
 )
-def test_what_is_not_certified_stays_proved_and_is_unknown_to_recheck(files, claim, logic, reason):
+def test_what_is_not_certified_stays_proved_and_exits_3(files, claim, logic, reason):
     saved, claims = files
     claims.write_text(f"var X, Y\nclaim beyond in {logic}: show {claim}")
     results = bl_verify.check(claims, certificates=saved)
-    assert verdicts(results) == (["proved"], 0) and results[0].to_dict()["certified"] is False
+    assert verdicts(results) == (["proved"], 3) and results[0].to_dict()["certified"] is False
     assert f"not certified: {reason}" in str(results) and "0 certified, 1 not" in str(results)
     assert verdicts(bl_verify.recheck(saved, claims)) == (["unknown"], 3)
 
@@ -198,15 +206,12 @@ def test_a_claim_needs_the_certificates_of_those_that_it_uses(files, text):
 
 def test_a_claim_that_uses_a_refuted_one_is_rejected(files):
     """Its own certificate is right: it follows from the false claim."""
-    from bl_verify.claims.certificates.certify import _record
-    from bl_verify.claims.certificates.demands import Subject
-    from bl_verify.claims.certificates.files import save_records
-    from bl_verify.claims.runner.checks import collect
-
     saved, claims = files
     claims.write_text("var X\nclaim a in BL: show X\nclaim b in BL: using a show X > 0")
     pairs = zip(collect([str(claims)]), map(bl_verify.Verdict, ["refuted", "proved"]), strict=True)
-    save_records(saved, [_record(Subject(*c.subject), verdict, None, 1e12) for c, verdict in pairs])
+    save_records(
+        saved, [certify._record(Subject(*c.subject), verdict, None, 1e12) for c, verdict in pairs]
+    )
     assert verdicts(bl_verify.recheck(saved, claims)) == (["refuted", "rejected"], 1)
 
 
@@ -219,6 +224,8 @@ def test_a_claim_that_uses_a_refuted_one_is_rejected(files):
         ("divisibility", {"parts": []}),
         ("divisibility", {"parts": 7}),
         ("divisibility", {"parts": [{"kind": "of a later release"}]}),
+        ("divisibility", {"logic": "MTL"}),
+        ("divisibility", {"witness": [[], 0]}),
         ("contraction", {"verdict": "proved"}),
         ("contraction", {"parts": [{"kind": "counterexample", "point": {"tnorm": "?"}}]}),
         ("worst_case", {"verdict": "convertible"}),
@@ -270,3 +277,103 @@ def test_files_as_people_save_them_and_files_that_cannot_be_used(files, text, ru
     assert "cannot read this file" in run("recheck", "missing", claims).stderr
     assert "must not replace a .bl file" in run("check", claims, "--certificates", claims).stderr
     assert claims.read_text() == CLAIMS
+
+
+def test_what_is_not_certified_passes_nowhere(files, run):
+    files[1].write_text("var X\nclaim fine in Godel: show X <= 1\nclaim hard in Godel: show X >= 0")
+    part = certify._part
+
+    def give_up_on_one(demand, *more):
+        if demand.claim.name != "fine":
+            raise certify.NotFound("none was found")
+        return part(demand, *more)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(certify, "_part", give_up_on_one)
+        for command in (
+            "check claims.bl --certify --junit r.xml",
+            "export claims.bl --to latex --certify",
+            "prove X<=1 --logic Godel --certify",
+            "standard-form --factor 0 --logic Godel --certify",
+        ):
+            done = run(*command.split())
+            assert done.exit_code == 3 and "not certified: none was found" in done.output
+        assert 'errors="1"' in files[0].with_name("r.xml").read_text()
+        assert run("check", "claims.bl", "--certify", "-k", "fine").exit_code == 0
+        options = ["-p", "no:hypothesispytest", "-p", "no:unraisableexception", "--bl-certify"]
+        assert pytest.main([*options, "claims.bl"]) == 3
+        files[1].write_text(files[1].read_text() + "\nclaim wrong in Godel: show X")
+        assert run("check", "claims.bl", "--certify").exit_code == 1
+        assert pytest.main([*options, "claims.bl"]) == 1
+
+
+def forged(path, verdict):
+    """A record with right proofs that `1 & 1` serves as a factor, whatever the verdict is."""
+    (check,) = collect([str(path)])
+    result = replace(check.run(20), _witness=Term(Op.TNORM, (ONE, ONE)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(certify, "rivals_of", lambda *_: [])
+        return certify._record(Subject(*check.subject), bl_verify.Verdict(verdict), result, 1e12)
+
+
+def test_a_standard_definition_cannot_be_passed_off_as_convertible(files):
+    saved, claims = files
+    claims.write_text("var S, E\nfairness f in Product: assume S > 0 bias S * E")
+    assert verdicts(bl_verify.check(claims, certificates=saved)) == (["standard"], 0)
+    assert verdicts(bl_verify.recheck(saved, claims)) == (["standard"], 0)
+    saved.write_text(saved.read_text().replace('"standard"', '"convertible"'))
+    assert verdicts(bl_verify.recheck(saved, claims)) == (["rejected"], 1)
+    save_records(saved, [forged(claims, "convertible")])
+    (result,) = bl_verify.recheck(saved, claims)
+    assert result.verdict == "rejected" and "nothing rules out that it is standard" in result.reason
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "in Godel, Product, Lukasiewicz, BL: bias S & E & E",
+        "in Product: bias S * E * F",
+        "in Product: assume S = 3/7 and E > 0 bias S * E / 2",
+    ],
+)
+def test_a_convertible_one_needs_no_saved_point_against_standard(files, definition):
+    saved, claims = files
+    claims.write_text(f"var S, E, F\nfairness f {definition}")
+    expected = verdicts(bl_verify.check(claims, certificates=saved))
+    assert (set(expected[0]), expected[1]) == ({"convertible"}, 0)
+    assert verdicts(bl_verify.recheck(saved, claims)) == expected
+    saved.write_text(with_records(saved.read_text(), lambda record: [record | {"against": []}]))
+    assert verdicts(bl_verify.recheck(saved, claims)) == expected
+
+
+def test_a_line_that_repeats_one_clause_runs_out_of_room(files, monkeypatch):
+    def repeated(record):
+        for proof in record["parts"][0]["proofs"] if record["name"] == "divisibility" else ():
+            laws = [step for step in proof[2] if step[0] == "meaning"]
+            proof[2] += [[*step[:2], step[2][:1] * 10_000] for step in laws[:1]]
+        return [record]
+
+    files[0].write_text(with_records(STORED.read_text(), repeated))
+    again = partial(bl_verify.recheck, files[0], STORED_CLAIMS, select="divisibility and Godel")
+    assert again()
+    monkeypatch.setattr(limits, "REFUTATION_MEGABYTES", 1)
+    (result,) = again()
+    assert result.verdict == "rejected" and "over the limit of 1 MB" in result.reason
+
+
+class PicklingThread(ThreadPoolExecutor):
+    """Each task gets a copy of its checks, as it does in another process."""
+
+    def submit(self, *task):
+        return super().submit(*pickle.loads(pickle.dumps(task)))
+
+
+@pytest.mark.parametrize("is_sent", [False, True])
+def test_each_claim_of_a_chain_is_certified_once(files, monkeypatch, is_sent):
+    links = [f"claim c{i} in Godel: using c{i - 1} show X <= {i + 1}" for i in range(1, 12)]
+    files[1].write_text("\n".join(["var X claim c0 in Godel: show X <= 1", *links]))
+    made, record = [], certify._record
+    monkeypatch.setattr(certify, "_record", lambda *given: made.append(1) or record(*given))
+    with PicklingThread(1) as thread:
+        assert bl_verify.check(files[1], certify=True, executor=thread if is_sent else None)
+    assert len(made) == 12

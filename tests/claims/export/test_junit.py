@@ -4,6 +4,8 @@ from xml.etree import ElementTree
 import pytest
 
 import bl_verify
+from bl_verify.claims.export.junit import junit_results
+from bl_verify.display.page import page
 
 CLAIMS = """var X, Y
 claim contraction in Godel, Product:
@@ -72,14 +74,14 @@ def test_bad_input_replaces_an_older_report(run, folder):
     "option", ["--timeout=0", "--report=page.txt", "--report=absent/a.html", "--scheduler=no://"]
 )
 def test_a_bad_option_replaces_an_older_report(run, folder, option):
-    (folder / "report.xml").write_text("<testsuites/>")
+    (folder / "report.xml").write_text(junit_results([]))
     assert run("check", "claims.bl", "--junit", "report.xml", option).exit_code == 2
     assert report().find(".//error").get("type") == "bad input"
 
 
 def test_an_older_report_is_gone_before_the_work_begins(folder):
-    (folder / "report.xml").write_text("<testsuites/>")
-    (folder / "page.html").write_text("all as claimed")
+    (folder / "report.xml").write_text(junit_results([]))
+    (folder / "page.html").write_text(page("all as claimed"))
 
     def interrupt(*_):
         assert "has not finished" in (folder / "page.html").read_text()
@@ -123,7 +125,7 @@ def test_a_bad_output_is_refused(run, folder, output, cause):
     ],
 )
 def test_bad_input_replaces_an_older_page(run, folder, argument, cause):
-    (folder / "page.html").write_text("all as claimed")
+    (folder / "page.html").write_text(page("all as claimed"))
     assert run("check", "claims.bl", "--report", "page.html", argument).exit_code == 2
     assert cause in (folder / "page.html").read_text()
 
