@@ -23,6 +23,7 @@ from bl_verify.language.scope import (
     body_of,
     bounds_of,
 )
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.binders import rebuilt
 from bl_verify.logic.folds import (
     ON_NUMBERS,
@@ -55,6 +56,7 @@ from bl_verify.logic.terms import (
     f_gen,
     subterms,
     var,
+    variables,
     whole_value,
 )
 
@@ -87,6 +89,7 @@ _DISJUNCTIONS = ("|", "⊕")
 # A local name that nobody can type. The outermost quantifier binds the variables of all inside it.
 _IN_A_QUANTIFIER = "#"
 _QUANTIFIERS = {"forall": Op.AND, "∀": Op.AND, "exists": Op.OR, "∃": Op.OR}
+_BOUND = "#bound"
 _LONG_FOLD = 5
 
 Local = dict[str, Binding]
@@ -178,7 +181,7 @@ class Expander:
             case "name":
                 binding = scope.value(node, local)
                 if isinstance(binding, NamedBias):
-                    return self._stand_in(binding, node, scope)
+                    return self._stand_in(binding, node, scope, local)
                 return binding if isinstance(binding, Term) else (yield from self._call(binding))
             case "index":
                 indices = []
@@ -214,7 +217,7 @@ class Expander:
             terms.append((yield operand, scope, local))
         return self._combine(node, list(zip(terms, operands, strict=True)), scope)
 
-    def _stand_in(self, bias: NamedBias, name: Node, scope: Scope) -> Term:
+    def _stand_in(self, bias: NamedBias, name: Node, scope: Scope, local: Local) -> Term:
         if not self._takes_biases:
             cause = f"`{name.word}` is a `fairness` item, which cannot stand here"
             raise scope.error(cause, name, "write its bias as a `def`")
@@ -224,6 +227,12 @@ class Expander:
         if bias.item.sizes:
             cause = f"`{name.word}` is stated for several sizes, so it has no one bias"
             raise scope.error(cause, name, "write its bias as a `def` with the size as a parameter")
+        bound = [x for x, to in local.items() if isinstance(to, Term) and _is_bound(to)]
+        own = ["S", "E", *variables(bias_of(bias.item))] if bound else []
+        if word := next((each for each in bound if each in own), None):
+            cause = f"`{name.word}` has its own `{word}`, which the quantifier does not bind"
+            hint = f"write the bias as a `def` with `{word}` as a parameter, or bind another name"
+            raise scope.error(cause, name, hint)
         stand_in = var(f"#bias{id(bias)}")
         self.named.setdefault(stand_in, (bias.item, place_of(name, scope.source)))
         return stand_in
@@ -290,7 +299,7 @@ class Expander:
 
     def _quantified(self, node: Node, scope: Scope, local: Local) -> Step:
         names = [name.word for name, _ in bounds_of(node)]
-        variables = tuple(var(f"#bound{next(self._indices)}") for _ in names)
+        variables = tuple(var(f"{_BOUND}{next(self._indices)}") for _ in names)
         inner = local | dict(zip(names, variables, strict=True)) | {_IN_A_QUANTIFIER: ONE}
         op = EXTREMES[node.children[0].word] if node.kind == "fold" else _QUANTIFIERS[node.word]
         filter = yield from self._filter(node, scope, inner)
@@ -385,6 +394,10 @@ class Expander:
         filter = self._on_indices((yield from self._filter(node, scope, local)), node, scope)
         body = yield from self._member(op, node, scope, local)
         return Fold(op, tuple(ranges), body, filter).closed([n.word for n, _ in bounds_of(node)])
+
+
+def _is_bound(term: Term) -> bool:
+    return term.op is Op.VAR and term.value.startswith(_BOUND)
 
 
 def _is_disjunction(node: Node) -> bool:

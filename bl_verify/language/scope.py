@@ -209,11 +209,11 @@ class Scope:
         if word in EXTREMES:
             return self.error(f"`{word}` needs a variable", name, f"write `{word}(X & Y for X)`")
         functions = [key for key, found in self.names.items() if isinstance(found, Definition)]
-        hint = did_you_mean(word, [*PREDEFINED, *functions])
+        near = did_you_mean(word, [*PREDEFINED, *functions])
         # A function variable named `log` would pass for the logarithm, and lie in [0,1].
         declare = f"declare `var {word}()`, " if _SHORT_NAME.fullmatch(word) else ""
         otherwise = f"{declare}define it with `def`, or import it; to multiply, write `*`"
-        hint = _INSTEAD.get(word.lower()) or hint or otherwise
+        hint = _INSTEAD.get(word.lower()) or near or otherwise
         return self.error(f"there is no function `{word}`", name, hint)
 
     def uses(
