@@ -6,9 +6,7 @@ first use, so that no job pays for another's libraries.
 
 from importlib import import_module
 
-from bl_verify.base.version import VERSION as _VERSION
-
-__version__ = _VERSION
+__version__: str
 
 # Not `typing`'s: this file runs before the command can guard its path or handle Ctrl-C.
 TYPE_CHECKING = False
@@ -114,6 +112,8 @@ __all__ = [name for name in _HOMES if name not in ("SubgroupFairClassifier", "Le
 
 
 def __getattr__(name: str) -> "Any":
+    if name == "__version__":
+        return import_module("bl_verify.base.version").VERSION
     if name not in _HOMES:
         raise AttributeError(f"module 'bl_verify' has no attribute {name!r}")
     return getattr(import_module(f"bl_verify.{_HOMES[name]}"), name)

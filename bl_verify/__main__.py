@@ -20,7 +20,8 @@ def main() -> None:
             from bl_verify.cli.streams import guarded_streams
 
             with guarded_streams():
-                cli(prog_name="bl-verify")
+                # On Windows, click would read `~X` and `X*Y` as paths, and expand them.
+                cli(prog_name="bl-verify", windows_expand_args=False)
     except KeyboardInterrupt:  # It came before the block did.
         sys.exit(130)
     except Exception as error:

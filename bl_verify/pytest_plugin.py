@@ -52,7 +52,7 @@ class _Certificates:
 
     def __init__(self, path: Path | None) -> None:
         self.path, self.records = path, list[Any]()
-        self.only_uncertified = True
+        self.uncertified = 0
         if path:
             from bl_verify.base.replacing import CERTIFICATES, require_replaceable
             from bl_verify.claims.certificates.files import earlier_records
@@ -63,11 +63,7 @@ class _Certificates:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.records += getattr(report, "bl_records", ())
-        if report.failed and not getattr(report, "bl_only_uncertified", False):
-            self.only_uncertified = False
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self.only_uncertified &= not report.failed
+        self.uncertified += report.failed and getattr(report, "bl_only_uncertified", False)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         from bl_verify.claims.certificates.files import save_records
@@ -77,7 +73,7 @@ class _Certificates:
         if self.path and self.records and (has_failed or exitstatus == pytest.ExitCode.OK):
             with _exit_on_bad_input():
                 save_records(self.path, (Record(*each) for each in self.records))
-        if has_failed and session.testsfailed and self.only_uncertified:
+        if has_failed and session.testsfailed == self.uncertified > 0:
             session.exitstatus = 3
 
 
