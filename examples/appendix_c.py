@@ -49,7 +49,9 @@ def main():
     }
     table = applicants()
     for title, options in runs.items():
-        result = bl_verify.audit(table, group="group", prediction="hired", **options)
+        result = bl_verify.audit(
+            table, group="group", prediction="hired", membership="share", **options
+        )
         group = result.groups["protected"]
         print(f"\n{title}")
         for logic, fair in group["fair"].items():

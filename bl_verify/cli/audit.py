@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from bl_verify.base.errors import InputError
 from bl_verify.cli import options
@@ -49,14 +50,15 @@ from bl_verify.cli.table_options import finish, sample_weight, table_options
 @click.option(
     "--against",
     default="rest",
-    metavar="rest|all|GROUP",
-    help="Compare each group with the other rows (the default), all rows, or one group.",
+    metavar="rest|all|highest|furthest|GROUP",
+    help="Compare each group with the other rows (the default), all rows, the group whose rate is "
+    "the highest or the furthest from its own, or a named group.",
 )
 @click.option(
     "--membership",
     multiple=True,
     metavar="[GROUP=]VALUE",
-    help="The truth value of S, for all groups or one. By default, a group's share of the rows.",
+    help="The truth value of S, for all groups or one; or `share`, of the rows. By default, 1.",
 )
 @click.option(
     "--logic",
@@ -115,6 +117,8 @@ def command(
     from bl_verify.fairness.audit.job import audit
 
     given |= {"membership": _memberships(membership), "set": options.assigned(settings)}
+    if click.get_current_context().get_parameter_source("against") is ParameterSource.DEFAULT:
+        del given["against"]
     given["bins"] = _bins(bins)
     with progress() as update:
         outcome = audit(table, progress=update, **given)

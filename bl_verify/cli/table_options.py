@@ -52,10 +52,17 @@ _CLASSES = [
 ]
 _PREDICTIONS = [
     click.option(
-        "--threshold", type=float, metavar="T", help="Predictions are scores: positive from T up."
+        "--threshold",
+        metavar="T",
+        help="Predictions are scores: positive from T up (0.5, 50%).",
     ),
     click.option(
         "--probabilities", is_flag=True, help="Predictions are chances of the positive class."
+    ),
+    click.option(
+        "--favourable",
+        type=click.Choice(["positive", "negative"]),
+        help="The prediction that is good for a person. For a risk or a flag, negative.",
     ),
 ]
 sample_weight = click.option(

@@ -79,6 +79,12 @@ def aggregate(biases: Sequence[Fraction], logic: OneTNorm) -> dict[str, Fraction
     }
 
 
+def aggregate_of(key: str, biases: Sequence[Term]) -> Term:
+    """One of the `AGGREGATES`, as a term in those of the biases."""
+    members = {var(f"B[{index}]"): bias for index, bias in enumerate(biases, 1)}
+    return substitute(shipped(f"{AGGREGATES[key]}(B, {len(biases)})"), members)
+
+
 def as_fraction(value: Fraction | SupportsFloat) -> Fraction:
     return Fraction(value if isinstance(value, Fraction | int) else float(value))
 

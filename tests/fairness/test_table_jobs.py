@@ -48,7 +48,8 @@ def test_a_setting_must_be_a_number(given):
 def test_scores_that_speak_for_the_other_class_get_a_note():
     columns = {"group": "g", "prediction": "p", "label": "y", "score": "s"}
     assert bl_verify.audit(TABLE, **columns).notes == []
-    assert "below 0.5" in bl_verify.audit(TABLE, positive=0, **columns).notes[0]
+    swapped = bl_verify.audit(TABLE, positive=0, favourable="positive", **columns)
+    assert "below 0.5" in swapped.notes[0]
 
 
 def test_a_learned_classifier_refits_as_it_was_trained():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import Any
 
 from bl_verify.base.errors import InputError
@@ -28,7 +29,24 @@ def as_table(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
             table[name] = column
             own.append(name)
         names[keyword] = own if keyword in _SEVERAL else own[0]
+    require_one_pairing(table)
     return table, names
+
+
+def require_one_pairing(given: Mapping[str, Any], *, unless_apart: bool = False) -> None:
+    """pandas pairs rows by index, and scikit-learn by position: the two must agree.
+
+    With `unless_apart`, indexes that share no label pass, as only position can pair them.
+    """
+    indexes = [(name, of.index) for name, of in given.items() if hasattr(type(of), "iloc")]
+    for (first, index), (second, other) in combinations(indexes, 2):
+        if not index.equals(other) and not (unless_apart and not index.isin(other).any()):
+            cause = f"the indexes of `{first}` and `{second}` differ, so rows pair in two ways"
+            hint = (
+                "to pair them by position, give each one's `.to_numpy()`; to pair them by index, "
+                "give one the other's order, with `.reindex(other.index)`"
+            )
+            raise InputError(cause, hint=hint)
 
 
 def refuse_arrays(given: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from bl_verify.display.sections import Section, counted, decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
-from bl_verify.fairness.audit.rate_tables import HEADINGS, marked_name
+from bl_verify.fairness.audit.rate_tables import heading, marked_name
 from bl_verify.fairness.audit.rates import NoValue
 from bl_verify.fairness.audit.rule_of_thumb import rule_of_thumb
 from bl_verify.fairness.audit.summary import worst_off
@@ -49,26 +49,44 @@ def brief_biases(findings: Findings) -> Section:
         [label, "", *(decimal(findings.overall[logic][key]) for logic in logics)]
         for key, label in _TOTALS.items()
     ]
-    text = f"Each group is compared with {findings.against}. "
+    text = f"{_compared(findings)} "
     if plan.definition.is_own or plan.beliefs:
         text += " ".join(_explanation(findings))
     else:
-        text += f"Its bias is how far its {findings.words} differs, discounted by its membership"
-        text += "." if plan.membership else f", which is its share of {_whole(findings)}."
-        text += " Each logic is one way to discount it."
+        text += f"Its bias is how far its {findings.words} differs"
+        if set(plan.membership.values()) == {1}:
+            text += ". Each logic is one way to measure that."
+        else:
+            text += f", discounted by its membership, which is {_memberships(findings)}."
+            text += " Each logic is one way to discount it."
     title = "Bias in each logic (0 is none), and three totals (1 is best)"
     paragraphs = [text, *_verdicts(findings), *_rules_of_thumb(findings)]
     return Section(title, ["group", "membership", *logics], rows, paragraphs)
 
 
 def all_biases(findings: Findings) -> list[Section]:
-    text = [f"Each group is compared with {findings.against}.", *_explanation(findings)]
+    text = [_compared(findings), *_explanation(findings)]
     text = [" ".join(text), *_verdicts(findings), *_rules_of_thumb(findings)]
     return [
         Section("Bias and fairness, as truth values from 0 to 1", paragraphs=text),
         *(_logic(findings, logic) for logic in findings.overall),
         _overall(findings),
     ]
+
+
+def _compared(findings: Findings) -> str:
+    is_by_rate = findings.against.kind in ("highest", "furthest")
+    if is_by_rate and findings.plan.definition.uses_errors:
+        return f"Each of a group's rates is compared with the {findings.against.kind} of any group."
+    return f"Each group is compared with {findings.against}."
+
+
+def _memberships(findings: Findings) -> str:
+    plan = findings.plan
+    whole = "the rows" if findings.columns.weight is None else "the weight"
+    share = f"its share of {whole}" + (" that the rate counts" if plan.by_shares else "")
+    usual = share if (given := plan.membership[None]) is None else f"{float(given):.10g}"
+    return usual if len(plan.membership) == 1 else f"as given, or else {usual}"
 
 
 def _membership(group: GroupAudit) -> str:
@@ -85,25 +103,21 @@ def _rules_of_thumb(findings: Findings) -> list[str]:
     for logic in findings.plan.logics:
         if rule := rule_of_thumb(findings, group, logic):
             logics[rule].append(str(logic))
-    rules = [f"- In {' and '.join(names)} logic, {rule}." for rule, names in logics.items()]
+    rules = [f"- In {', '.join(names)} logic, {rule}." for rule, names in logics.items()]
     return [f"As a rule of thumb, for {quoted(group.comparison.name)}:", *rules] if rules else []
 
 
 def _explanation(findings: Findings) -> list[str]:
     plan = findings.plan
     item, supplied = plan.definition.item, plan.definition.inputs.values()
-    membership = (
-        "as given" if None in plan.membership else f"the group's share of {_whole(findings)}"
-    )
-    if plan.membership and None not in plan.membership:
-        membership = f"as given, or else {membership}"
+    membership = _memberships(findings)
     source = ", as the belief model rates it" if plan.beliefs else ""
     discrimination = f"how far the group's {findings.words} is from its comparison's{source}"
     if item.membership.value not in plan.definition.inputs:
         membership = f"`{show(item.membership, 80)}`"
     if item.discrimination.value not in plan.definition.inputs:
         discrimination = f"`{show(item.discrimination, 80)}`"
-    text = [f"Membership S is {membership}. Discrimination E is {discrimination}."]
+    text = [f"A group's membership S is {membership}. Discrimination E is {discrimination}."]
     if "rate" in supplied:
         text[0] += f" The two rates are the group's {findings.words} and its comparison's."
     if plan.definition.is_own:
@@ -114,10 +128,6 @@ def _explanation(findings: Findings) -> list[str]:
         text[0] += " Bias is the worst case, S & E: discrimination, discounted by membership."
         text[0] += " Fairness is how true it is that there is none. The logics differ in all three."
     return text
-
-
-def _whole(findings: Findings) -> str:
-    return "the rows" if findings.columns.weight is None else "the weight"
 
 
 def _verdicts(findings: Findings) -> list[str]:
@@ -172,11 +182,11 @@ def _reading(findings: Findings, logic: str) -> str:
 def _direction(findings: Findings, name: str) -> str:
     """Bias has no sign, so say which way the group differs."""
     metric = findings.plan.metric
-    own, other = findings.group(name).rates(metric)
+    own, other = findings.group(name).compared[:2]
     if isinstance(own, NoValue) or isinstance(other, NoValue) or own == other:
         return ""
-    side = "higher" if own > other else "lower"
-    return f", whose {HEADINGS[metric]} is {side} ({decimal(own)} against {decimal(other)})"
+    side, rate = "higher" if own > other else "lower", heading(findings, metric)
+    return f", whose {rate} is {side} ({decimal(own)} against {decimal(other)})"
 
 
 def _overall(findings: Findings) -> Section:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bl_verify.base.errors import InputError
 from bl_verify.fairness.audit.rates import NO_LABELS, NO_PREDICTIONS, NO_SCORES, RATES, NoValue
 from bl_verify.fairness.audit.requirements import NAMES, Requirement
+from bl_verify.fairness.audit.samples import NEEDS
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.reading import texts
 from bl_verify.fairness.tables.table import Table
@@ -17,12 +18,6 @@ _WORDS = {
     "label": "the true labels",
     "score": "the scores",
     "value": "the values to average",
-}
-_NEEDS = {
-    **dict.fromkeys(RATES, ("label", "prediction")),
-    "positive_rate": ("prediction",),
-    "auc": ("label", "score"),
-    "mean": ("value",),
 }
 
 
@@ -41,6 +36,11 @@ class Columns(NamedTuple):
     @property
     def categories(self) -> list[str]:
         return [*self.within, *self.group]
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The columns that only some figures need, by their keywords."""
+        return {role: column for role in _WORDS if (column := getattr(self, role)) is not None}
 
     @property
     def lacking(self) -> dict[str, NoValue]:
@@ -94,15 +94,15 @@ def check_needs(
     """Refuse an option whose column is not given."""
     if columns.prediction is None and columns.value is not None and metric == "positive_rate":
         raise InputError("there are values, but no predictions", hint="give --metric mean")
-    needs = {
-        "an audit" if metric == "positive_rate" else f"--metric {metric}": _NEEDS[metric],
+    needs: dict[str, Iterable[str]] = {
+        "an audit" if metric == "positive_rate" else f"--metric {metric}": NEEDS[metric],
         "--score": () if columns.score is None else ("label",),
         "--threshold": () if reading.get("threshold") is None else ("prediction",),
         "--probabilities": ("prediction",) if reading.get("probabilities") else (),
     }
     for requirement in requirements:
-        needs |= {f"`{name}`": _NEEDS[NAMES[name]] for name in requirement.names}
+        needs |= {f"`{name}`": NEEDS[NAMES[name]] for name in requirement.names}
     for needy, roles in needs.items():
-        for role in roles:
+        for role in sorted(roles):
             if getattr(columns, role) is None:
                 raise InputError(f"{needy} needs {_WORDS[role]}", hint=f"give --{role} COL")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.claims.logics import lawful
 from bl_verify.fairness import fuzzy
+from bl_verify.fairness.audit.certainty import always_holds
 from bl_verify.fairness.audit.rates import NoValue, Value
 from bl_verify.fairness.fuzzy import exact_truth_value
 from bl_verify.fairness.tables.names import listed
@@ -19,14 +20,17 @@ from bl_verify.language.printer import show
 from bl_verify.language.refusals import fault_of, require_arithmetic
 from bl_verify.language.scope import Definition
 from bl_verify.logic import semantics
+from bl_verify.logic.biases import bias_of
 from bl_verify.logic.instances import changed
 from bl_verify.logic.items import Fairness, FairnessKind
 from bl_verify.logic.logics import BASE_LOGICS, OneTNorm, examples_of
-from bl_verify.logic.terms import Op, Term, const, substitute, subterms, var, variables
+from bl_verify.logic.terms import ZERO, Op, Term, apply, const, substitute, subterms, var, variables
 
 # Names that the table supplies, if a definition uses both of a pair; and their fields in `Inputs`.
 _PAIRS = {"M": "rate", "m": "rate", "FPR": "fpr", "FNR": "fnr"}
 _OTHER = {"rate": "other", "fpr": "other_fpr", "fnr": "other_fnr"}
+# Values for the fields of `Inputs`, in their order.
+_TRIALS = [(s, 1, *[low, 1 - low] * 3) for s in (1, Fraction(1, 2)) for low in (0, 1)]
 
 
 class Inputs(NamedTuple):
@@ -40,6 +44,22 @@ class Inputs(NamedTuple):
     other_fpr: Value
     fnr: Value
     other_fnr: Value
+
+
+class Ties(NamedTuple):
+    """How an audit's options tie the inputs: whether a belief model gives the discrimination, and
+    whether no rate is above the one that it is compared with."""
+
+    believed: bool
+    against_highest: bool
+
+
+class AnyGroup(NamedTuple):
+    """The bias of a group whose rates are unknown, and some stark values to try for them."""
+
+    bias: Term
+    assumptions: list[Term]
+    trials: list[dict[str, Fraction]]
 
 
 class Assessment(NamedTuple):
@@ -84,6 +104,38 @@ class BiasDefinition(NamedTuple):
             terms["discrimination"] = fuzzy.discrimination_between(terms["rate"], terms["other"])
         return _with(self.item, {var(name): terms[field] for name, field in self.inputs.items()})
 
+    def any_group(self, membership: Fraction | None, ties: Ties, mark: str = "") -> AnyGroup:
+        """With no `membership`, that is unknown too. The variables' names end in the `mark`."""
+        unknown = {field: var(f"{field}_{mark}") for field in Inputs._fields}
+        given = unknown | ({} if membership is None else {"membership": const(membership)})
+        terms = {var(name): given[field] for name, field in self.inputs.items()}
+        item = _with(self.as_run(ties.believed), terms)
+        below = [
+            apply(Op.LE, unknown[own], unknown[other])
+            for own, other in _OTHER.items()
+            if ties.against_highest and own in self.inputs.values()
+        ]
+        trials = [
+            {unknown[field].value: Fraction(of) for field, of in zip(unknown, trial, strict=True)}
+            for trial in _TRIALS
+        ]
+        return AnyGroup(bias_of(item), [*item.assumptions, *below], trials)
+
+    def has_no_bias(
+        self, membership: Fraction | None, logics: Sequence[OneTNorm], ties: Ties, timeout: float
+    ) -> bool | None:
+        """Whether the bias is 0 whatever the rates are; None if the prover cannot tell in time."""
+        bias, assumptions, trials = self.any_group(membership, ties)
+        return always_holds(apply(Op.EQ, bias, ZERO), assumptions, logics, trials, timeout)
+
+    def is_about_shares(self, logics: Sequence[OneTNorm], ties: Ties, timeout: float) -> bool:
+        """Whether a group has bias only if it is less than everyone, as with `S * (1 - S)`."""
+        return (
+            "membership" in self.inputs.values()
+            and self.has_no_bias(Fraction(1), logics, ties, timeout) is True
+            and self.has_no_bias(None, logics, ties, timeout) is False
+        )
+
     def assess(self, given: Inputs, logic: OneTNorm) -> Assessment:
         """Evaluate the definition for one group. Where an assumption fails, it says nothing."""
         known = {name: getattr(given, field) for name, field in self.inputs.items()}
@@ -126,8 +178,6 @@ def load_definition(
     spelling: str, kind: FairnessKind | None, given: Mapping[str, object]
 ) -> BiasDefinition:
     """`FILE.bl:NAME` names a `fairness` item, or a `def` of this kind: by default a bias."""
-    from bl_verify.logic.biases import bias_of
-
     file, colon, name = spelling.rpartition(":")
     if not colon or not name.replace("'", "").isidentifier():
         file, name = spelling, ""

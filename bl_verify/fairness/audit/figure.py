@@ -11,7 +11,7 @@ import numpy as np
 from bl_verify.display.figures import label, new_figure
 from bl_verify.display.sections import decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
-from bl_verify.fairness.audit.rate_tables import HEADINGS, shown_rates
+from bl_verify.fairness.audit.rate_tables import heading, shown_rates
 from bl_verify.fairness.audit.roc import Curve
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def draw(findings: Findings) -> Figure:
     top, *middle, bottom = (figure.add_subfigure(grid[row]) for row in range(len(heights)))
     against = label(str(findings.against).replace("`", ""))
     _title(top, f"Rates with {findings.plan.level} intervals; | marks {against}", groups, findings)
-    _draw_rates(top, groups, shown_rates(findings))
+    _draw_rates(top, groups, findings)
     for panel in middle:
         _title(
             panel,
@@ -42,7 +42,7 @@ def draw(findings: Findings) -> Figure:
             _MOST_CURVES,
         )
         _draw_curves(panel, curved)
-    compared = HEADINGS[findings.plan.metric]
+    compared = heading(findings, findings.plan.metric)
     _title(bottom, f"Bias (dark) and discrimination (light) in {compared}", groups, findings)
     _draw_biases(bottom, groups, list(findings.overall))
     return figure
@@ -97,8 +97,9 @@ def _say_undefined(axes: Axes, line: int) -> None:
     axes.text(0.5, line, "undefined", transform=axes.get_yaxis_transform(), **style)
 
 
-def _draw_rates(panel: SubFigure, groups: list[GroupAudit], names: list[str]) -> None:
-    row = _group_axes(panel, groups, [HEADINGS[name] for name in names])
+def _draw_rates(panel: SubFigure, groups: list[GroupAudit], findings: Findings) -> None:
+    names = shown_rates(findings)
+    row = _group_axes(panel, groups, [heading(findings, name) for name in names])
     for axes, name in zip(row, names, strict=True):
         for line, group in enumerate(groups):
             own, other = group.comparison.own[name], group.comparison.other[name]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bl_verify.base.errors import InputError
-from bl_verify.fairness.audit.comparison import Against
-from bl_verify.fairness.audit.groups import Scored
+from bl_verify.fairness.audit.cells import Scored
 from bl_verify.fairness.audit.rates import RATES, NoValue, Value
 from bl_verify.fairness.audit.roc import Curve, Integers, areas_between, curve_of
 
@@ -20,15 +20,14 @@ _NO_ROWS = NoValue(RATES["positive_rate"].empty)
 class CurvePair(NamedTuple):
     """`areas` are ABROCA and RBROCA. Without both curves there are none, and nothing to draw."""
 
-    auc: Value
     other_auc: Value
     areas: tuple[float, float] | None
     drawn: tuple[Curve, Curve] | None
 
 
 class GroupCurves:
-    def __init__(self, scored: Scored, against: Against) -> None:
-        sizes = np.bincount(scored.group)
+    def __init__(self, scored: Scored, groups: int) -> None:
+        sizes = np.bincount(scored.group, minlength=groups)
         scores, self._rank = np.unique(-scored.score, return_inverse=True)
         if len(sizes) * len(scores) > MOST_CURVE_POINTS:
             raise InputError(
@@ -40,11 +39,12 @@ class GroupCurves:
         order = np.argsort(scored.group.astype(np.min_scalar_type(len(sizes))), kind="stable")
         self._rows = np.split(order, np.cumsum(sizes)[:-1])
         self._all = self._by_class(self._rank, len(scores), slice(None))
-        self._fixed = None
-        if against.position is not None:
-            self._fixed = _curve(*self._counts(against.position)[1:])
-        elif against.kind != "rest":
-            self._fixed = _curve(*self._all) if against.kind == "all" else (None, _NO_ROWS)
+        self._own = [self._counts(group) for group in range(groups)]
+        self._curves = [_curve(*counts[1:]) for counts in self._own]
+
+    @cached_property
+    def _overall(self) -> tuple[Curve | None, Value]:
+        return _curve(*self._all)
 
     def _by_class(
         self, at: Integers, size: int, rows: Integers | slice
@@ -66,14 +66,19 @@ class GroupCurves:
             counts[ranks] -= part
         return _curve(*rest)
 
-    def compare(self, group: int) -> CurvePair:
-        ranks, positives, negatives = self._counts(group)
-        own, auc = _curve(positives, negatives)
-        other, other_auc = self._fixed or self._rest(ranks, positives, negatives)
+    def areas(self) -> list[Value]:
+        return [auc for _, auc in self._curves]
+
+    def compare(self, group: int, kind: str, partner: int | None) -> CurvePair:
+        """With the `rest`, with `all`, or else with the partner."""
+        if kind in ("rest", "all"):
+            other, auc = self._rest(*self._own[group]) if kind == "rest" else self._overall
+        else:
+            other, auc = (None, _NO_ROWS) if partner is None else self._curves[partner]
+        own, _ = self._curves[group]
         if own is None or other is None:
-            return CurvePair(auc, other_auc, None, None)
-        drawn = own.thinned(), other.thinned()
-        return CurvePair(auc, other_auc, areas_between(own, other), drawn)
+            return CurvePair(auc, None, None)
+        return CurvePair(auc, areas_between(own, other), (own.thinned(), other.thinned()))
 
 
 def _whole(weights: NDArray[Any] | None) -> NDArray[Any] | None:

@@ -19,11 +19,13 @@ from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.audit.arrays import as_table, refuse_arrays
 from bl_verify.fairness.audit.columns import asked_columns, check_needs
 from bl_verify.fairness.audit.definitions import BiasDefinition, load_definition, worst_case
-from bl_verify.fairness.audit.findings import AuditPlan, Gate, run_audit
+from bl_verify.fairness.audit.findings import AuditPlan, Gate
+from bl_verify.fairness.audit.gates import refuse_empty_pass
 from bl_verify.fairness.audit.groups import name_of, read_groups
 from bl_verify.fairness.audit.outcome import Audit, audit_page, group_table
+from bl_verify.fairness.audit.parts import run_audit
 from bl_verify.fairness.audit.rates import METRICS
-from bl_verify.fairness.audit.requirements import read_requirements
+from bl_verify.fairness.audit.requirements import read_requirements, refuse_foregone
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.fuzzy import AGGREGATES, exact_truth_value
 from bl_verify.fairness.tables.bins import read_cuts
@@ -38,6 +40,12 @@ if TYPE_CHECKING:
     from bl_verify.fairness.belief_model import BeliefModel
     from bl_verify.fairness.stakeholders.fitted import Beliefs
 
+
+class _Default(str):
+    """A keyword's default, to be told from the same text given by the caller."""
+
+
+_REST = _Default("rest")
 Number = float | Fraction | str
 # A column's name, or several; with no table, the column itself.
 Column = Any
@@ -57,7 +65,7 @@ def audit(
     within: Column | None = None,
     bins: Mapping[str, Iterable[float] | str] | None = None,
     metric: str = "positive_rate",
-    against: str = "rest",
+    against: str = _REST,
     membership: Number | Mapping[Any, Number] | None = None,
     logic: str | Iterable[str] | None = None,
     imports: Paths = (),
@@ -84,15 +92,18 @@ def audit(
     each column as an array. Several `group` columns give their intersections, `bins` cuts those
     that are numbers, and `within` audits each stratum on its own.
 
-    Each group's `metric` is compared `against` the `rest`, `all` rows, or a named group; the
-    metric `mean` is that of the column `value`. `membership` is one truth value, or one for each
-    named group; by default a group's share of the rows. Bias is the worst case, `S & E`, unless
+    Each group's `metric` is compared `against` the `rest`, `all` rows, the group whose rate is the
+    `highest` or the `furthest` from its own, or a named group; the metric `mean` is that of the
+    column `value`. With `favourable="negative"`, a positive prediction is the bad outcome.
+    `membership` is a truth value or `share`, for all groups or for each named one; by default 1.
+    Bias is the worst case, `S & E`, unless
     `definition` is a `FILE.bl:NAME`, which is verified first and takes its other variables from
     `set`. `logic` may name a `tnorm` of that file, or of `imports`. `beliefs` is a model from
     `fit_beliefs`, or its file.
 
     The result's `ok` says whether each condition in `require` holds, such as
     `"positive_rate_ratio >= 0.8"`, and the aggregate `gate` reaches `fail_under` in every logic.
+    A gate that cannot fail is an error.
     """
     progress = progress or silent
     named = {"group": group, "within": within, "prediction": prediction, "label": label}
@@ -115,7 +126,7 @@ def audit(
     tnorms = {**Reader(imports).tnorms, **bias.tnorms}
     plan = AuditPlan(
         metric,
-        _group_name(against),
+        _against(against, bias),
         _memberships(membership, bias),
         tnorms_of(logic, tnorms) if logic else bias.logics,
         bias,
@@ -124,14 +135,19 @@ def audit(
         whole("--min-size", min_size, 0),
         _gate(gate, fail_under),
         requirements,
+        reading.get("favourable") == "negative",
     )
+    for requirement in requirements:
+        refuse_foregone(requirement, plan.logics, timeout)
+    plan = _with_default_membership(plan, timeout)
     verdicts = _verify(plan, timeout, progress) if bias.is_own else []
     progress(0, 1, "reading the table")
     with open_table(table, asked.wanted, reading) as opened:
         columns = asked.as_spelled_in(opened)
-        groups = read_groups(opened, columns)
+        groups = read_groups(opened, columns, is_gated=bool(requirements or plan.gate))
     title = "the arrays" if is_arrays else opened.name
     findings = run_audit(title, columns, groups, plan, verdicts, progress)
+    refuse_empty_pass(findings, timeout)
     outcome = Audit(findings, verbose=bool(verbose))
     progress(0, 1, "writing the results")
     if report is not None:
@@ -186,18 +202,43 @@ def _group_name(given: object) -> str:
     return name_of(list(map(str, given))) if isinstance(given, tuple) else str(given)
 
 
+def _against(given: object, bias: BiasDefinition) -> str:
+    """A definition that says whom it compares with would be another rule with anyone else."""
+    name, own = _group_name(given), bias.item.against
+    if own is None:
+        return name
+    if given is not _REST and name.removeprefix("rate:") != own:
+        cause = f"`{bias.item.name}` is stated `against {own}`, not against `{name}`"
+        hint = "leave out --against, or copy the item into a file of your own without that line"
+        raise InputError(cause, bias.item.place, hint)
+    return own if own == "rest" else f"rate:{own}"
+
+
 def _memberships(
     given: Number | Mapping[Any, Number] | None, bias: BiasDefinition
-) -> dict[str | None, Fraction]:
+) -> dict[str | None, Fraction | None]:
+    """None stands for a group's share."""
     by_group: Any = given if hasattr(given, "items") else {None: given}
     memberships = {
-        None if name is None else _group_name(name): exact_truth_value("membership", value)
+        None if name is None else _group_name(name): (
+            None if value == "share" else exact_truth_value("membership", value)
+        )
         for name, value in by_group.items()
-        if value not in (None, "share")
+        if value is not None
     }
-    if memberships:
+    if set(memberships.values()) - {None}:
         _require_input(bias, "membership", "--membership")
     return memberships
+
+
+def _with_default_membership(plan: AuditPlan, timeout: float) -> AuditPlan:
+    """Every group counts in full, unless the definition is about shares."""
+    by_shares = plan.definition.is_about_shares(plan.logics, plan.ties, timeout)
+    return plan._replace(
+        membership={None: None if by_shares else Fraction(1), **plan.membership},
+        by_shares=by_shares,
+        keeps_shares=by_shares and None not in plan.membership,
+    )
 
 
 def _belief_model(given: FilePath | Beliefs | None, bias: BiasDefinition) -> BeliefModel | None:

@@ -32,10 +32,9 @@ class Audit(Sectioned):
     @property
     def exit_code(self) -> int:
         """1 if `require` or `fail_under` is not met; 3 if verifying the definition timed out."""
-        undecided = any(result.verdict == "unknown" for result in self._findings.verdicts)
-        return (
-            1 if self._findings.failing or not all(self._findings.held) else 3 if undecided else 0
-        )
+        if self._findings.failing or not all(self._findings.held):
+            return 1
+        return 3 if self._findings.is_undecided else 0
 
     @property
     def rows(self) -> int:
@@ -82,6 +81,7 @@ class Audit(Sectioned):
             "rows": self.rows,
             "rows_left_out": findings.left_out,
             "metric": plan.metric,
+            "favourable": "negative" if plan.favours_negative else "positive",
             "compared_with": str(findings.against),
             "confidence": plan.confidence,
             "groups": self.groups,
@@ -196,15 +196,16 @@ def _group(group: GroupAudit, columns: Columns) -> dict[str, Any]:
     # A definition's own membership may differ by logic, and is then no one number.
     membership = memberships.pop() if len(memberships) == 1 else NoValue("it depends on the logic")
     measures["membership"] = membership
-    effective = RATES["positive_rate"].size(found.counts)
+    effective = RATES["positive_rate"].size(found.sample.used)
     return {
-        "n": found.counts.rows,
+        "n": found.sample.used.rows,
         **({} if columns.weight is None else {"effective_n": effective}),
         "too_small": group.too_small,
         **_numbers(measures),
         **{key: _numbers(values) for key, values in fuzzy.items()},
         "intervals": {name: ends and list(ends) for name, ends in group.intervals.items()},
-        "comparison": {"n": found.other_counts.rows, **_numbers(found.other)},
+        "rows_used": {name: found.sample.behind(name).rows for name in columns.measures},
+        "comparison": {"n": found.other_sample.used.rows, **_numbers(found.other)},
         "values": dict(zip(columns.group, found.values, strict=True)),
         "undefined": _reasons(measures) | {k: _reasons(v) for k, v in fuzzy.items() if _reasons(v)},
     }

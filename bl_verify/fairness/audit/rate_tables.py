@@ -10,8 +10,7 @@ from bl_verify.fairness.audit.rates import NOT_GIVEN, RATES, NoValue
 from bl_verify.fairness.audit.requirements import ODDS
 from bl_verify.fairness.tables.names import listed
 
-HEADINGS = {
-    "positive_rate": "positive rate",
+_HEADINGS = {
     "fpr": "FPR",
     "fnr": "FNR",
     "tpr": "TPR",
@@ -41,6 +40,14 @@ _MEANINGS = {
     "(the larger of those in FNR and FPR) and predictive parity (in PPV).",
     "abroca": "ABROCA is the area between the ROC curves; RBROCA weighs it against their height.",
 }
+_SWAPPED = {
+    "positive_rate": "The favourable rate is the share of rows that are predicted negative.",
+    "prule": "The p%-rule is the smaller favourable rate over the larger, so 1 is parity.",
+}
+
+
+def heading(findings: Findings, measure: str) -> str:
+    return _HEADINGS.get(measure) or findings.plan.words_for(measure)
 
 
 def shown_rates(findings: Findings) -> list[str]:
@@ -52,7 +59,7 @@ def shown_rates(findings: Findings) -> list[str]:
 def shown_cells(findings: Findings, group: GroupAudit, verbose: bool) -> dict[str, object]:
     """A group's rates and gaps, by their headings."""
     found = group.comparison
-    rates = {HEADINGS[name]: found.own[name] for name in shown_rates(findings)}
+    rates = {heading(findings, name): found.own[name] for name in shown_rates(findings)}
     return rates | {_GAPS[name]: found.between[name] for name in _shown_gaps(findings, verbose)}
 
 
@@ -60,8 +67,9 @@ def marked_name(group: GroupAudit) -> str:
     return group.comparison.name + (" *" if group.too_small else "")
 
 
-def _meanings(names: list[str]) -> list[str]:
-    sentences = [_MEANINGS[name] for name in names if name in _MEANINGS]
+def _meanings(findings: Findings, names: list[str]) -> list[str]:
+    meanings = _MEANINGS | (_SWAPPED if findings.plan.favours_negative else {})
+    sentences = [meanings[name] for name in names if name in meanings]
     return [" ".join(sentences)] if sentences else []
 
 
@@ -76,7 +84,7 @@ def _shown_gaps(findings: Findings, verbose: bool) -> list[str]:
 
 
 def _rows_of(findings: Findings, group: GroupAudit) -> list[str]:
-    counts = group.comparison.counts
+    counts = group.comparison.sample.used
     effective = f"{RATES['positive_rate'].size(counts):,.0f}"
     return [f"{counts.rows:,}", *([] if findings.columns.weight is None else [effective])]
 
@@ -95,10 +103,10 @@ def brief_rates(findings: Findings) -> Section:
     metric, rows = findings.plan.metric, []
     for group in findings.groups:
         cells = {h: decimal(value) for h, value in shown_cells(findings, group, False).items()}
-        first = {HEADINGS[metric]: cells.pop(HEADINGS[metric])}
+        first = {heading(findings, metric): cells.pop(heading(findings, metric))}
         cells = first | {f"{findings.plan.level} interval": _span(group.intervals[metric])} | cells
         rows.append([marked_name(group), *_rows_of(findings, group), *cells.values()])
-    meanings = _meanings([*shown_rates(findings), *_shown_gaps(findings, False)])
+    meanings = _meanings(findings, [*shown_rates(findings), *_shown_gaps(findings, False)])
     return Section("Rates", [*_start(findings), *cells], rows, meanings + _weighing(findings))
 
 
@@ -109,8 +117,8 @@ def all_rates(findings: Findings) -> Section:
         rows.append([*start, *(decimal(group.comparison.own[name]) for name in names)])
         rows.append([*[""] * len(start), *(_span(group.intervals[name]) for name in names)])
     title = f"Rates, each above its {findings.plan.level} confidence interval"
-    header = [*_start(findings), *(HEADINGS[name] for name in names)]
-    return Section(title, header, rows, _meanings(names) + _weighing(findings))
+    header = [*_start(findings), *(heading(findings, name) for name in names)]
+    return Section(title, header, rows, _meanings(findings, names) + _weighing(findings))
 
 
 def gaps(findings: Findings) -> Section | None:
@@ -121,7 +129,7 @@ def gaps(findings: Findings) -> Section | None:
         for group in findings.groups
     ]
     header = ["group", *(_GAPS[name] for name in names)]
-    return Section(f"Against {findings.against}", header, rows, _meanings(names))
+    return Section(f"Against {findings.against}", header, rows, _meanings(findings, names))
 
 
 def _spread_cells(spread: Spread | None) -> list[str]:
@@ -138,8 +146,8 @@ def _spread_header(findings: Findings) -> list[str]:
 
 
 def extremes(findings: Findings) -> Section:
-    found = {HEADINGS[name]: findings.extremes[name] for name in shown_rates(findings)}
-    rows = [[heading, *_spread_cells(of.among_defined)] for heading, of in found.items()]
+    found = {heading(findings, name): findings.extremes[name] for name in shown_rates(findings)}
+    rows = [[name, *_spread_cells(of.among_defined)] for name, of in found.items()]
     text = (
         "The gap is the highest rate minus the lowest, and the ratio the lowest over the highest."
     )

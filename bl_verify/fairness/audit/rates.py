@@ -52,6 +52,16 @@ class Counts(NamedTuple):
             self.rows - part.rows, weights, Sums._make(map(sub, self.squares, part.squares))
         )
 
+    def swapped(self) -> Counts:
+        """The same rows, each with the other prediction."""
+        weights, squares = (
+            of._replace(
+                predicted=of.rows - of.predicted, true_positives=of.positives - of.true_positives
+            )
+            for of in (self.weights, self.squares)
+        )
+        return Counts(self.rows, weights, squares)
+
 
 def total(parts: Iterable[Counts]) -> Counts:
     rows, *sums = zip(Counts(), *parts, strict=True)
@@ -110,11 +120,6 @@ RATES = {
     "mean": Rate("mean", lambda c: (c.value, c.rows), "there are no rows"),
 }
 METRICS = {**{name: rate.words for name, rate in RATES.items()}, "auc": "area under the ROC curve"}
-
-
-def rates_of(counts: Counts, lacking: Mapping[str, NoValue], has_value: bool) -> dict[str, Value]:
-    names = [name for name in RATES if has_value or name != "mean"]
-    return {name: lacking.get(name) or RATES[name].of(counts) for name in names}
 
 
 def size_behind(measure: str, counts: Counts) -> float:

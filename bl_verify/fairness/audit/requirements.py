@@ -7,17 +7,19 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from bl_verify.base.errors import InputError, Place, did_you_mean
+from bl_verify.fairness.audit.certainty import always_holds
 from bl_verify.fairness.audit.definitions import value_in
 from bl_verify.fairness.audit.extremes import Estimate, Spread
 from bl_verify.fairness.audit.rates import METRICS, NoValue
 from bl_verify.language.arguments import Reader, text_list
 from bl_verify.logic.logics import OneTNorm
-from bl_verify.logic.terms import Op, Term, as_condition, subterms, variables
+from bl_verify.logic.terms import Op, Term, all_of, apply, as_condition, subterms, variables
 
 ODDS = "equalized_odds_gap"
 # Each name, and a measure that needs the same columns.
 NAMES = {f"{name}_{kind}": name for name in METRICS for kind in ("ratio", "gap")}
 NAMES[ODDS] = "fpr"
+_MORE_TIME = "give a longer --timeout"
 
 
 class Requirement(NamedTuple):
@@ -90,11 +92,50 @@ def check(
     return Compliance(requirement, estimates, outcome, _can_change(requirement, estimates, logics))
 
 
-def is_idle(requirement: Requirement, logics: Sequence[OneTNorm]) -> bool:
-    """Whether it has a number above 1, such as a percentage, and no value seems to matter."""
-    anything = dict.fromkeys(requirement.names, Estimate(Fraction(1, 2), (0, 1)))
-    is_large = max(_constants(requirement), default=0) > 1
-    return is_large and not _can_change(requirement, anything, logics)
+def refuse_foregone(requirement: Requirement, logics: Sequence[OneTNorm], timeout: float) -> None:
+    """Refuse one that no table meets; and one that none fails, in all that it says of a name."""
+
+    def always(condition: Term) -> bool | None:
+        trials = [
+            {name: Fraction(fair == name.endswith("_ratio")) for name in NAMES} for fair in (0, 1)
+        ]
+        ties = _ties(variables(condition))
+        return always_holds(condition, ties, logics, trials, timeout)
+
+    def refusal(cause: str) -> InputError:
+        hint = "gaps and ratios lie between 0 and 1, so write 80% as 0.8"
+        return InputError(cause, Place("<require>", 1, text=requirement.text), hint)
+
+    parts = _conjuncts(requirement.condition)
+    for name in requirement.names:
+        found = always(all_of(part for part in parts if name in variables(part)))
+        if found is None:
+            cause = "the prover could not tell in time whether this requirement can fail"
+            raise InputError(cause, Place("<require>", 1, text=requirement.text), _MORE_TIME)
+        if found:
+            raise refusal(f"this requirement cannot fail, whatever `{name}` is")
+    if always(apply(Op.NOT, requirement.condition)):
+        raise refusal("no table can meet this requirement")
+
+
+def _conjuncts(condition: Term) -> list[Term]:
+    found, stack = [], [condition]
+    while stack:
+        if (term := stack.pop()).op is Op.AND:
+            stack += term.args
+        else:
+            found.append(term)
+    return found
+
+
+def _ties(names: Iterable[str]) -> list[Term]:
+    """What holds between these names on every table."""
+    laws = [f"{ODDS} >= fpr_gap", f"{ODDS} >= tpr_gap", f"{ODDS} >= fnr_gap", "tpr_gap = fnr_gap"]
+    for rate in METRICS:
+        laws += [f"{rate}_gap + {rate}_ratio <= 1 and ({rate}_gap > 0 or {rate}_ratio = 1)"]
+    wanted = set(names)
+    terms = (Reader().term(law) for law in laws if len(wanted) > 1)
+    return [term for term in terms if wanted.issuperset(variables(term))]
 
 
 def _outcome(

@@ -9,6 +9,7 @@ from functools import cache
 
 from bl_verify.display.sections import decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
+from bl_verify.fairness.audit.rates import Value
 from bl_verify.fairness.parity import gap, prule
 from bl_verify.logic.logics import OneTNorm
 
@@ -21,13 +22,17 @@ IsFair = Callable[[Fraction, Fraction], bool]
 
 def rule_of_thumb(findings: Findings, group: GroupAudit, logic: OneTNorm) -> str | None:
     """A sentence without its full stop; None if there is no one pair of rates that decides."""
-    plan, (_, other) = findings.plan, group.rates(findings.plan.metric)
+    plan, other = findings.plan, group.compared.other
     if not isinstance(other, Fraction) or plan.definition.uses_errors:
         return None
 
+    def bias_at(rate: Fraction, other: Fraction) -> Value:
+        rates = group.compared._replace(rate=rate, other=other)
+        return plan.assess(group.membership, rates, logic).bias
+
     @cache
     def is_fair(rate: Fraction, other: Fraction) -> bool:
-        return plan.assess(group.membership, rate, other, logic, group.comparison).bias == 0
+        return bias_at(rate, other) == 0
 
     if not is_fair(other, other):
         return "not even equal rates count as fair"
@@ -35,7 +40,7 @@ def rule_of_thumb(findings: Findings, group: GroupAudit, logic: OneTNorm) -> str
     if _is_rule(is_fair, other, lambda a, b: gap(a, b) - reach, lambda high: high - reach):
         if reach >= _NEAR:
             return f"{_gaps(reach)} counts as fair"
-        widest = plan.assess(group.membership, _ZERO, _ONE, logic, group.comparison).bias
+        widest = bias_at(_ZERO, _ONE)
         most = f", though the widest has a bias of only {decimal(widest)}"
         is_slight = isinstance(widest, Fraction) and widest < Fraction(1, 2)
         return "any gap at all counts as unfair" + (most if is_slight else "")

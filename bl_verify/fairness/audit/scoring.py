@@ -8,6 +8,7 @@ from typing import Any
 
 from bl_verify.base import extras
 from bl_verify.base.errors import InputError
+from bl_verify.fairness.audit.arrays import require_one_pairing
 from bl_verify.fairness.audit.job import audit
 from bl_verify.fairness.audit.rates import NoValue
 from bl_verify.fairness.audit.requirements import NAMES
@@ -76,6 +77,8 @@ def _figure(
             "to the search's fit, or in cross_validate's params"
         )
         raise InputError("the scorer was given no groups", hint=hint)
+    rows = {"y": y_true, "sensitive_features": sensitive_features, "sample_weight": sample_weight}
+    require_one_pairing(rows, unless_apart=True)
     findings = audit(
         group=sensitive_features,
         sample_weight=_by_position(sample_weight),

@@ -53,12 +53,14 @@ def _answer(findings: Findings) -> list[str]:
     assert spread is not None
     worst, best = worst_and_best(metric, spread)
     own, other = (decimal(findings.group(name).comparison.own[metric]) for name in (worst, best))
+    is_settled = findings.plan.favours_negative and metric == "positive_rate"
+    proviso = "" if is_settled else _PROVISOS.get(metric, "")
     if not spread.gap:
         every = f"{lacking}each" if lacking else "Every group"
         text = f"{every} has the same {findings.words}, {own}."
     else:
         text = (
-            f"{lacking}{quoted(worst)} fares worst{_PROVISOS.get(metric, '')}: its "
+            f"{lacking}{quoted(worst)} fares worst{proviso}: its "
             f"{findings.words} is {own}, against {other} for {quoted(best)}. That is a gap of "
             f"{decimal(spread.gap)}, and a ratio of {decimal(spread.ratio)} "
             "(the lower over the higher)."

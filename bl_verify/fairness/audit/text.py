@@ -93,11 +93,17 @@ def _outcomes(findings: Findings) -> Section | None:
 def _requirement(findings: Findings, at: int) -> str:
     holds, checked = findings.held[at], findings.checked[at]
     start = f"{'passed' if holds else 'FAILED'}: `{checked.requirement.text}`"
+    if findings.lost:
+        return f"{start}, {_lost(findings)}"
     if not findings.strata:
         return f"{start}, as {_values(checked)}."
     each = {name: stratum.checked[at] for name, stratum in findings.strata.items()}
     start += " holds" if holds else " must hold"
     return start + _by_stratum({name: _values(of) for name, of in each.items() if not of.holds})
+
+
+def _lost(findings: Findings) -> str:
+    return f"but every row of {listed(findings.lost, 5)} was left out."
 
 
 def _values(checked: Compliance) -> str:
@@ -117,6 +123,8 @@ def _gate(findings: Findings) -> str:
 
     outcome = "FAILED" if findings.failing else "passed"
     start = f"{outcome}: {AGGREGATES[aggregate]} must be at least {float(minimum):.10g}"
+    if findings.lost:
+        return f"{start}, {_lost(findings)}"
     if not findings.strata:
         return f"{start}, and is {values(findings)}."
     failing = {name: f"it is {values(of)}" for name, of in findings.strata.items() if of.failing}

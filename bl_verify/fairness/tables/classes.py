@@ -34,6 +34,13 @@ def _classes_of(cells: Collection[str], named: set[str]) -> dict[str, str]:
     return {cell: c for cell, c in classes.items() if (c and c in named) or not is_missing(cell)}
 
 
+def swaps_classes(table: Table) -> bool:
+    """Whether the flags make 0 the positive class, or 1 the negative one."""
+    named = {_class_of(cell) for cell in table.reading.positive}
+    negative = {_class_of(cell) for cell in table.reading.negative}
+    return bool(named & {"0", "-1"}) if named else "1" in negative
+
+
 def read_classes(
     table: Table, cells: Mapping[str, Collection[str]], prediction: str | None
 ) -> dict[str, dict[str, bool | None]]:

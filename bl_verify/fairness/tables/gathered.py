@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bl_verify.fairness.tables.categories import in_order, too_many_groups
-from bl_verify.fairness.tables.rows import Categories, Rows, binned, decide, occurring
+from bl_verify.fairness.tables.rows import Categories, Rows, binned, occurring, set_predictions
 from bl_verify.fairness.tables.table import Table
 from bl_verify.fairness.tables.tally import MOST_COMBINATIONS, tally_of
+from bl_verify.fairness.tables.totals import refuse_totals
 
 
 def gather_rows(
@@ -25,10 +26,8 @@ def gather_rows(
     bins: Mapping[str, Sequence[float]],
     most_categories: int,
 ) -> Rows | None:
-    """None if any number is missing, out of range or not plainly written: `read_rows` takes those.
-
-    `kept` tells only how many rows were left out.
-    """
+    """None if a value is missing, or a number is out of range or not plainly written: `read_rows`
+    takes those."""
     if table.delimiter == ";" or table.reading.decimal == "comma":
         return None
     by_number = table.reading.predictions_are_numbers
@@ -39,16 +38,18 @@ def gather_rows(
     if not found or not all(np.isfinite(part).all() for _, _, of in found for part in of):
         return None
     counted = tally_of(table, [(*row, n) for row, n, _ in found], categorical, classes, prediction)
-    keyed = ((key, n, of) for key, (_, n, of) in zip(counted.keys, found, strict=True))
-    keys, sizes, parts = zip(*(entry for entry in keyed if None not in entry[0]), strict=True)
+    if counted.partial:
+        return None
+    keys, (_, sizes, parts) = counted.keys, zip(*found, strict=True)
     numbers = dict(zip(wanted, map(np.concatenate, zip(*parts, strict=True)), strict=True))
-    rows = Rows(np.arange(counted.total) < sum(sizes), notes=counted.notes)
+    rows = Rows(np.ones(sum(sizes), bool), notes=counted.notes)
     for at, column in enumerate(categorical):
         names = in_order(table, column, {key[at] for key in keys})
         if len(names) > most_categories:
             raise too_many_groups(table, [column], len(names), most_categories)
         rank = {name: index for index, name in enumerate(names)}
         rows.categorical[column] = Categories(np.repeat([rank[k[at]] for k in keys], sizes), names)
+        refuse_totals(table, column, *rows.categorical[column], numbers, prediction)
     for column, cuts in bins.items():
         rows.categorical[column] = occurring(*binned(numbers[column], cuts))
     truths: dict[str, NDArray[Any]] = {
@@ -65,7 +66,7 @@ def gather_rows(
         decided = numbers[prediction] if by_number else truths[prediction]
         if table.reading.probabilities and not in_unit_interval(decided):
             return None
-        rows.prediction = decide(table, prediction, decided, rows.notes)
+        set_predictions(table, rows, prediction, decided)
     return rows
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.fairness.arguments import as_printed
+from bl_verify.fairness.tables.numbers import number
 
 
 class FileOptions(TypedDict, total=False):
@@ -31,8 +32,9 @@ class LabelOptions(FileOptions, total=False):
 class ReadingOptions(LabelOptions, total=False):
     """Those of a job that reads predictions."""
 
-    threshold: float | None
+    threshold: float | str | None
     probabilities: bool
+    favourable: Literal["positive", "negative"] | None
 
 
 class Reading(NamedTuple):
@@ -48,6 +50,7 @@ class Reading(NamedTuple):
     encoding: str | None = None
     sheet: str | None = None
     quotes: str | None = None
+    favourable: str | None = None
 
     @property
     def predictions_are_numbers(self) -> bool:
@@ -71,11 +74,14 @@ def checked(options: Mapping[str, Any], accepted: type[Any]) -> Reading:
         options.get("encoding"),
         None if options.get("sheet") is None else str(options["sheet"]),
         options.get("quotes"),
+        options.get("favourable"),
     )
     if reading.decimal is not None:
         one_of("--decimal", reading.decimal, ("point", "comma"))
     if reading.quotes is not None:
         one_of("--quotes", reading.quotes, ("multiline", "stray"))
+    if reading.favourable is not None:
+        one_of("--favourable", reading.favourable, ("positive", "negative"))
     if reading.probabilities and reading.threshold is not None:
         raise InputError("--threshold and --probabilities exclude each other", hint="give one")
     return reading
@@ -96,9 +102,11 @@ def one_of(flag: str, given: str, choices: tuple[str, ...]) -> str:
     return given
 
 
-def _threshold(given: float | None) -> float | None:
+def _threshold(given: Any) -> float | None:
     if given is None:
         return None
+    if isinstance(given, str) and given.strip().endswith("%"):
+        given = given if (share := number(given, "point")) is None else share
     try:
         if math.isfinite(float(given)):
             # A narrow float is reached by its own digits, and by its exact binary value.

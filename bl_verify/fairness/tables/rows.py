@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bl_verify.fairness.arguments import as_printed
 from bl_verify.fairness.tables.bins import bin_names
 from bl_verify.fairness.tables.categories import (
     AS_GROUP,
@@ -25,7 +24,9 @@ from bl_verify.fairness.tables.categories import (
 from bl_verify.fairness.tables.classes import read_classes
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.numeric_columns import read_numbers
+from bl_verify.fairness.tables.scores import decide, require_direction
 from bl_verify.fairness.tables.table import Table
+from bl_verify.fairness.tables.totals import refuse_totals
 from bl_verify.fairness.tables.weights import checked_weights
 
 _MOST_SPELLINGS = 1_000
@@ -40,7 +41,11 @@ class Categories(NamedTuple):
 
 @dataclass
 class Rows:
-    """The columns, by name, without the rows left out. `kept` has an entry for every input row."""
+    """The columns, by name, without the rows left out. `kept` has an entry for every input row.
+
+    `lacking` marks, by column, the rows that were kept without a value. `one_sided` says so if the
+    threshold puts every row in one class.
+    """
 
     kept: NDArray[np.bool_]
     categorical: dict[str, Categories] = field(default_factory=dict)
@@ -49,6 +54,8 @@ class Rows:
     prediction: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
     weights: NDArray[np.float64] | None = None
     notes: list[str] = field(default_factory=list)
+    lacking: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
+    one_sided: str | None = None
 
     def __len__(self) -> int:
         return int(self.kept.sum())
@@ -72,13 +79,15 @@ def read_rows(
     bins: Mapping[str, Sequence[float]] | None = None,
     most_categories: int | None = None,
     keep_nan: bool = False,
+    keep_gaps: bool = False,
 ) -> Rows:
     """Read columns, named as the table spells them.
 
     An `inferred` column is numeric if every cell is a number, unless its frame calls it
     categorical. The `prediction` is 0 or 1, after `--threshold` if there is one, or a chance with
     `--probabilities`. With `keep_nan`, a missing number is NaN and no fault, unless it is a
-    `weight`. A column of `bins` is cut into categories.
+    `weight`. A column of `bins` is cut into categories. With `keep_gaps`, `--missing drop` leaves
+    out no row: the caller does, figure by figure, from `lacking`.
     """
     categorical, binary, numeric, inferred = map(list, (categorical, binary, numeric, inferred))
     categorical += [column for column in inferred if table.declared(column).is_categorical]
@@ -111,8 +120,13 @@ def read_rows(
         if table.reading.missing != "group":
             gaps.append(_Gap(column, np.isnan(cut), AS_GROUP))
     classes = _classes(table, [*([] if by_number else predictions), *binary], prediction, gaps)
-    kept = _settle_gaps(table, gaps, rows)
-    rows.categorical = {c: occurring(codes[kept], n) for c, (codes, n) in categories.items()}
+    for column in categorical:
+        refuse_totals(table, column, *categories[column], numbers, prediction)
+    kept = _settle_gaps(table, gaps, rows, keep_gaps)
+    rows.categorical = {
+        column: Categories(codes, names) if rows.lacking else occurring(codes[kept], names)
+        for column, (codes, names) in categories.items()
+    }
     rows.binary = {column: classes[column][kept] for column in binary}
     rows.numeric = {c: numbers[c][kept] for c in (*numeric, *inferred) if c in numbers}
     if weight is not None:
@@ -122,8 +136,22 @@ def read_rows(
             hint = "to cut scores, give --threshold T instead"
             require_unit_interval(table, prediction, numbers[prediction], hint)
         given = numbers[prediction] if by_number else classes[prediction]
-        rows.prediction = decide(table, prediction, given[kept], rows.notes)
+        set_predictions(table, rows, prediction, given[kept])
     return rows
+
+
+def set_predictions(table: Table, rows: Rows, column: str, values: NDArray[Any]) -> None:
+    if table.reading.predictions_are_numbers:
+        check_scores(table, rows, column, values)
+    rows.prediction, rows.one_sided = decide(table, column, values)
+    rows.notes += [rows.one_sided] if rows.one_sided else []
+
+
+def check_scores(table: Table, rows: Rows, column: str, scores: NDArray[np.float64]) -> None:
+    """Refuse scores whose direction is in doubt, beside the labels if there are any."""
+    label = next(iter(rows.binary), None)
+    known = ~(np.isnan(scores) | rows.lacking.get(label or "", False))
+    require_direction(table, column, scores[known], rows.binary[label][known] if label else None)
 
 
 def _categories(
@@ -173,7 +201,9 @@ def _classes(
     return classes
 
 
-def _settle_gaps(table: Table, gaps: list[_Gap], rows: Rows) -> NDArray[np.bool_] | slice:
+def _settle_gaps(
+    table: Table, gaps: list[_Gap], rows: Rows, keep_gaps: bool
+) -> NDArray[np.bool_] | slice:
     """Refuse the first missing value, or leave out every row that has one."""
     gaps = [gap for gap in gaps if gap.rows.any()]
     if not gaps:
@@ -181,39 +211,15 @@ def _settle_gaps(table: Table, gaps: list[_Gap], rows: Rows) -> NDArray[np.bool_
     if table.reading.missing != "drop":
         column, lacking, keep = min(gaps, key=lambda gap: int(gap.rows.argmax()))
         raise missing_error(table, column, int(lacking.argmax()), int(lacking.sum()), keep)
+    if keep_gaps:
+        for gap in gaps:
+            rows.lacking[gap.column] = gap.rows | rows.lacking.get(gap.column, False)
+        return slice(None)
     for gap in gaps:
         rows.kept &= ~gap.rows
     columns = sorted({gap.column for gap in gaps})
     rows.notes += dropped_notes(table, len(rows), len(rows.kept), columns)
     return rows.kept
-
-
-def decide(
-    table: Table, column: str, values: NDArray[Any], notes: list[str]
-) -> NDArray[np.float64]:
-    """The chance of a positive prediction, from classes, chances or scores."""
-    threshold = table.reading.threshold
-    if threshold is None:
-        return values.astype(np.float64)
-    decided = values >= _least_positive(threshold, table.declared(column).bits)
-    if decided.all() or not decided.any():
-        who, side = ("everybody", "at or below") if decided.any() else ("nobody", "above")
-        notes.append(
-            f"{who} is predicted positive, because the threshold {threshold:.15g} is {side} every "
-            f"score: column {quoted(column)} runs from {values.min():.15g} to {values.max():.15g}"
-        )
-    return decided.astype(np.float64)
-
-
-def _least_positive(threshold: float, bits: int) -> float:
-    """A narrow float reaches the threshold if its digits do, or its exact binary value does."""
-    if bits == 64:
-        return threshold
-    with np.errstate(all="ignore"):
-        nearest = np.float16(threshold) if bits == 16 else np.float32(threshold)
-    if max(float(nearest), as_printed(nearest)) < threshold:
-        return threshold
-    return min(threshold, as_printed(np.float32(nearest)))
 
 
 def require_unit_interval(

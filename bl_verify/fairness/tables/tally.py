@@ -9,24 +9,26 @@ from typing import Any, NamedTuple
 from bl_verify.fairness.tables.categories import (
     AS_GROUP,
     doubts,
-    dropped_notes,
     missing_error,
     read_categories,
 )
 from bl_verify.fairness.tables.classes import read_classes
+from bl_verify.fairness.tables.names import tidy
 from bl_verify.fairness.tables.table import Table
+from bl_verify.fairness.tables.totals import refuse_named_total
 
 MOST_COMBINATIONS = 50_000
 
 
 class Tally(NamedTuple):
-    """Rows by their categories and then their classes. `total` includes those left out.
+    """Rows by their categories and then their classes.
 
-    `keys` has the key of each combination of cells that was counted, with None for a gap.
+    With `--missing drop`, `partial` has the rows that lack a value, which is None in their keys.
+    `keys` has the key of each combination of cells that was counted.
     """
 
     counts: Counter[tuple[Any, ...]]
-    total: int
+    partial: Counter[tuple[Any, ...]]
     notes: list[str]
     keys: list[tuple[Any, ...]]
 
@@ -39,7 +41,15 @@ def tally(
     With very many combinations of cells the result is None: `read_rows` suits such a table.
     """
     counted = table.count_cells([*categorical, *binary], MOST_COMBINATIONS)
-    return None if counted is None else tally_of(table, counted, categorical, binary, prediction)
+    if counted is None:
+        return None
+    found = tally_of(table, counted, categorical, binary, prediction)
+    for at, column in enumerate(categorical):
+        sizes: Counter[str] = Counter()
+        for row in counted:
+            sizes[tidy(row[at])] += row[-1]
+        refuse_named_total(table, column, sizes)
+    return found
 
 
 def tally_of(
@@ -61,10 +71,12 @@ def tally_of(
         n for c, of in zip(categorical, categories, strict=True) for n in doubts(c, of.values())
     ]
     counts: Counter[tuple[Any, ...]] = Counter()
+    partial: Counter[tuple[Any, ...]] = Counter()
     lacking: Counter[int] = Counter()
     keys = [tuple(m[cell] for m, cell in zip(meanings, row[:-1], strict=True)) for row in counted]
     for key, (*_, rows) in zip(keys, counted, strict=True):
         if None in key:
+            partial[key] += rows
             lacking.update({at: rows for at, value in enumerate(key) if value is None})
         else:
             counts[key] += rows
@@ -72,9 +84,7 @@ def tally_of(
         row_number, at = min((_first_gap(table, columns[at], meanings[at]), at) for at in lacking)
         keep = AS_GROUP if at < len(categorical) else ""
         raise missing_error(table, columns[at], row_number, lacking[at], keep)
-    total = sum(row[-1] for row in counted)
-    notes += dropped_notes(table, counts.total(), total, sorted({columns[at] for at in lacking}))
-    return Tally(counts, total, notes, keys)
+    return Tally(counts, partial, notes, keys)
 
 
 def _first_gap(table: Table, column: str, meaning: Mapping[str, object]) -> int:

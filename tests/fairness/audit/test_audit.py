@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_auc_score
 
 from bl_verify.base.errors import InputError
-from bl_verify.fairness.audit import group_curves, groups
+from bl_verify.fairness.audit import cells, group_curves, groups
 from bl_verify.fairness.audit.job import audit
 from bl_verify.fairness.audit.rates import METRICS
 
@@ -152,7 +152,7 @@ def test_one_group_has_nothing_to_be_compared_with(found):
 
 
 def test_the_fuzzy_layer(found):
-    result = found(THREE)
+    result = found(THREE, "--membership", "share")
     a = result["groups"]["a"]
     assert list(a["discrimination"].values()) == [5 / 6] * 3
     assert list(a["bias"].values()) == [1 / 4, 5 / 24, 1 / 12]
@@ -191,7 +191,7 @@ def test_membership_and_discrimination_that_add_up_to_exactly_one(found):
     ],
 )
 def test_gate(command, flags, exit_code):
-    result = command(THREE, *flags.split())
+    result = command(THREE, "--membership", "share", *flags.split())
     assert result.exit_code == exit_code
     assert result.stdout.splitlines()[-1].startswith(["passed", "FAILED"][exit_code])
 
@@ -268,7 +268,7 @@ def test_bad_options(options, message):
 def test_limits(command, monkeypatch):
     monkeypatch.setattr(group_curves, "MOST_CURVE_POINTS", 3)
     assert "over the limit" in command("a,1,1,0.1 / b,0,0,0.2").stderr
-    monkeypatch.setattr(groups, "MOST_GROUPS", 2)
+    monkeypatch.setattr(cells, "MOST_GROUPS", 2)
     for flags in ([], ["--threshold", "1"]):
         assert "gives 3 groups; the limit is 2" in command(THREE, *flags).stderr
 

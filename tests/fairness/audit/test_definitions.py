@@ -51,7 +51,7 @@ def verdicts(result):
     return [entry["verdict"] for entry in result.to_dict()["definition"]["results"]]
 
 
-@pytest.mark.parametrize(("tolerance", "bias"), [(0.1, 0.05), (0.2, 0.05), ("0.2000001", 0)])
+@pytest.mark.parametrize(("tolerance", "bias"), [(0.1, 0.2), (0.2, 0.2), ("0.2000001", 0)])
 def test_a_tolerance_is_met_exactly(audited, tolerance, bias):
     result = audited("tolerant", set={"Tol": tolerance})
     assert result.groups["a"]["bias"] == {"Product": bias}
@@ -89,7 +89,7 @@ def test_a_definition_may_compare_the_rates_itself(audited):
     [("only_large", "assumption"), ("Doubled", "outside [0,1]"), ("Ratio", "divides by zero")],
 )
 def test_where_a_definition_says_nothing(audited, name, reason):
-    result = audited(name, fail_under=0, logic="Godel")
+    result = audited(name, fail_under=0.1, logic="Godel", membership="share")
     assert result.groups["a"]["fair"] == {"Godel": None}
     assert reason in result.groups["a"]["undefined"]["bias"]["Godel"]
     assert not result.ok
@@ -129,7 +129,7 @@ def test_appendix_c():
     table = runpy.run_path(str(EXAMPLES / "appendix_c.py"))["applicants"]()
     options = {"group": "group", "prediction": "hired", "set": {"B": 0.1, "Rated": 0.19}}
     definition = f"{EXAMPLES / 'business_necessity.bl'}:with_given_discrimination"
-    result = audit(table, definition=definition, **options)
+    result = audit(table, definition=definition, membership="share", **options)
     assert "tautology" in str(result)
     group = result.groups["protected"]
     assert (group["prule"], round(group["cv"], 2), group["membership"]) == (0.77, 0, 0.05)
@@ -199,4 +199,4 @@ def test_an_audit_runs_in_an_imported_t_norm(tmp_path):
     given = {"group": "g", "prediction": "p", "label": "y", "metric": "accuracy"}
     found = bl_verify.audit(ERRORS, **given, logic="Mine, Product", imports=file).to_dict()
     first, _ = found["groups"].values()
-    assert first["bias"] == {"Mine": 0.25, "Product": 0.25}
+    assert first["bias"] == {"Mine": 0.5, "Product": 0.5}

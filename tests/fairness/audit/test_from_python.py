@@ -152,3 +152,23 @@ def test_a_scorer_says_what_it_lacks():
             scorer("auc_gap")(model.fit(X[:4], three), y_true=three, **given)
     with pytest.raises(InputError, match="no logic"):
         scorer("rawl", logic="Prodcut")
+
+
+@pytest.mark.parametrize("index", [[3, 2, 1, 0], [0, 1, 2, 9], [4, 5, 6, 7]])
+@pytest.mark.parametrize("group", [pd.Series(GROUPS), pd.DataFrame({"g": GROUPS})])
+def test_rows_are_not_paired_in_one_of_two_ways(group, index):
+    prediction = pd.Series(PREDICTIONS, index)
+    with pytest.raises(InputError, match=r"(?s)`prediction` differ.*by position.*by index"):
+        audit(group=group, prediction=prediction, missing="drop")
+    assert audit(group=group.set_axis(index), prediction=prediction).groups["a"]["cv"] == 0.5
+    assert audit(group=group, prediction=prediction.to_numpy()).groups["a"]["cv"] == 0.5
+
+
+@pytest.mark.parametrize("keyword", ["sensitive_features", "sample_weight"])
+def test_a_scorer_does_not_choose_either(keyword):
+    model, made = DummyClassifier().fit(X, Y), scorer("tpr_gap", positive="good")
+    given = {"sensitive_features": G, "sample_weight": W}
+    with sklearn.config_context(enable_metadata_routing=True):
+        assert made(model, X, Y, **given | {keyword: pd.Series(given[keyword], Y.index)}) == 0
+        with pytest.raises(InputError, match=rf"(?s)`y` and `{keyword}`.*position.*index"):
+            made(model, X, Y, **given | {keyword: pd.Series(given[keyword])})

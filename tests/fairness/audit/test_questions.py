@@ -7,33 +7,7 @@ import pytest
 
 from bl_verify import InputError, audit
 from bl_verify.fairness.audit.intervals import wilson
-
-FOUR_FIFTHS = "positive_rate_ratio >= 0.8"
-
-
-def table_of(**groups):
-    """Each group as its rows predicted positive, and its size."""
-    rows = [(name, int(at < k)) for name, (k, size) in groups.items() for at in range(size)]
-    return dict(zip("gp", zip(*rows, strict=True), strict=True))
-
-
-def audited(table, **options):
-    return audit(table, **{"group": "g", "prediction": "p"} | options)
-
-
-def said(result):
-    return " ".join(str(result).split())
-
-
-@pytest.fixture
-def command(run, tmp_path):
-    def invoke(table, *flags):
-        rows = [table, *zip(*table.values(), strict=True)]
-        (tmp_path / "t.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
-        return run("audit", tmp_path / "t.csv", "--group", "g", "--prediction", "p", *flags)
-
-    return invoke
-
+from tests.fairness.audit.tables import FOUR_FIFTHS, audited, said, table_of
 
 SHUT_OUT = table_of(large=(475, 950), small=(0, 50))
 
@@ -42,7 +16,9 @@ def test_a_small_group_is_shut_out(command):
     result = command(SHUT_OUT, "--require", FOUR_FIFTHS)
     assert result.exit_code == 1
     assert result.stdout.endswith(f"FAILED: `{FOUR_FIFTHS}`, as positive_rate_ratio is 0.\n")
-    gated = command(SHUT_OUT, "--gate", "rawl", "--fail-under", "0.9", "--against", "large")
+    gate = "--gate", "rawl", "--fail-under", "0.9", "--against", "large"
+    assert command(SHUT_OUT, *gate).exit_code == 1
+    gated = command(SHUT_OUT, *gate, "--membership", "share")
     assert gated.exit_code == 0
     assert "only because the membership of `small` is small (0.050)" in said(gated.stdout)
 
@@ -57,7 +33,7 @@ def test_a_small_group_is_shut_out(command):
     ],
 )
 def test_a_gate_that_owes_nothing_to_membership_has_no_warning(table, options):
-    assert audited(table, gate="rawl", against="large", **options).notes == []
+    assert audited(table, gate="rawl", against="large", membership="share", **options).notes == []
 
 
 def test_nearly_equal():
@@ -101,19 +77,15 @@ def test_a_requirement_is_decided_exactly(condition, holds, is_close):
     assert (result.ok, any("cannot settle" in note for note in result.notes)) == (holds, is_close)
 
 
-def test_a_percentage_gets_a_note():
-    assert "80% as 0.8" in audited(SHUT_OUT, require="positive_rate_gap <= 10").notes[0]
-
-
 def test_an_undefined_value_never_passes():
     table = {"g": list("aabbcc"), "y": [1, 1, 0, 1, 0, 1], "p": [1, 0, 1, 0, 1, 0]}
-    conditions = ["fpr_gap <= 1", "not fpr_gap > 1", "equalized_odds_gap <= 1", "fnr_gap <= 1"]
-    result = audited(table, label="y", require=[*conditions, "fnr_gap <= 1 or fpr_ratio >= 0"])
+    conditions = ["fpr_gap < 1", "not fpr_gap = 1", "equalized_odds_gap < 1", "fnr_gap >= 1/2"]
+    result = audited(table, label="y", require=[*conditions, "fnr_gap >= 1/2 or fpr_ratio > 0"])
     assert [of["holds"] for of in result.requirements] == [False, False, False, True, False]
     fpr = result.extremes["fpr"]
     assert (fpr["gap"], fpr["among_defined"]["gap"]) == (None, 0)
     assert fpr["undefined"] == "in `a`, no row has a negative label"
-    assert not audited(table_of(a=(1, 2)), require="positive_rate_gap <= 1")
+    assert not audited(table_of(a=(1, 2)), require="positive_rate_gap < 1")
 
 
 def test_weights(command):
@@ -210,7 +182,7 @@ def test_a_missing_number_has_no_bin(missing, last):
     assert list(found) == ["under 2.5", "2.5 and over", *last]
 
 
-@pytest.mark.parametrize(("threshold", "words"), [(50, "nobody"), (0, "everybody")])
+@pytest.mark.parametrize(("threshold", "words"), [(0.95, "nobody"), (0, "everybody")])
 def test_a_threshold_beyond_every_score(threshold, words):
     [note] = audited({"g": ["a", "b"], "p": [0.1, 0.9]}, threshold=threshold).notes
     assert note.startswith(f"{words} is predicted positive, because the threshold {threshold} is")
@@ -270,7 +242,7 @@ def test_bad_options(options, message):
 def test_the_rule_of_thumb_comes_from_the_definition(tmp_path, logic, bias, rule):
     (tmp_path / "own.bl").write_text(f"def Mine(S, E, M, M') = {bias}")
     own = {} if bias == "S & E" else {"definition": f"{tmp_path}/own.bl:Mine"}
-    text = said(audited(SHUT_OUT, logic=logic, **own))
+    text = said(audited(SHUT_OUT, logic=logic, membership="share", **own))
     assert "for `small`:" in text
     assert f" logic, {rule}" in text
 

@@ -58,13 +58,18 @@ def test_a_saved_model_supplies_discrimination(run, tmp_path):
     for model in (beliefs, tmp_path / "m.json"):
         group = audit(TABLE, group="g", prediction="p", beliefs=model).groups["a"]
         assert list(group["discrimination"].values()) == [e] * 3
-        assert group["bias"]["Product"] == e / 4
+        assert group["bias"]["Product"] == e
 
 
-def test_extrapolation_is_pointed_out():
+def test_no_gate_passes_on_extrapolation():
     options = {"group": "g", "prediction": "p", "beliefs": VERSION_1}
     assert not audit(TABLE, **options).to_dict()["notes"]
     assert "extrapolates" in audit({"g": ["a", "b"], "p": [0, 1]}, **options).to_dict()["notes"][0]
+    options |= {"gate": "rawl", "logic": "Product", "membership": 0.9}
+    assert audit(TABLE, **options, fail_under=0.101)
+    assert not audit({"g": ["a", "b"], "p": [0, 1]}, **options, fail_under=1)
+    with pytest.raises(InputError, match="would pass on a guess: `a`, `b` differs"):
+        audit({"g": ["a"] * 99 + ["b"], "p": [1] + [0] * 99}, **options, fail_under=0.101)
 
 
 @pytest.mark.parametrize(

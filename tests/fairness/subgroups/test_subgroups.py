@@ -62,7 +62,12 @@ def test_the_members_give_the_figures_and_the_bias_of_audit(run, tmp_path, famil
     table = pd.read_csv(LOANS).join(pd.read_csv(tmp_path / "members.csv"))
     assert_reproduces(worst, table["member"], table["repaid"], table["approved"])
     audit = bl_verify.audit(
-        table, group="member", prediction="approved", label="repaid", metric="fpr"
+        table,
+        group="member",
+        prediction="approved",
+        label="repaid",
+        metric="fpr",
+        membership="share",
     )
     for key in ("discrimination", "bias", "fair"):
         assert worst[key] == pytest.approx(audit.groups["1"][key])

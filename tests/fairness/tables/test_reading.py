@@ -279,8 +279,7 @@ def test_a_late_oddity_is_seen(saved):
 def test_missing_values_are_dropped_or_grouped_only_when_asked(saved):
     path = saved(CLEAN + ",0,1,1\n(missing),0,1,1\n")
     dropped = count(path, missing="drop")
-    assert (dropped.counts.total(), dropped.total) == (4, 5)
-    assert "left out 1 of 5 rows" in dropped.notes[0]
+    assert (dropped.counts.total(), dropped.partial) == (4, {(None, True, True): 1})
     assert read(path, missing="group")[0][3:] == ["((missing))", "(missing)"]
 
 

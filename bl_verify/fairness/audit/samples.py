@@ -1,0 +1,69 @@
+"""A group's rows, and which of them each figure uses: those that have its columns."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from bl_verify.fairness.audit.rates import RATES, Counts, NoValue, total
+
+# Some of prediction, label, score and value: the columns that a row has, or that a figure needs.
+Roles = frozenset[str]
+
+NEEDS: dict[str, Roles] = {
+    **dict.fromkeys(RATES, frozenset({"label", "prediction"})),
+    "positive_rate": frozenset({"prediction"}),
+    "auc": frozenset({"label", "score"}),
+    "mean": frozenset({"value"}),
+}
+NO_ROW_LEFT = NoValue("every row lacks a value that it needs")
+_UNUSED: Roles = frozenset()
+
+
+def usable(roles: Iterable[str]) -> Roles:
+    """Those of a row's columns that some figure can use."""
+    present = frozenset(roles)
+    return _UNUSED.union(*(needs for needs in NEEDS.values() if needs <= present))
+
+
+class Sample(NamedTuple):
+    """Rows by their `usable` columns. With `favours_negative`, the positive rate is that of the
+    negative predictions."""
+
+    parts: Mapping[Roles, Counts]
+    favours_negative: bool = False
+
+    @property
+    def used(self) -> Counts:
+        """The rows behind any figure."""
+        return _together([counts for roles, counts in self.parts.items() if roles])
+
+    def behind(self, measure: str) -> Counts:
+        needs = NEEDS[measure]
+        counts = _together([counts for roles, counts in self.parts.items() if needs <= roles])
+        return counts.swapped() if self.favours_negative and measure == "positive_rate" else counts
+
+    def is_lost(self, measure: str) -> bool:
+        """Whether it has rows, and none that the measure can use."""
+        return bool(self.parts) and not any(NEEDS[measure] <= roles for roles in self.parts)
+
+    def without(self, part: Sample) -> Sample:
+        left = (
+            (roles, counts.without(part.parts[roles]) if roles in part.parts else counts)
+            for roles, counts in self.parts.items()
+        )
+        return self._replace(parts={roles: counts for roles, counts in left if counts.rows})
+
+
+def pooled(samples: Iterable[Sample]) -> Sample:
+    parts, favours_negative = defaultdict(list), False
+    for sample in samples:
+        favours_negative = sample.favours_negative
+        for roles, counts in sample.parts.items():
+            parts[roles].append(counts)
+    return Sample({roles: _together(of) for roles, of in parts.items()}, favours_negative)
+
+
+def _together(parts: list[Counts]) -> Counts:
+    return parts[0] if len(parts) == 1 else total(parts)
