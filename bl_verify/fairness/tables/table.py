@@ -173,6 +173,11 @@ class Table:
         self._require_rows(rows)
         return int(rows)
 
+    def keep_loaded(self, column: str) -> None:
+        """Load a column beside those that are loaded."""
+        if column not in self._loaded:
+            self.load([*self._loaded, column])
+
     def _require_rows(self, rows: int) -> None:
         if not rows:
             raise InputError("this table has a header, but no rows", Place(self.name))
@@ -233,8 +238,7 @@ class Table:
 
     def first_of(self, column: str, cells: Iterable[str]) -> tuple[int, str]:
         """The first row whose cell is among `cells`, and that cell."""
-        if column not in self._loaded:
-            self.load([*self._loaded, column])
+        self.keep_loaded(column)
         numbered = f"SELECT row_number() OVER () AS row, {self._text(column)} AS cell FROM loaded"
         query = f"FROM ({numbered}) WHERE cell IN (SELECT unnest(?)) ORDER BY row LIMIT 1"
         for row, cell in self._database.rows(query, list(cells)):

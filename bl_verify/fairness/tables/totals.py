@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice, product
 from math import isclose
 from typing import TYPE_CHECKING, Any
 
@@ -26,13 +26,15 @@ _SUMMARY = re.compile(r"(all( groups)?|overall|average|avg|mean):?")
 # Fewer scores than this may add up to another by chance.
 _FEWEST_ADDED = 4
 _ROUNDING = 5e-3
+# Each name that is tried costs a pass over the rows.
+_MOST_TRIED = 20
 
 
 def refuse_named_total(table: Table, column: str, sizes: Mapping[str, int]) -> None:
     """The first or last row, if it alone has a name such as `Total`."""
-    for name, size in sizes.items():
-        if size == 1 and _TOTAL.fullmatch(loose(name)):
-            _refuse_at_an_end(table, column, name, "")
+    lone = {name for name, size in sizes.items() if size == 1 and _TOTAL.fullmatch(loose(name))}
+    if lone:
+        _refuse_at_an_end(table, column, lone, "")
 
 
 def refuse_totals(
@@ -47,19 +49,23 @@ def refuse_totals(
     import numpy as np
 
     sizes = np.bincount(codes + 1, minlength=len(names) + 1)[1:].tolist()
-    for at, name in enumerate(names):
-        spelled = loose(name)
-        is_named = _TOTAL.fullmatch(spelled) or (sizes[at] == 1 and _SUMMARY.fullmatch(spelled))
-        if not is_named or 3 * sizes[at] > len(codes):
-            continue
-        for measured, values in numbers.items():
-            known = ~np.isnan(values)
-            own, others = values[known & (codes == at)], values[known & (codes != at)]
-            if _is_about(own.sum(), others.sum()) and own.max() > others.max():
-                raise _error(table, column, name, f"its {quoted(measured)} is the sum of the rest")
-            if len(own) == 1 and len(others) >= _FEWEST_ADDED and _is_about(own[0], others.mean()):
-                _refuse_at_an_end(table, column, name, f"its {quoted(measured)} is the rest's mean")
     refuse_named_total(table, column, dict(zip(names, sizes, strict=True)))
+    named = (
+        at
+        for at, name in enumerate(map(loose, names))
+        if _TOTAL.fullmatch(name) or (sizes[at] == 1 and _SUMMARY.fullmatch(name))
+    )
+    for at, (measured, values) in product(islice(named, _MOST_TRIED), numbers.items()):
+        known = ~np.isnan(values)
+        own, others = values[known & (codes == at)], values[known & (codes != at)]
+        if not 0 < 2 * len(own) <= len(others):
+            continue
+        if _is_about(own.sum(), others.sum()) and own.max() > others.max():
+            evidence = f"its {quoted(measured)} is the sum of the rest"
+            raise _error(table, column, names[at], evidence)
+        if len(own) == 1 and len(others) >= _FEWEST_ADDED and _is_about(own[0], others.mean()):
+            evidence = f"its {quoted(measured)} is the mean of the rest"
+            _refuse_at_an_end(table, column, [names[at]], evidence)
     if prediction is not None and prediction in numbers:
         scores = np.nan_to_num(numbers[prediction])
         top = int(scores.argmax())
@@ -67,28 +73,30 @@ def refuse_totals(
         is_sum = is_alone and _is_about(scores[top], scores.sum() - scores[top])
         if is_sum and np.count_nonzero(scores > 0) > _FEWEST_ADDED and scores.min() >= 0:
             evidence = f"its {quoted(prediction)} is the sum of the rest"
-            _refuse_at_an_end(table, column, names[codes[top]], evidence)
+            _refuse_at_an_end(table, column, [names[codes[top]]], evidence)
 
 
 def _is_about(value: float, other: float) -> bool:
     return value != 0 and isclose(value, other, rel_tol=_ROUNDING)
 
 
-def _refuse_at_an_end(table: Table, column: str, name: str, evidence: str) -> None:
-    row, rows = _first_row(table, column, name)
-    if rows > 2 and row in (0, rows - 1):
-        raise _error(table, column, name, evidence)
+def _refuse_at_an_end(table: Table, column: str, names: Collection[str], evidence: str) -> None:
+    cells, codes = _cells(table, column)
+    for row in (0, -1) if len(codes) > 2 else ():
+        if (name := cells[codes[row]]) is not None and name in names:
+            raise _error(table, column, name, evidence)
 
 
-def _first_row(table: Table, column: str, name: str) -> tuple[int, int]:
-    """The first row of a category, and the number of all rows."""
-    sizes = dict(table.count_cells([column], sys.maxsize - 1) or ())
-    cells = [cell for cell, of in read_categories(table, sizes).items() if of == name]
-    return table.first_of(column, cells)[0], sum(sizes.values())
+def _cells(table: Table, column: str) -> tuple[list[str | None], NDArray[Any]]:
+    """The category of each distinct cell, and each row's cell, in the table's own order."""
+    table.keep_loaded(column)
+    cells, codes = table.cells(column)
+    return list(map(read_categories(table, cells).get, cells)), codes
 
 
 def _error(table: Table, column: str, name: str, evidence: str) -> InputError:
     cause = f"this looks like a row of totals: column {quoted(column)} holds {quoted(name)}"
     hint = "remove the row; if it is a real one, rename its group or move it among the others"
-    row, _ = _first_row(table, column, name)
+    cells, codes = _cells(table, column)
+    row = next(row for row, code in enumerate(codes.tolist()) if cells[code] == name)
     return table.error_at(row, f"{cause}, and {evidence}" if evidence else cause, hint)
