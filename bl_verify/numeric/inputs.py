@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import combinations
 from math import prod
 from typing import Any
 
@@ -27,7 +28,8 @@ def read_arrays(
     names: tuple[str, ...], given: Mapping[str, ArrayLike], read: Callable[[str, Any], Array]
 ) -> dict[str, Array]:
     """An array for each name, in order. `B` may stand for all of `B[1]`, `B[2]` and so on."""
-    arrays = {name: read(name, values) for name, values in _aligned(given).items()}
+    _require_one_pairing(given)
+    arrays = {name: read(name, values) for name, values in given.items()}
     for name in arrays.keys() - names:
         members = sorted((m for m in names if m.startswith(f"{name}[")), key=family_and_indices)
         if not members:
@@ -60,26 +62,32 @@ def flattened(array: Array, shape: tuple[int, ...]) -> Array:
     return np.broadcast_to(array, shape).reshape(-1)
 
 
-def _aligned(given: Mapping[str, Any]) -> Mapping[str, Any]:
-    """pandas Series with the same labels in another order are put in the order of the first."""
-    series = {n: s for n, s in given.items() if hasattr(type(s), "iloc") and s.ndim == 1}
-    moved = {}
-    for name, other in series.items():
-        first, own = next(iter(series.values())).index, other.index
-        if own.equals(first) or (len(own), own.nlevels) != (len(first), first.nlevels):
-            continue
-        if first.is_unique and own.is_unique and first.isin(own).all():
-            moved[name] = other.reindex(first)
-    return {**given, **moved}
+def _require_one_pairing(given: Mapping[str, Any]) -> None:
+    """pandas pairs rows by label, and numpy by position. Where both can, they must agree."""
+    series = [(n, s.index) for n, s in given.items() if hasattr(type(s), "iloc") and s.ndim == 1]
+    for (first, index), (second, other) in combinations(series, 2):
+        if not index.equals(other) and not set(index).isdisjoint(other):
+            cause = f"the indexes of `{first}` and `{second}` differ, so rows pair in two ways"
+            hint = (
+                "to pair them by position, give each one's `.to_numpy()`; to pair them by index, "
+                "give one the other's order, with `.reindex(other.index)`"
+            )
+            raise InputError(cause, hint=hint)
 
 
-def doubles(name: str, given: ArrayLike) -> Array:
+def doubles(name: str, given: ArrayLike, landmarks: Iterable[float] = ()) -> Array:
+    """A narrow float that prints as one of the `landmarks` is that number, as in numpy's `>=`."""
     try:
-        if np.ma.is_masked(given) or np.asarray(given).dtype.kind not in "biufO":
+        if np.ma.is_masked(given) or (array := np.asarray(given)).dtype.kind not in "biufO":
             raise TypeError
-        return np.asarray(given, dtype=float)
+        wide = np.asarray(array, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise not_real(name) from None
+    if array.dtype in (np.float16, np.float32):
+        for number in landmarks:
+            if 0 < number < 1 and float(str(narrow := array.dtype.type(number))) == number:
+                wide[array == narrow] = number
+    return wide
 
 
 def require_truth_values(name: str, part: Array, whole: Array) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -112,7 +112,8 @@ class Vectorised:
                 arrays = read_arrays(self.variables, given, library.read)
                 term, tnorm = self._term, self._tnorm
                 return evaluate(term, tnorm, self._doubtful, library, arrays, blank_undefined)
-        arrays = read_arrays(self.variables, given, doubles)
+        landmarks = [*self._numbers.values(), *(v for v in given.values() if isinstance(v, float))]
+        arrays = read_arrays(self.variables, given, partial(doubles, landmarks=landmarks))
         kind = bool if self._term.is_condition and not blank_undefined else float
         result = np.empty(common_shape(arrays), dtype=kind)
         full = {name: array for name, array in arrays.items() if array.size == result.size}

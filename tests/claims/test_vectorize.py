@@ -88,9 +88,23 @@ def test_only_variables_count_for_the_order(expression, order):
     assert vectorize(expression, logic="Product").variables == order
 
 
-def test_series_with_the_same_labels_are_matched_by_them():
+def test_series_that_pair_in_two_ways_are_refused():
     pd = pytest.importorskip("pandas")
     least = vectorize("X & Y", logic="Godel")
     x = pd.Series([0.9, 0.1], index=["b", "a"])
-    assert least(x, pd.Series([1, 0.2], index=["a", "b"])).tolist() == [0.2, 0.1]
+    for labels in ("ab", "ac"):
+        with pytest.raises(InputError, match=r"(?s)`X` and `Y` differ.*by position.*by index"):
+            least(x, pd.Series([1, 0.2], index=list(labels)))
+    assert least(x, pd.Series([1, 0.2], index=x.index)).tolist() == [0.9, 0.1]
     assert least(x, pd.Series([1, 0.2])).tolist() == [0.9, 0.1]
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32])
+@pytest.mark.parametrize("number", [0.1, 0.7])
+def test_a_narrow_float_meets_its_own_threshold(kind, number):
+    own = kind(number)
+    values = np.array([np.nextafter(own, kind(0)), own, np.nextafter(own, kind(1))])
+    assert vectorize(f"X >= {number}", logic="Godel")(values).tolist() == [False, True, True]
+    assert vectorize("X <= T", logic="Godel")(values, number).tolist() == [True, True, False]
+    assert vectorize("X >= T", logic="Godel")(values, float(own)).tolist() == [False, True, True]
+    assert vectorize(f"X <-> {number}", logic="Godel")(own) == 1
