@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from bl_verify.base.errors import InputError
+from bl_verify.fairness.tensors import as_numpy
 
 _SEVERAL = ("group", "within")
 
@@ -22,7 +23,7 @@ def as_table(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         if cells is None:
             names[keyword] = None
             continue
-        own = []
+        own, cells = [], as_numpy(cells)
         for name, column in _columns(keyword, cells) if keyword in _SEVERAL else [(keyword, cells)]:
             while name in table or (name in given and name != keyword):
                 name += "'"

@@ -14,6 +14,7 @@ from bl_verify.fairness.audit.rates import NoValue
 from bl_verify.fairness.audit.requirements import NAMES
 from bl_verify.fairness.fuzzy import AGGREGATES
 from bl_verify.fairness.tables.reading import one_of
+from bl_verify.fairness.tensors import as_numpy
 
 _FIGURES = (*NAMES, *AGGREGATES)
 _NEED_THE_ROWS = ("against", "bins", "membership", "negative", "positive", "value")
@@ -122,4 +123,4 @@ def _by_position(cells: Any) -> Any:
     """scikit-learn pairs rows by position, whatever a Series' index says."""
     import numpy as np
 
-    return None if cells is None else np.ravel(cells)
+    return None if cells is None else np.ravel(as_numpy(cells))

@@ -14,6 +14,7 @@ from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.fuzzy import exact_truth_value
 from bl_verify.fairness.hooker_williams.criteria import welfare
 from bl_verify.fairness.hooker_williams.outcome import HookerWilliams
+from bl_verify.fairness.tensors import as_column
 
 
 @numpy_defaults()
@@ -30,6 +31,7 @@ def hooker_williams(
     """
     if plot is not None:
         picture_format(plot)
+    utilities, delta = as_column(utilities), as_column(delta)
     given = islice(utilities.split() if isinstance(utilities, str) else utilities, limits.INDEX + 1)
     exact = [exact_truth_value(f"utility {n}", utility) for n, utility in enumerate(given, 1)]
     outcome = HookerWilliams(welfare(exact, exact_truth_value("delta", delta)))

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.fairness.arguments import as_printed
 from bl_verify.fairness.tables.numbers import number
+from bl_verify.fairness.tensors import as_numpy
 
 
 class FileOptions(TypedDict, total=False):
@@ -105,6 +106,7 @@ def one_of(flag: str, given: str, choices: tuple[str, ...]) -> str:
 def _threshold(given: Any) -> float | None:
     if given is None:
         return None
+    given = as_numpy(given)
     if isinstance(given, str) and given.strip().endswith("%"):
         given = given if (share := number(given, "point")) is None else share
     try:
