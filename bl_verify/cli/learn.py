@@ -52,7 +52,8 @@ def command(table: str, gamma: tuple[str, ...], output_format: str, **given: Any
     """Train a mixture of linear classifiers on TABLE, with no subgroup's violation above gamma.
 
     TABLE is a CSV, TSV, Parquet, Excel or JSON Lines file, or - for standard input. The exit code
-    is 1 if gamma is not reached. The plot shows error against unfairness at several gammas.
+    is 1 if gamma is not reached, or fails on held-out rows. The plot shows error against
+    unfairness at several gammas.
     """
     from bl_verify.fairness.learning.learn import learn
 

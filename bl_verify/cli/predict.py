@@ -14,6 +14,10 @@ from bl_verify.cli.table_options import finish, table_options
 @click.argument("model")
 @click.argument("table")
 @click.option("--seed", type=int, metavar="N", help="For the draws; by default, that of training.")
+@click.option("--id", metavar="COL", help="The people's names, so that each keeps their own draw.")
+@click.option(
+    "--allow-unseen", is_flag=True, help="Count a new category as none of the known ones."
+)
 @table_options(classes=False, predictions=False)
 @click.option(
     "--write-predictions",

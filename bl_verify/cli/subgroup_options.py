@@ -13,7 +13,7 @@ categorical = click.option(
     "--categorical",
     multiple=True,
     metavar="COL…",
-    help="Columns of numbers that are codes for categories, and have no order.",
+    help="Columns whose cells are categories as written, even if some are numbers.",
 )
 seed = click.option(
     "--seed", type=int, default=0, show_default=True, metavar="N", help="For all that is random."

@@ -12,7 +12,7 @@ from sklearn.base import clone
 import bl_verify
 
 TABLE = {"g": list("aabb"), "y": [0, 1, 0, 1], "p": [1, 1, 0, 1], "s": [0.1, 0.9, 0.2, 0.8]}
-LEARN = {"protected": "g", "label": "y", "gamma": 0.2, "effort": 0.01, "rounds": 3, "polish": 0}
+LEARN = {"protected": "g", "label": "y", "gamma": 0.1, "effort": 0.01, "rounds": 3, "polish": 0}
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ LEARN = {"protected": "g", "label": "y", "gamma": 0.2, "effort": 0.01, "rounds":
     [
         "audit --group g --prediction p",
         "subgroups --protected g --prediction p --label y --shuffles 0",
-        "learn --protected g --label y --gamma 0.2 --effort 0.01 --rounds 3",
+        "learn --protected g --label y --gamma 0.1 --effort 0.01 --rounds 3",
         "individual --prediction p --label y",
     ],
 )
@@ -58,8 +58,8 @@ def test_a_learned_classifier_refits_as_it_was_trained():
 
 
 def test_gammas_with_near_outcomes_share_a_label():
-    [panel] = bl_verify.learn(TABLE, **LEARN | {"gamma": [0.3, 0.2]}).figure().axes
-    assert [text.get_text() for text in panel.texts] == ["0.2, 0.3"]
+    [panel] = bl_verify.learn(TABLE, **LEARN | {"gamma": [0.12, 0.1]}).figure().axes
+    assert [text.get_text() for text in panel.texts] == ["0.1, 0.12"]
 
 
 def test_the_hint_for_a_missing_code_keeps_its_row():
@@ -110,7 +110,7 @@ def test_the_callers_settings_neither_matter_nor_change(tmp_path):
 
 
 def test_what_python_is_told_names_no_flag(tmp_path):
-    (tmp_path / "t.csv").write_bytes(b"g,y,p\n" + b"\xe9,0,1\nb,1,0\n" * 6)
+    (tmp_path / "t.csv").write_bytes(b"g,y,p\n" + b"Jos\xe9,0,1\nb,0,0\nb,1,0\n" * 6)
     learned = bl_verify.learn(tmp_path / "t.csv", **LEARN)
     for outcome in (
         learned,

@@ -9,13 +9,11 @@ import numpy as np
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.attributes.cells import Attribute
-from bl_verify.fairness.tables.names import quoted
-from bl_verify.fairness.tables.numbers import any_number
+from bl_verify.fairness.tables.names import listed, loose, quoted
 from bl_verify.fairness.tables.rows import Rows, read_rows
 from bl_verify.fairness.tables.table import Table
 
-_FEW_CATEGORIES, _MANY_CATEGORIES = 10, 20
-_STRAY_SHARE = 0.1
+_FEWEST_NAMES, _MANY_NAMES = 5, 20
 
 
 def protected_columns(table: Table, given: Iterable[str]) -> list[str]:
@@ -54,30 +52,66 @@ def read_attributes(
         weight=weight,
         keep_nan=keep_nan,
     )
-    refuse_stray_words(table, rows, inferred)
-    attributes = {name: attribute_of(rows, name, name) for name in columns}
-    for name, attribute in attributes.items():
-        count = len(attribute.levels)
-        if not attribute.ordered and count > max(_MANY_CATEGORIES, len(attribute.codes) / 2):
-            rows.notes.append(
-                f"column {quoted(name)} has {count:,} categories in {len(rows):,} rows; if it "
-                "names the rows, leave it out, since it lets a rule pick them one by one"
-            )
-    return attributes, rows
+    return {name: attribute_of(rows, name, name) for name in columns}, rows
 
 
-def refuse_stray_words(table: Table, rows: Rows, inferred: Iterable[str]) -> None:
-    """One bad cell must not turn a column of measurements into a column of categories."""
-    for column in filter(rows.categorical.__contains__, inferred):
-        codes, names = rows.categorical[column]
-        if len(names) <= _FEW_CATEGORIES or table.declared(column).is_categorical:
+def names_the_rows(attribute: Attribute) -> bool:
+    """Whether nearly each row has a category of its own, but for one such as `unknown`."""
+    if attribute.ordered:
+        return False
+    names = len(attribute.levels) - 1
+    rows = len(attribute.codes) - int(np.bincount(attribute.codes).max())
+    return names >= _FEWEST_NAMES and rows <= (2 if names > _MANY_NAMES else 1.1) * names
+
+
+def refuse_identifiers(features: Iterable[Attribute], hint: str) -> None:
+    """A model holds each category of its features, and so would hold these people's names."""
+    for feature in filter(names_the_rows, features):
+        cause = (
+            f"column {quoted(feature.name)} has {len(feature.levels):,} different texts in "
+            f"{len(feature.codes):,} rows, as an identifier does, and the model would hold them all"
+        )
+        raise InputError(cause, hint=hint.format(column=quote(feature.name)))
+
+
+def identifier_notes(protected: Iterable[Attribute]) -> list[str]:
+    return [
+        f"column {quoted(a.name)} has {len(a.levels):,} categories in {len(a.codes):,} rows; if it "
+        "names the rows, leave it out, since it lets a rule pick them one by one"
+        for a in filter(names_the_rows, protected)
+    ]
+
+
+def require_one_spelling(
+    table: Table, rows: Rows, columns: Iterable[str], categorical: Iterable[str]
+) -> None:
+    """`White` beside `white` would halve a subgroup's violation, and set like people apart."""
+    as_written = table.columns(categorical)
+    for column in filter(rows.categorical.__contains__, columns):
+        if column in as_written or table.declared(column).is_categorical:
             continue
-        is_word = np.array([any_number(name) is None for name in names])[codes]
-        if 0 < is_word.mean() < _STRAY_SHARE:
-            row = int(is_word.argmax())
-            cause = f"column {quoted(column)} holds {quoted(names[codes[row]])} among numbers"
-            hint = f"mend the cell, or give --categorical {quote(column)} if the numbers are codes"
-            raise table.error_at(int(np.flatnonzero(rows.kept)[row]), cause, hint)
+        codes, names = rows.categorical[column]
+        first: dict[str, int] = {}
+        for code, name in enumerate(names):
+            if (other := first.setdefault(loose(name), code)) != code:
+                rarer = min((other, code), key=lambda one: np.count_nonzero(codes == one))
+                row = int(np.flatnonzero(rows.kept)[(codes == rarer).argmax()])
+                twins = listed([names[other], name])
+                cause = f"column {quoted(column)} has {twins}, which differ only in case or spacing"
+                hint = f"spell them alike, or give --categorical {quote(column)} to keep them apart"
+                raise table.error_at(row, cause, hint)
+
+
+def require_distinct(table: Table, rows: Rows, column: str) -> None:
+    """The column of `--id`."""
+    codes, names = rows.categorical[column]
+    if len(names) < len(codes):
+        is_first = np.zeros(len(codes), dtype=bool)
+        is_first[np.unique(codes, return_index=True)[1]] = True
+        row = int(is_first.argmin())
+        cause = f"column {quoted(column)} holds {quoted(names[codes[row]])} a second time"
+        hint = "--id needs a column that names each row once"
+        raise table.error_at(int(np.flatnonzero(rows.kept)[row]), cause, hint)
 
 
 def attribute_of(rows: Rows, column: str, name: str) -> Attribute:

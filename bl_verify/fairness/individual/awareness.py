@@ -30,6 +30,8 @@ def on_given_pairs(
     top: int,
     rounding: float = ROUNDING,
 ) -> PairCheck:
+    if len(distances) and not _can_bind(distances, tolerance + rounding):
+        raise _cannot_fail(tolerance, "give smaller distances, or shrink them all with --scale L")
     excess = np.abs(chances[first] - chances[second]) - distances - tolerance
     broken = np.flatnonzero(excess > rounding)
     worst = []
@@ -49,11 +51,12 @@ class Distance:
             for a, weight in zip(features, weights, strict=True)
         ]
 
-    def between(self, some: slice, others: slice) -> Floats:
-        total = np.zeros((some.stop - some.start, others.stop - others.start))
+    def between(self, some: Ints, others: Ints | slice) -> Floats:
+        """The rows are paired by broadcasting."""
+        total = np.zeros(np.broadcast_shapes(some.shape, self._columns[0][0][others].shape))
         with np.errstate(over="ignore"):  # A distance too large to hold allows any difference.
             for values, ordered, weight in self._columns:
-                left, right = values[some, None], values[others]
+                left, right = values[some], values[others]
                 apart = weight * (np.abs(left - right) if ordered else left != right)
                 if self._norm == "chebyshev":
                     np.maximum(total, apart, out=total)
@@ -82,7 +85,7 @@ def on_all_pairs(
         progress(start, len(kinds), "comparing pairs")
         some = slice(start, min(start + height, len(kinds)))
         others = slice(0, int(lower[some.stop - 1]))
-        distances = distance.between(some, others)
+        distances = distance.between(np.arange(some.start, some.stop)[:, None], others)
         excess = ascending[some, None] - ascending[others] - distances - tolerance
         high, low = np.nonzero(excess > ROUNDING)
         violations += int(kinds.sizes[start + high] @ kinds.sizes[low])
@@ -91,7 +94,45 @@ def on_all_pairs(
             worst.append(UnfairPair(start + at[0], at[1], float(excess[at]), float(distances[at])))
         worst = sorted(worst, key=lambda pair: -pair.excess)[:top]
     pairs = len(chances) * (len(chances) - 1) // 2
+    if pairs and not violations and not _has_a_near_pair(features, weights, norm, tolerance):
+        hint = "say what a difference is worth with --weight COL=W, or shrink all with --scale L"
+        raise _cannot_fail(tolerance, hint)
     return PairCheck(pairs, violations, list(islice(_of_rows(worst, kinds, top), top)))
+
+
+def _can_bind(distances: Floats, slack: float) -> bool:
+    """Chances differ by 1 at most."""
+    return bool((distances + slack < 1).any())
+
+
+def _has_a_near_pair(
+    features: Sequence[Attribute], weights: Sequence[float], norm: str, tolerance: float
+) -> bool:
+    """Sorted by one feature, each row is compared with later ones until that feature parts them."""
+    order = sorted(range(len(features)), key=lambda at: -len(features[at].levels))
+    kinds, weights = Cells([features[at] for at in order]), [weights[at] for at in order]
+    if kinds.sizes.max() > 1:
+        return True
+    whole, leading = (Distance(norm, kinds.attributes[:n], weights[:n]) for n in (len(order), 1))
+    rows, slack, compared = np.arange(len(kinds)), tolerance + ROUNDING, 0
+    for step in range(1, len(kinds)):
+        rows = rows[rows + step < len(kinds)]
+        rows = rows[leading.between(rows, rows + step) + slack < 1]
+        if not len(rows):
+            break
+        if _can_bind(whole.between(rows, rows + step), slack):
+            return True
+        _require_feasible(compared := compared + len(rows), len(features))
+    return False
+
+
+def _cannot_fail(tolerance: float, hint: str) -> InputError:
+    distance = "distance plus the tolerance" if tolerance else "distance"
+    cause = (
+        f"every {distance} is 1 or more, and no two chances can differ by more than 1, "
+        "so the check of awareness cannot fail"
+    )
+    return InputError(cause, hint=hint)
 
 
 def _of_rows(pairs: Sequence[UnfairPair], kinds: Cells, most: int) -> Iterator[UnfairPair]:

@@ -13,8 +13,9 @@ from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.attributes.columns import (
     attribute_of,
     categorical_columns,
-    refuse_stray_words,
     require_apart,
+    require_distinct,
+    require_one_spelling,
 )
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.individual import awareness, people
@@ -24,6 +25,7 @@ from bl_verify.fairness.individual.pairs import PairCheck
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.reading import ReadingOptions, one_of, texts
 from bl_verify.fairness.tables.rows import Rows, read_rows
+from bl_verify.fairness.tables.scores import require_both_sides
 from bl_verify.fairness.tables.table import Table, open_table
 from bl_verify.fairness.tensors import as_numpy
 
@@ -98,6 +100,9 @@ def individual(
         checks["merit"] = never_favoured(favour, merits, tolerance, top)
     if not any(check.pairs for check in checks.values()):
         raise InputError("there is no pair of rows to compare, so nothing was checked")
+    if "merit" in checks and not checks["merit"].pairs:
+        cause = f"everyone has the same {quoted(str(merit))}, so the check of merit cannot fail"
+        raise InputError(cause, hint="use a column that varies")
     return PairChecks(checks, People(named_by, names, chances, merits), tolerance, rows.notes)
 
 
@@ -142,9 +147,10 @@ def _read(
         numeric=texts(merit),
         prediction=prediction,
     )
-    refuse_stray_words(table, rows, inferred)
+    require_both_sides(table, rows.one_sided)
+    require_one_spelling(table, rows, features, categorical)
     if id is not None:
-        people.require_distinct(table, rows, id)
+        require_distinct(table, rows, id)
     return rows
 
 

@@ -28,21 +28,6 @@ class GivenPairs(NamedTuple):
     rounding: float
 
 
-def require_distinct(table: Table, rows: Rows, column: str) -> None:
-    codes, names = rows.categorical[column]
-    if len(names) < len(codes):
-        row = _first_repeat(codes)
-        cause = f"column {quoted(column)} holds {quoted(names[codes[row]])} a second time"
-        hint = "--id needs a column that names each row once"
-        raise table.error_at(int(np.flatnonzero(rows.kept)[row]), cause, hint)
-
-
-def _first_repeat(keys: Ints) -> int:
-    is_first = np.zeros(len(keys), dtype=bool)
-    is_first[np.unique(keys, return_index=True)[1]] = True
-    return int(is_first.argmin())
-
-
 def from_matrix(given: Any, kept: Mask) -> GivenPairs:
     """A symmetric matrix, with a row and a column for each row of the table."""
     try:

@@ -24,6 +24,7 @@ from bl_verify.fairness.tensors import as_numpy
 Columns = str | int | Iterable[str | int] | None
 
 _HINTS = {
+    "categorical": "mend the column, or name it in `categorical` if its cells are categories",
     "missing": "give a finite value; in X, an `estimator` that takes NaN allows a missing one",
     "decimal": "convert the column to numbers",
 }
@@ -74,7 +75,9 @@ def without_gaps(protected: Sequence[Attribute]) -> list[Attribute]:
     return whole
 
 
-def features_for(mixture: Mixture, X: Any, owner: str, gaps: bool) -> list[Attribute]:
+def features_for(
+    mixture: Mixture, X: Any, owner: str, gaps: bool, allow_unseen: bool
+) -> list[Attribute]:
     """The mixture's columns: by name if both sides have names, and otherwise by position."""
     names, given = list(mixture.columns), column_names(X)
     if not given or (names == numbered("x", len(names)) and "x0" not in given):
@@ -86,7 +89,7 @@ def features_for(mixture: Mixture, X: Any, owner: str, gaps: bool) -> list[Attri
         if _are_doubles(columns) and not any(mixture.columns.values()):
             return [Attribute.of_numbers(name, column) for name, column in X.items()]
     with _opened(X, gaps) as table:
-        features, rows = read_features(table, mixture, keep_nan=gaps)
+        features, rows = read_features(table, mixture, allow_unseen, keep_nan=gaps)
     _warn(rows.notes)
     return features
 

@@ -23,6 +23,7 @@ from bl_verify.base.errors import InputError
 from bl_verify.base.progress import silent
 from bl_verify.fairness.arguments import whole
 from bl_verify.fairness.attributes.cells import Attribute, Floats, Mask
+from bl_verify.fairness.attributes.columns import refuse_identifiers
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.learning.arrays import (
     Columns,
@@ -56,6 +57,7 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     classifier that takes sample weights. X is an array of numbers or a data frame; a frame's
     columns of text, and those named as `categorical`, become a 0/1 column for each category.
     An `estimator` that asks for columns by name gets those, and it gets missing values as NaN.
+    A category that `fit` never saw is an error; with `allow_unseen`, it is none of the known ones.
 
     After `fit`: `violation_` is the largest violation found, `reached_` says whether that is
     within gamma, and `weights_` has the weight of each classifier in the mixture.
@@ -71,6 +73,7 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         depth: int | None = None,
         thresholds: int | None = None,
         categorical: Columns = None,
+        allow_unseen: bool = False,
         estimator: Any = None,
         validate: bool = False,
         rounds: int = DEFAULT_ROUNDS,
@@ -85,6 +88,7 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.depth = depth
         self.thresholds = thresholds
         self.categorical = categorical
+        self.allow_unseen = allow_unseen
         self.estimator = estimator
         self.validate = validate
         self.rounds = rounds
@@ -112,6 +116,7 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         regimen = Regimen(self.rounds, self.effort, self.polish, seed, self.estimator)
         with numpy_defaults():
             features = training_attributes(X, self.categorical, gaps=self.estimator is not None)
+            self._refuse_identifiers(features)
             classes, labels = _two_classes(y, len(features[0].codes))
             protected = self._protected(features, sensitive_features)
             mass = _mass(sample_weight, labels)
@@ -175,6 +180,13 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         fitted._hold(model)
         return fitted
 
+    def _refuse_identifiers(self, features: list[Attribute]) -> None:
+        """An `estimator` may have its own use for them, and cannot be saved."""
+        if self.estimator is None:
+            named = positions(self.categorical, [feature.name for feature in features])
+            others = (feature for at, feature in enumerate(features) if at not in named)
+            refuse_identifiers(others, "drop it from X; to keep it, name it in `categorical`")
+
     def _protected(self, features: list[Attribute], sensitive: Any) -> list[Attribute]:
         if self.protected is None and sensitive is None:
             return features
@@ -196,7 +208,8 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def _features(self, X: Any) -> list[Attribute]:
         check_is_fitted(self)
-        return features_for(self._model.mixture, X, type(self).__name__, self._takes_gaps)
+        mixture, owner = self._model.mixture, type(self).__name__
+        return features_for(mixture, X, owner, self._takes_gaps, self.allow_unseen)
 
 
 def _seed(random_state: object) -> int:

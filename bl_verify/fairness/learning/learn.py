@@ -15,10 +15,13 @@ from bl_verify.base.saving import FilePath, writes
 from bl_verify.display.figures import default_style, picture_format, save_figure
 from bl_verify.fairness.arguments import between
 from bl_verify.fairness.attributes.columns import (
+    identifier_notes,
     protected_columns,
     read_attributes,
+    refuse_identifiers,
     require_apart,
     require_both_classes,
+    require_one_spelling,
 )
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.learning.mixture import TrainedMixture, cannot_save
@@ -68,14 +71,14 @@ def learn(
 ) -> Learned:
     """Train a randomised classifier in which the auditor finds no violation above `gamma`.
 
-    `table` is a path, a pandas, Polars or Arrow frame, or a dict of columns. The `features` are
-    by default all columns but the label, less those in `exclude`. Of several gammas, the first
-    gives the model and the others are compared with it; `plot` adds some if there is only one.
-    `holdout` is the share of rows kept out of training. `estimator` is a scikit-learn classifier
-    that takes sample weights, to stand in for the linear one, which takes `polish` steps beyond
-    its logistic regression. `effort` multiplies the steps of each full audit. `validate` chooses
-    regularisation and a margin below gamma by cross-validation. The column `sample_weight` says
-    how much each row counts, and is no feature.
+    `table` is a path, a pandas, Polars or Arrow frame, or a dict of columns. The `features` are by
+    default all columns but the label, less those in `exclude`; an identifier must be named by one
+    or the other. Of several gammas, the first gives the model and the others are compared with it;
+    `plot` adds some if there is only one. `holdout` is the share of rows kept out of training.
+    `estimator` is a scikit-learn classifier that takes sample weights, to stand in for the linear
+    one, which takes `polish` steps beyond its logistic regression. `effort` multiplies the steps of
+    each full audit. `validate` chooses regularisation and a margin below gamma by cross-validation.
+    The column `sample_weight` says how much each row counts, and is no feature.
     """
     extras.require("data", "learning")
     from bl_verify.fairness.learning.learned import Learned
@@ -102,11 +105,17 @@ def learn(
         weight = None if sample_weight is None else opened.column(sample_weight)
         require_apart({"--label": label}, "--protected", protected)
         require_apart({"--label": label}, "--sample-weight", [weight] if weight else [])
+        by_default = not features
         features = _features(opened, label, weight, features, texts(exclude))
         used = list(dict.fromkeys([*features, *protected]))
         attributes, rows = read_attributes(opened, used, texts(categorical), label, weight=weight)
         hint = "a classifier needs rows of both; check --label and --positive"
         require_both_classes(opened, label, rows, hint)
+        require_one_spelling(opened, rows, protected, texts(categorical))
+    if by_default:
+        hint = "give --exclude {column}; to keep it, name it in --features"
+        refuse_identifiers((attributes[name] for name in features), hint)
+    rows.notes += identifier_notes(attributes.values())
     chosen = ([attributes[name] for name in names] for names in (features, protected))
     mass = np.ones(len(rows)) if rows.weights is None else in_proportion(rows.weights)
     sample = Population(next(chosen), next(chosen), rows.binary[label], mass)

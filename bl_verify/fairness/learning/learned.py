@@ -76,11 +76,12 @@ class Learned(Sectioned):
 
     @property
     def exit_code(self) -> int:
-        return 0 if self.reached else 1
+        return 0 if self.reached and not self._trial.fails_on_new_rows else 1
 
     def to_dict(self) -> dict[str, Any]:
         training = self._trial.scores.training
         return {
+            "ok": self.ok,
             "error": training.error,
             "fpr": training.fpr,
             "fnr": training.fnr,
@@ -120,8 +121,9 @@ class Learned(Sectioned):
         ]
         if above and held.chance:
             said.append(chance_text(held.chance))
-            if held.chance.exceeded and not trial.choice:
-                said.append(for_caller("With --validate, training aims at gamma on new rows."))
+        if trial.fails_on_new_rows:
+            advice = "" if trial.choice else " With --validate, training aims at gamma on new rows."
+            said.append(for_caller(f"Failed: gamma does not hold on the held-out rows.{advice}"))
         return said
 
     def _found(self, score: Score) -> str:
@@ -214,6 +216,7 @@ def _trial_fields(trial: Trial) -> dict[str, Any]:
     return {
         "gamma": trial.gamma,
         "reached": trial.reached,
+        "held_out_failed": trial.fails_on_new_rows,
         "rounds": trial.rounds,
         "classifiers": len(trial.mixture.weights),
         **_scores_fields(trial.scores),

@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Any, Protocol
 
 import numpy as np
@@ -55,31 +56,26 @@ class Mixture:
         decisions = (classifier.decide(values) for classifier in self.classifiers)
         return blend(zip(self.weights.tolist(), decisions, strict=True))
 
-    def draw(self, features: Sequence[Attribute], seed: int) -> Mask:
-        """One random decision for each row, from the seed and the row's own features.
+    def draw(
+        self, features: Sequence[Attribute], seed: int, ids: Sequence[str] | None = None
+    ) -> Mask:
+        """One random decision for each row, from the seed and the row's id, or else its features.
 
-        Neither the order of the rows nor the other rows matter, except that rows with equal
-        features draw apart, as the first, second and so on of their kind.
+        Neither the order of the rows nor the other rows matter, except that rows with no id and
+        equal features draw apart, as the first, second and so on of their kind.
         """
-        values = matrix(self.terms, features)
-        state = _scrambled(np.full(len(values), seed, dtype=np.uint64))
-        for column in values.T:
-            state = _scrambled(state ^ column.view(np.uint64))
-        order = np.argsort(state, kind="stable")
-        repeat = np.empty(len(state), dtype=np.uint64)
-        repeat[order] = np.arange(len(state)) - np.searchsorted(state[order], state[order])
+        state = _scrambled(np.full(len(features[0].codes), seed, dtype=np.uint64))
+        repeat = np.zeros(len(state), dtype=np.uint64)
+        if ids is not None:
+            digests = b"".join(blake2b(name.encode(), digest_size=8).digest() for name in ids)
+            state = _scrambled(state ^ np.frombuffer(digests, "<u8"))
+        else:
+            for column in matrix(self.terms, features).T:
+                state = _scrambled(state ^ column.view(np.uint64))
+            order = np.argsort(state, kind="stable")
+            repeat[order] = np.arange(len(state)) - np.searchsorted(state[order], state[order])
         uniform = (_scrambled(state ^ _scrambled(repeat)) >> np.uint64(11)) / 2.0**53
         return uniform < self.probabilities(features)
-
-    def unseen(self, features: Sequence[Attribute]) -> dict[str, list[str]]:
-        """For each column that has any, the categories that were not there in training."""
-        known = set(self.terms)
-        new = {
-            a.name: [category for category in a.levels if LinearTerm(a.name, category) not in known]
-            for a in features
-            if isinstance(a.levels, tuple)
-        }
-        return {name: categories for name, categories in new.items() if categories}
 
 
 def blend(weighted: Iterable[tuple[float, Mask]]) -> Floats:

@@ -52,6 +52,12 @@ class Trial(NamedTuple):
     def reached(self) -> bool:
         return self.scores.training.violation <= self.gamma
 
+    @property
+    def fails_on_new_rows(self) -> bool:
+        """Whether a held-out violation is above gamma, and chance does not explain it."""
+        held = self.scores.held_out
+        return bool(held and held.violation > self.gamma and held.chance and held.chance.exceeded)
+
 
 class Trials(NamedTuple):
     course: Course
@@ -73,6 +79,7 @@ class _Run:
     def __init__(self, rows: Population, held_out: Population | None, course: Course) -> None:
         self._course = course
         training = Training(rows, course.criterion, course.regimen)
+        training.auditor.require_exceedable(course.gammas[0])
         self._trainings = {course.regimen.regularisation: training}
         self._baseline = training.baseline()
         self._trained = training.sample, training.auditor

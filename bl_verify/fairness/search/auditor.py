@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from bl_verify.base.errors import InputError
 from bl_verify.fairness.attributes.cells import Attribute, Floats, Mask
 from bl_verify.fairness.search.family import Budget
 from bl_verify.fairness.search.rate_auditor import RateAuditor, Subgroup
@@ -52,6 +53,20 @@ class Auditor:
                 RateAuditor(rate, protected, labels, criterion, self.mass)
                 for rate in criterion.rates
             ]
+
+    def require_exceedable(self, gamma: float) -> None:
+        """A gate must be able to fail."""
+        most = max(rate.most_possible() for rate in self.rates)
+        if not most:
+            cause = "the counted rows are alike in every protected column, so no gamma can fail"
+            raise InputError(cause, hint="protect a column that varies among them")
+        if gamma >= most:
+            cause = (
+                f"gamma {gamma:g} cannot fail: whatever the predictions, "
+                f"no subgroup of these rows has a violation above {most:.3g}"
+            )
+            hint = "a violation is a gap in rates times the subgroup's share; give a smaller gamma"
+            raise InputError(cause, hint=hint)
 
     def worst(
         self, predictions: Floats, budget: Budget, seed: int, direction: str = "both"

@@ -84,6 +84,13 @@ class RateAuditor:
         # A weight of this much is a violation of 1.
         self.unit = float(self._mass_of(self.counted) * self._total)
 
+    def most_possible(self) -> float:
+        """No predictions give more: a subgroup with the share q of the counted rows has a
+        violation of at most q(1 - q) times their share of all rows. No subgroup splits a cell."""
+        sizes = np.bincount(self.family.cells.of_row, self.counted_mass)
+        q = max(0.5, float(sizes.max() / sizes.sum()))
+        return q * (1 - q) * float(self._mass_of(self.counted) / self._total)
+
     def outcomes(self, predictions: Floats) -> Floats:
         """What each counted row adds to the rate."""
         counted = predictions[self.counted]

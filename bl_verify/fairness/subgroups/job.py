@@ -14,10 +14,12 @@ from bl_verify.base.saving import FilePath, writes
 from bl_verify.claims.logics import tnorms_of
 from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.attributes.columns import (
+    identifier_notes,
     protected_columns,
     read_attributes,
     require_apart,
     require_both_classes,
+    require_one_spelling,
 )
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.search.auditor import Auditor
@@ -33,6 +35,7 @@ from bl_verify.fairness.subgroups.finding import SearchPlan, find
 from bl_verify.fairness.subgroups.outcome import WorstSubgroup
 from bl_verify.fairness.tables.reading import ReadingOptions, one_of, texts
 from bl_verify.fairness.tables.rows import for_each_row
+from bl_verify.fairness.tables.scores import require_both_sides
 from bl_verify.fairness.tables.table import open_table
 from bl_verify.fairness.tables.writing import write_csv
 
@@ -96,11 +99,17 @@ def subgroups(
         attributes, rows = read_attributes(
             opened, columns, texts(categorical), label, prediction, weight=weight
         )
+        if gamma is not None:
+            require_both_sides(opened, rows.one_sided)
+        require_one_spelling(opened, rows, columns, texts(categorical))
+        rows.notes += identifier_notes(attributes.values())
         labels = np.zeros(len(rows), dtype=bool) if label is None else rows.binary[label]
         if label is not None and metric != "positive_rate":
             hint = "check --label and --positive; --metric positive_rate needs no labels"
             require_both_classes(opened, label, rows, hint)
     auditor = Auditor(list(attributes.values()), labels, criterion, rows.weights)
+    if gamma is not None:
+        auditor.require_exceedable(gamma)
     finding = find(auditor, rows.prediction, plan, progress)
     if write_members is not None:
         members = for_each_row(finding.worst.members.astype(int), rows.kept)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.tables.names import listed, loose, quoted, tidy
@@ -55,13 +55,15 @@ def value_of(name: str) -> str:
     return {"true": "1", "false": "0"}.get(name.lower(), name)
 
 
-def respelled(names: Sequence[str], known: Collection[str]) -> list[str]:
-    """The names, each as `known` spells the same value if it has just one such spelling."""
+def respelled(
+    names: Sequence[str], known: Collection[str], key: Callable[[str], str] = value_of
+) -> list[str]:
+    """The names, each as `known` spells the same `key` if it has just one such spelling."""
     spellings: dict[str, list[str]] = {}
     if not set(names) <= set(known):
         for name in known:
-            spellings.setdefault(value_of(name), []).append(name)
-    alike = (spellings.get(value_of(name), []) if spellings else [] for name in names)
+            spellings.setdefault(key(name), []).append(name)
+    alike = (spellings.get(key(name), []) if spellings else [] for name in names)
     return [one[0] if len(one) == 1 else name for name, one in zip(names, alike, strict=True)]
 
 

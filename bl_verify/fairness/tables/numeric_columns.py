@@ -15,13 +15,13 @@ from bl_verify.fairness.tables.numbers import any_number, is_missing, number
 from bl_verify.fairness.tables.table import Table
 
 _THOUSANDS = r"^ *[-+]?[1-9][0-9]{0,2}\.[0-9]{3} *$"
+_MEASURED = re.compile(r"([$€£¥₹]?) ?[-+]?[0-9][0-9.,]* ?([$€£¥₹]|[^\W\d_]+|)")
+_FEW_CATEGORIES = 10
 _WHOLE = re.compile(r" *[-+]?[0-9]+ *")
 
 
-def read_numbers(
-    table: Table, column: str, required: bool, notes: list[str]
-) -> NDArray[np.float64] | None:
-    """A loaded column's numbers, NaN where one is missing; None for text, unless `required`."""
+def read_numbers(table: Table, column: str, required: bool) -> NDArray[np.float64] | None:
+    """A loaded column's numbers, NaN where one is missing; None for words, unless `required`."""
     mark = table.reading.decimal
     values: NDArray[np.float64] = np.array(table.plain_numbers(column, mark or "point"))
     if mark is None and not np.isfinite(values).all() and _plainly_has_commas(table, column):
@@ -41,8 +41,12 @@ def read_numbers(
         if required:
             hint = "write a finite number, or empty the cell and give --missing drop"
             raise table.error_at(row, cause, hint)
-        if words.mean() < 0.1:
-            notes.append(f"{cause}, so all its cells are read as categories")
+        if _are_measurements(cells):
+            hint = (
+                "write numbers alone, or empty the cell and give --missing drop; or give "
+                f"--categorical {quote(column)} if the cells are categories, with no order"
+            )
+            raise table.error_at(row, cause, hint)
         return None
     mark = mark or _decimal_mark(table, column, cells)
     parsed = np.array([number(cell, mark) for cell in cells], dtype=np.float64)
@@ -54,6 +58,18 @@ def read_numbers(
         raise table.error_at(row, cause, hint)
     values[odd] = parsed[codes[odd]]
     return values
+
+
+def _are_measurements(cells: list[str]) -> bool:
+    """Whether words stand among numbers, or are many numbers with one unit, as `$1,200` is.
+
+    As categories they would lose their order, and no search could find a range of them.
+    """
+    present = [cell.strip() for cell in cells if not is_missing(cell)]
+    if any(any_number(cell) is not None for cell in present):
+        return True
+    units = {found and found.groups() for found in map(_MEASURED.fullmatch, present)}
+    return len(present) > _FEW_CATEGORIES and len(units) == 1 and None not in units
 
 
 def _refuse_doubtful_points(table: Table, column: str, values: NDArray[np.float64]) -> None:

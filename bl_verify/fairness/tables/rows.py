@@ -80,14 +80,16 @@ def read_rows(
     most_categories: int | None = None,
     keep_nan: bool = False,
     keep_gaps: bool = False,
+    doubting: bool = True,
 ) -> Rows:
     """Read columns, named as the table spells them.
 
-    An `inferred` column is numeric if every cell is a number, unless its frame calls it
+    An `inferred` column is numeric unless it has only words, or its frame calls it
     categorical. The `prediction` is 0 or 1, after `--threshold` if there is one, or a chance with
     `--probabilities`. With `keep_nan`, a missing number is NaN and no fault, unless it is a
     `weight`. A column of `bins` is cut into categories. With `keep_gaps`, `--missing drop` leaves
-    out no row: the caller does, figure by figure, from `lacking`.
+    out no row: the caller does, figure by figure, from `lacking`. With `doubting`, categories that
+    may be slips get a note.
     """
     categorical, binary, numeric, inferred = map(list, (categorical, binary, numeric, inferred))
     categorical += [column for column in inferred if table.declared(column).is_categorical]
@@ -102,7 +104,7 @@ def read_rows(
     numbers = {}
     required = [*numeric, *weights, *(predictions if by_number else [])]
     for column in dict.fromkeys([*required, *inferred]):
-        values = read_numbers(table, column, column in required, rows.notes)
+        values = read_numbers(table, column, column in required)
         if values is None:
             categorical.append(column)
         else:
@@ -111,10 +113,11 @@ def read_rows(
             if column == weight or not keep_nan:
                 gaps.append(_Gap(column, np.isnan(values), keep))
     categories = {
-        column: _categories(table, column, rows, gaps, most_categories) for column in categorical
+        column: _categories(table, column, rows.notes if doubting else [], gaps, most_categories)
+        for column in categorical
     }
     for column, cuts in bins.items():
-        cut = read_numbers(table, column, True, rows.notes)
+        cut = read_numbers(table, column, True)
         assert cut is not None
         categories[column] = binned(cut, cuts)
         if table.reading.missing != "group":
@@ -155,13 +158,13 @@ def check_scores(table: Table, rows: Rows, column: str, scores: NDArray[np.float
 
 
 def _categories(
-    table: Table, column: str, rows: Rows, gaps: list[_Gap], most: int | None
+    table: Table, column: str, notes: list[str], gaps: list[_Gap], most: int | None
 ) -> Categories:
     cells, codes = table.cells(column)
     if most is not None and len(cells) > most:
         raise too_many_groups(table, [column], len(cells), most)
     meaning = read_categories(table, cells)
-    rows.notes += doubts(column, meaning.values())
+    notes += doubts(column, meaning.values())
     names = in_order(table, column, {name for name in meaning.values() if name is not None})
     position: dict[str | None, int] = {name: index for index, name in enumerate(names)}
     recoded = np.array([position.get(meaning[cell], -1) for cell in cells], dtype=np.intp)[codes]

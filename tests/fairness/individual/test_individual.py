@@ -28,7 +28,7 @@ def pairs(run, *flags):
 @pytest.mark.parametrize(
     ("flags", "worst"),
     [
-        (["--features", "x"], []),
+        (["--features", "x", "--scale", 0.9], []),
         (["--features", "x", "--scale", 0.2], [("bob", "ann", 0.3)]),
         (["--features", "x", "--weight", "x=0.15"], [("bob", "ann", 0.35), ("cy", "ann", 0.1)]),
         (["--features", "x", "--scale", 0.2, "--tolerance", 0.3], []),

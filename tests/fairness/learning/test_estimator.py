@@ -135,7 +135,7 @@ def test_it_warns_when_gamma_is_missed_or_a_category_is_new(fitted):
     with pytest.warns(ConvergenceWarning, match="gamma 0.002 was not reached"):
         assert not fair(rounds=1).fit(X, Y).reached_
     with pytest.warns(UserWarning, match="`other`, which the model never saw"):
-        fitted.predict(X.assign(race="other"))
+        copy.copy(fitted).set_params(allow_unseen=True).predict(X.assign(race="other"))
 
 
 def test_an_unfitted_estimator_has_nothing_to_save(tmp_path):

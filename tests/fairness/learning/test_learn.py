@@ -106,7 +106,7 @@ def test_nothing_of_the_held_out_rows_reaches_the_validated_model():
     table = pd.DataFrame({"x": range(60), "g": [0, 1, 1] * 20, "w": [1.0, 3, 2, 9] * 15})
     table["y"] = (table["x"] * 7 % 25 + table["x"] + 9 * table["g"] > 45).astype(int)
     given = {"protected": "g", "label": "y", "sample_weight": "w", "family": "conjunction"}
-    given |= {"gamma": 0.2, "rounds": 1, "validate": True}
+    given |= {"gamma": 0.1, "rounds": 1, "validate": True}
     whole = bl_verify.learn(table, holdout=0.3, **given)
     x = [Attribute.of_numbers("x", table["x"].to_numpy(float))]
     training, _ = Population(x, x, table["y"].to_numpy(bool), table["w"].to_numpy()).split(0.3, 0)
@@ -146,13 +146,15 @@ def test_gaps_and_new_categories_are_never_silent(run):
     result = run("learn", *flags, "--missing", "drop", "--write-predictions", "p.csv")
     assert "left out" in result.stdout
     assert Path("p.csv").read_text() == 'probability\n0.0\n""\n1.0\n0.0\n1.0\n'
-    outcome = bl_verify.predict("m.json", {"g": ["c", None], "x": [9, 1]}, missing="drop")
+    new = {"g": ["c", None], "x": [9, 1]}
+    outcome = bl_verify.predict("m.json", new, missing="drop", allow_unseen=True)
     assert outcome.predictions == [1, None]
     assert "`c`, which the model never saw" in str(outcome)
 
 
 def test_a_column_of_names_is_pointed_out():
-    learned = bl_verify.learn(pd.read_csv(LOANS)[:50], **GIVEN | {"exclude": (), "rounds": 1})
+    named = {"features": "applicant,income", "exclude": (), "rounds": 1}
+    learned = bl_verify.learn(pd.read_csv(LOANS)[:50], **GIVEN | named)
     assert "`applicant` has 50 categories in 50 rows" in str(learned)
 
 

@@ -289,13 +289,13 @@ def test_near_twins_are_pointed_out(saved):
 
 def test_inferred_columns_and_lines(saved):
     with open_table(
-        saved("Title\nx,y,z\n1,a,\n\n2.5,3,4\n7,b,5\n"), ["x"], {"missing": "drop"}
+        saved("Title\nx,y,z\n1,a,\n\n2.5,c,4\n7,b,5\n"), ["x"], {"missing": "drop"}
     ) as t:
         rows = read_rows(t, inferred=t.names)
         assert t.lines() == [3, 5, 6]
     assert rows.kept.tolist() == [False, True, True]
     assert {name: list(v) for name, v in rows.numeric.items()} == {"x": [2.5, 7], "z": [4, 5]}
-    assert rows.categorical["y"].names == ["3", "b"]
+    assert rows.categorical["y"].names == ["b", "c"]
 
 
 def test_a_name_may_hold_a_comma_or_differ_only_in_case(saved):
