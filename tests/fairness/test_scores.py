@@ -42,6 +42,7 @@ def invoke(run, tmp_path):
         ([90, 10, 20], "0.5", "--threshold 50", "50"),
         ([90, 0, 20, 30, 40], "50%", "--threshold 50", "50"),
         ([800, 400, 500], "60", "among the scores", "600"),
+        ([0.4, 0.1, 0.2], "0.5", "nobody is predicted positive", "0.4"),
     ],
 )
 def test_a_threshold_on_another_scale(invoke, job, scores, wrong, hint, right):
@@ -102,6 +103,20 @@ def test_risks_are_read_as_bad_news_when_that_is_said(invoke, bad, flags):
     a, b = json.loads(result.stdout)["groups"].values()
     assert (result.exit_code, a["positive_rate"], b["positive_rate"]) == (1, 0.9, 0.1)
     assert a["accuracy"] == b["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("favourable", "rate", "ok"), [(None, 0.9, True), ("negative", 0.1, False)]
+)
+def test_the_other_jobs_take_the_favourable_class_too(favourable, rate, ok):
+    table = {"g": ["a"] * 10 + ["b"] * 30, "p": [1] * 9 + [0] * 31, "m": [1] * 9 + [0] * 31}
+    options = {"prediction": "p", "favourable": favourable}
+    side = "lower" if favourable else "higher"
+    found = bl_verify.subgroups(
+        table, protected="g", metric="positive_rate", direction=side, shuffles=0, **options
+    )
+    assert found.worst["rate"] == pytest.approx(rate)
+    assert bl_verify.individual(table, merit="m", **options).ok == ok
 
 
 FOUR = "a,.9 / a,.2 / b,.8 / b,.1"

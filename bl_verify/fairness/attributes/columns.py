@@ -38,6 +38,7 @@ def read_attributes(
     prediction: str | None = None,
     keep_nan: bool = False,
     weight: str | None = None,
+    needs_label: bool = True,
 ) -> tuple[dict[str, Attribute], Rows]:
     """A column of numbers is ordered, unless its frame or the caller calls it `categorical`."""
     categorical = categorical_columns(table, categorical, columns)
@@ -51,6 +52,7 @@ def read_attributes(
         prediction=prediction,
         weight=weight,
         keep_nan=keep_nan,
+        needed=None if needs_label else [*columns, *filter(None, [prediction, weight])],
     )
     return {name: attribute_of(rows, name, name) for name in columns}, rows
 

@@ -126,7 +126,7 @@ def _read(table: Table, columns: Columns) -> Rows:
     }
     rows, value = gather_rows(table, **wanted), columns.value
     if rows is None or (value is not None and not in_unit_interval(rows.numeric[value])):
-        rows = read_rows(table, **wanted, keep_gaps=True)
+        rows = read_rows(table, **wanted, needed=())
         if value is not None:
             hint = "scale the column first, as by dividing it by its largest possible value"
             require_unit_interval(table, value, rows.numeric[value], hint)

@@ -22,7 +22,7 @@ from bl_verify.fairness.individual import awareness, people
 from bl_verify.fairness.individual.merit import by_label, never_favoured
 from bl_verify.fairness.individual.outcome import PairChecks, People
 from bl_verify.fairness.individual.pairs import PairCheck
-from bl_verify.fairness.tables.names import quoted
+from bl_verify.fairness.tables.names import listed, quoted
 from bl_verify.fairness.tables.reading import ReadingOptions, one_of, texts
 from bl_verify.fairness.tables.rows import Rows, read_rows
 from bl_verify.fairness.tables.scores import require_both_sides
@@ -70,6 +70,9 @@ def individual(
         raise InputError("--scale needs --features or --distances")
     if lower_is_better and merit is None:
         raise InputError("--lower-is-better needs --merit", hint="the other checks are symmetric")
+    if lower_is_better and reading.get("favourable") == "positive":
+        raise InputError("--lower-is-better and --favourable positive exclude each other")
+    lower_is_better = lower_is_better or reading.get("favourable") == "negative"
     one_of("--distance", distance, awareness.DISTANCES)
     scale, top = between("--scale", scale), whole("--top", top, 1, MOST_PAIRS_LISTED)
     tolerance = 0.0 if tolerance == 0 else between("--tolerance", tolerance, 1, "or 0, for none")
@@ -80,6 +83,7 @@ def individual(
         require_apart({"--prediction": prediction, "--id": id}, "--features", columns)
         weights = _weights(opened, columns, weight or {}, scale)
         rows = _read(opened, prediction, columns, texts(categorical), label, merit, id)
+        _require_own_rows(rows, {prediction, id}, [columns or distances, label, merit])
         names, named_by = people.names_of(opened, rows, id), "id" if id else opened.unit
     chances, checks = rows.prediction, dict[str, PairCheck]()
     if columns:
@@ -114,6 +118,14 @@ def _check_notions(
     if not features and distances is None and label is None and merit is None:
         hint = "give --features or --distances for awareness, or --label or --merit for merit"
         raise InputError("nothing to check", hint=hint)
+
+
+def _require_own_rows(rows: Rows, shared: set[str | None], notions: list[object]) -> None:
+    """A check must not lose rows for lack of a column that only another check needs."""
+    own = [column for column in rows.dropped_for if column not in shared]
+    if own and sum(notion is not None for notion in notions) > 1:
+        cause = f"rows with no value in {listed(own)} would be left out of the other checks too"
+        raise InputError(cause, hint="run each check on its own, or remove those rows first")
 
 
 def _weights(

@@ -96,21 +96,32 @@ def subgroups(
         require_apart({"--prediction": prediction}, "--protected", columns)
         roles = {"--prediction": prediction, "--label": label}
         require_apart(roles, "--sample-weight", [weight] if weight else [])
+        of_errors = metric != "positive_rate"
         attributes, rows = read_attributes(
-            opened, columns, texts(categorical), label, prediction, weight=weight
+            opened,
+            columns,
+            texts(categorical),
+            label,
+            prediction,
+            weight=weight,
+            needs_label=of_errors,
         )
         if gamma is not None:
             require_both_sides(opened, rows.one_sided)
         require_one_spelling(opened, rows, columns, texts(categorical))
         rows.notes += identifier_notes(attributes.values())
         labels = np.zeros(len(rows), dtype=bool) if label is None else rows.binary[label]
-        if label is not None and metric != "positive_rate":
+        if label is not None and of_errors:
             hint = "check --label and --positive; --metric positive_rate needs no labels"
             require_both_classes(opened, label, rows, hint)
     auditor = Auditor(list(attributes.values()), labels, criterion, rows.weights)
     if gamma is not None:
         auditor.require_exceedable(gamma)
-    finding = find(auditor, rows.prediction, plan, progress)
+    chances = rows.prediction
+    if reading.get("favourable") == "negative" and not of_errors:
+        chances = 1 - chances
+        rows.notes.append("the rates are those of a negative prediction, the favourable one")
+    finding = find(auditor, chances, plan, progress)
     if write_members is not None:
         members = for_each_row(finding.worst.members.astype(int), rows.kept)
         write_csv(write_members, ["member"], zip(members))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from shlex import quote
 from typing import Any, NamedTuple
@@ -43,8 +43,9 @@ class Categories(NamedTuple):
 class Rows:
     """The columns, by name, without the rows left out. `kept` has an entry for every input row.
 
-    `lacking` marks, by column, the rows that were kept without a value. `one_sided` says so if the
-    threshold puts every row in one class.
+    `lacking` marks, by column, the rows that were kept without a value, and `dropped_for` has the
+    columns whose gaps left rows out. `one_sided` says so if the threshold puts every row in
+    one class.
     """
 
     kept: NDArray[np.bool_]
@@ -55,6 +56,7 @@ class Rows:
     weights: NDArray[np.float64] | None = None
     notes: list[str] = field(default_factory=list)
     lacking: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
+    dropped_for: list[str] = field(default_factory=list)
     one_sided: str | None = None
 
     def __len__(self) -> int:
@@ -79,7 +81,7 @@ def read_rows(
     bins: Mapping[str, Sequence[float]] | None = None,
     most_categories: int | None = None,
     keep_nan: bool = False,
-    keep_gaps: bool = False,
+    needed: Collection[str] | None = None,
     doubting: bool = True,
 ) -> Rows:
     """Read columns, named as the table spells them.
@@ -87,9 +89,9 @@ def read_rows(
     An `inferred` column is numeric unless it has only words, or its frame calls it
     categorical. The `prediction` is 0 or 1, after `--threshold` if there is one, or a chance with
     `--probabilities`. With `keep_nan`, a missing number is NaN and no fault, unless it is a
-    `weight`. A column of `bins` is cut into categories. With `keep_gaps`, `--missing drop` leaves
-    out no row: the caller does, figure by figure, from `lacking`. With `doubting`, categories that
-    may be slips get a note.
+    `weight`. A column of `bins` is cut into categories. With `needed`, `--missing drop` leaves out
+    only the rows that lack one of those columns; the other gaps are in `lacking`. With `doubting`,
+    categories that may be slips get a note.
     """
     categorical, binary, numeric, inferred = map(list, (categorical, binary, numeric, inferred))
     categorical += [column for column in inferred if table.declared(column).is_categorical]
@@ -125,9 +127,11 @@ def read_rows(
     classes = _classes(table, [*([] if by_number else predictions), *binary], prediction, gaps)
     for column in categorical:
         refuse_totals(table, column, *categories[column], numbers, prediction)
-    kept = _settle_gaps(table, gaps, rows, keep_gaps)
+    kept = _settle_gaps(table, gaps, rows, needed)
     rows.categorical = {
-        column: Categories(codes, names) if rows.lacking else occurring(codes[kept], names)
+        column: Categories(codes[kept], names)
+        if column in rows.lacking
+        else occurring(codes[kept], names)
         for column, (codes, names) in categories.items()
     }
     rows.binary = {column: classes[column][kept] for column in binary}
@@ -205,23 +209,23 @@ def _classes(
 
 
 def _settle_gaps(
-    table: Table, gaps: list[_Gap], rows: Rows, keep_gaps: bool
+    table: Table, gaps: list[_Gap], rows: Rows, needed: Collection[str] | None
 ) -> NDArray[np.bool_] | slice:
-    """Refuse the first missing value, or leave out every row that has one."""
+    """Refuse the first missing value, or leave out every row that lacks a needed one."""
     gaps = [gap for gap in gaps if gap.rows.any()]
     if not gaps:
         return slice(None)
     if table.reading.missing != "drop":
         column, lacking, keep = min(gaps, key=lambda gap: int(gap.rows.argmax()))
         raise missing_error(table, column, int(lacking.argmax()), int(lacking.sum()), keep)
-    if keep_gaps:
-        for gap in gaps:
-            rows.lacking[gap.column] = gap.rows | rows.lacking.get(gap.column, False)
-        return slice(None)
-    for gap in gaps:
+    fatal = [gap for gap in gaps if needed is None or gap.column in needed]
+    for gap in fatal:
         rows.kept &= ~gap.rows
-    columns = sorted({gap.column for gap in gaps})
-    rows.notes += dropped_notes(table, len(rows), len(rows.kept), columns)
+    rows.dropped_for = sorted({gap.column for gap in fatal})
+    rows.notes += dropped_notes(table, len(rows), len(rows.kept), rows.dropped_for)
+    for column, lacking, _ in gaps:
+        if column not in rows.dropped_for:
+            rows.lacking[column] = lacking[rows.kept] | rows.lacking.get(column, False)
     return rows.kept
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bl_verify import InputError, individual, subgroups
 from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
 
 # The table is counted in one way if it has only classes, and in another if it has numbers.
@@ -49,6 +50,17 @@ def test_a_group_with_no_label_fails_only_a_gate_on_errors():
     result = audited(table, label="y", score="p", missing="drop", require=gates)
     assert [of["holds"] for of in result.requirements] == [True, False, False]
     assert result.groups["c"]["undefined"]["auc"] == "every row lacks a value that it needs"
+
+
+def test_no_other_job_drops_rows_for_a_label_that_it_does_not_need():
+    table = table_of(a=(9, 10), b=(4, 10))
+    table["y"] = [at % 2 if chosen else None for at, chosen in enumerate(table["p"])]
+    options = {"prediction": "p", "label": "y", "missing": "drop"}
+    found = subgroups(table, protected="g", metric="positive_rate", shuffles=0, **options)
+    assert found.worst["violation"] == pytest.approx(0.125)
+    with pytest.raises(InputError, match="no value in `y` would be left out of the other checks"):
+        individual(table, features="g", **options)
+    assert individual(table, **options)
 
 
 @pytest.mark.parametrize("weighted", [{}, {"sample_weight": "w"}])
