@@ -85,7 +85,7 @@ def _excerpt(file: TableFile) -> bytes:
         if len(start := start + block) >= _EXCERPT:
             break
     passages = _PASSAGE.findall(_NUMBERS.sub(b",", start[:_EXCERPT]))
-    return b"".join(filter(_is_beyond_ascii, passages))
+    return b"".join(passage for passage in passages if _is_beyond_ascii(passage))
 
 
 def _is_beyond_ascii(data: bytes) -> bool:
