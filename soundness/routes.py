@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
-from time import monotonic
 from typing import Any
 
 import numpy as np
 
 import bl_verify
+from bl_verify.base import budget
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
 from bl_verify.language.arguments import read_term
@@ -26,9 +26,9 @@ from bl_verify.numeric import Vectorised
 from bl_verify.prover.decisions import decide
 from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.routes import routes
+from bl_verify.prover.plain import routes
+from bl_verify.prover.solving.portfolio import Portfolio, Reply
 from bl_verify.prover.solving.solver import CVC5, NoAnswer, Solver
-from bl_verify.prover.solving.turns import Turns
 from bl_verify.prover.verdicts import Verdict
 from soundness import textbook
 from soundness.generator import Case, Generator
@@ -49,7 +49,8 @@ class Comparison:
         self.case, self.claim, self.tally = case, case.claim, tally
         self.generator = generator = Generator(Random(seed))
         statement = Statement(case.assumptions, (Goal(case.goal),))
-        self.decision = decide([statement], case.logic, monotonic() + _OUR_SECONDS)
+        with budget.timeout(_OUR_SECONDS):
+            self.decision = decide([statement], case.logic)
         self.verdict = self.decision.verdict
         tally[self.verdict] += 1
         names = variables(self.claim)
@@ -112,7 +113,10 @@ class Comparison:
         logics = {self.case.logic, BL} if self._is_drawn(_ENCODED_IN_BL) else {self.case.logic}
         proving = [r for logic in logics for r in routes(shape, logic) if r.proves]
         for route in proving:
-            for outcome in filter(None, Turns([route], monotonic() + _THEIR_SECONDS)):
+            replies: list[Reply] = []
+            with budget.optional(_THEIR_SECONDS * budget.SECOND):
+                Portfolio([route]).run(replies.append)
+            for outcome in replies:
                 self.tally["other encodings of refuted claims"] += 1
                 if not outcome.satisfiable:
                     yield f"refuted, but proved by {outcome.encoding.method}"
@@ -169,7 +173,8 @@ class Comparison:
         if self._is_drawn(_SIMPLIFIED):
             with suppress(NoClosedForm):
                 side = max(goal.args, key=lambda arg: len(subterms(arg)))
-                forms.append((side, closed_form(side, assumptions, tnorm, monotonic() + 1)))
+                with budget.timeout(_OUR_SECONDS):
+                    forms.append((side, closed_form(side, assumptions, tnorm)))
                 self.tally["closed forms derived"] += 1
         for _, point in self.samples[: 4 if len(forms) == 1 else None]:
             if evaluate(all_of(assumptions), tnorm, point) is True:

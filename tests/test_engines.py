@@ -4,7 +4,6 @@ import ast
 from collections import Counter
 from enum import Enum, StrEnum
 from fractions import Fraction
-from time import monotonic
 
 import pytest
 
@@ -24,7 +23,7 @@ ENGINES = {
     "semantics": lambda term, tnorm: evaluate(term, tnorm, POINT),
     "numpy": lambda term, tnorm: Vectorised(term, tnorm, ["X", "Y"])(0.375, 0.125),
     "closed forms": in_arithmetic,
-    "prover": lambda term, tnorm: search(apply(Op.LT, term, var("Y")), tnorm, monotonic() + 5),
+    "prover": lambda term, tnorm: search(apply(Op.LT, term, var("Y")), tnorm),
 }
 NEW_KIND = StrEnum("Kind", ["HAMACHER"]).HAMACHER
 NEW_OPERATION = Enum("Op", {"NAND": "nand"}).NAND

@@ -39,7 +39,7 @@ from soundness.routes import Comparison
         ("folds", 20),
         ("using", 10),
         ("quantifiers", 6),
-        ("growth", 6),
+        ("growth", 10),
         ("monoids", 5),
     ],
 )
@@ -137,7 +137,7 @@ def general_case(text, logic):
 
 
 def as_if_continuous(shape, _, is_likely_true):
-    return without_continuity.routes(shape, BL, is_likely_true=is_likely_true)
+    return without_continuity.continuous_routes(shape, BL, is_likely_true)
 
 
 def swapping(is_continuous, term, of_quantifier=normal_form._of_quantifier):

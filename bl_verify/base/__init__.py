@@ -1,1 +1,1 @@
-"""Errors, limits, deadlines, progress, decoding, saving and extras: what every job needs."""
+"""Errors, limits, budgets, progress, decoding, saving and extras: what every job needs."""

@@ -10,14 +10,12 @@ from bl_verify.logic.terms import Op, Term, apply
 from bl_verify.prover.decisions import Decision, decide
 
 
-def item_is_defined(item: Fairness, logic: Logic, deadline: float) -> Decision:
+def item_is_defined(item: Fairness, logic: Logic) -> Decision:
     """`proved` if each part is a truth value wherever the assumptions hold, and they can."""
-    return Questions(item, logic).decision(has_truth_values(item), deadline)
+    return Questions(item, logic).decision(has_truth_values(item))
 
 
-def term_is_defined(
-    term: Term, assumptions: tuple[Term, ...], logic: Logic, deadline: float
-) -> Decision:
+def term_is_defined(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Decision:
     """The same for any value. A term equals itself wherever it is defined."""
     itself = apply(Op.IFF if term.is_condition else Op.EQ, term, term)
-    return decide([Statement(assumptions, (Goal(itself),))], logic, deadline)
+    return decide([Statement(assumptions, (Goal(itself),))], logic)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from time import monotonic
 from typing import Any
 
-from bl_verify.base import limits
+from bl_verify.base import budget, limits
 from bl_verify.base.errors import InputError, described, did_you_mean
 from bl_verify.claims.logics import tnorms_of
 from bl_verify.claims.results.outcome import Evaluations
@@ -72,8 +71,9 @@ def _with_quantifiers(term: Term, tnorm: OneTNorm, values: dict[str, Any]) -> di
     from bl_verify.prover.quantifiers.evaluation import Point, Unevaluated
 
     try:
-        return Point(tnorm, values, monotonic() + limits.DEFAULT_TIMEOUT).trace(term)
-    except Unevaluated as failure:
+        with budget.timeout(limits.DEFAULT_TIMEOUT):
+            return Point(tnorm, values).trace(term)
+    except (Unevaluated, budget.Exhausted) as failure:
         cause = f"the value of a quantifier in {tnorm} was not found: {failure}"
         raise InputError(cause, hint="`bound` and `prove` take a longer --timeout") from None
 

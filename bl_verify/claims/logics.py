@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from bl_verify.base.errors import InputError
@@ -22,10 +21,11 @@ def logics_of(
     spellings: _Spellings,
     tnorms: Mapping[str, Any] | None = None,
     default: tuple[Logic, ...] = DEFAULT_LOGICS,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> tuple[Logic, ...]:
     """`tnorms` are those of the imported files."""
     logics = read_logics(spellings, default, tnorms)
-    return tuple(lawful(each) if isinstance(each, DefinedTNorm) else each for each in logics)
+    return tuple(lawful(x, timeout) if isinstance(x, DefinedTNorm) else x for x in logics)
 
 
 def tnorms_of(
@@ -35,13 +35,13 @@ def tnorms_of(
     return tuple(map(lawful, read_tnorms(spellings, tnorms)))
 
 
-def lawful(tnorm: OneTNorm) -> OneTNorm:
+def lawful(tnorm: OneTNorm, timeout: float = DEFAULT_TIMEOUT) -> OneTNorm:
     """The t-norm, ready for use; it is an error if its laws are not proved."""
     if not isinstance(tnorm, DefinedTNorm):
         return tnorm
-    from bl_verify.prover.left_continuous.admission import admission
+    from bl_verify.prover.left_continuous.verdicts import decide_tnorm
 
-    decision, tnorm = admission(tnorm, monotonic() + DEFAULT_TIMEOUT)
+    decision, tnorm = decide_tnorm(tnorm, timeout)
     if not tnorm.is_admitted:
         raise InputError(_why_not(tnorm, decision), hint="check its formulas and its parameters")
     return tnorm
@@ -51,9 +51,9 @@ def admitted(logic: Logic, timeout: float) -> Logic | str:
     """The logic of an item, ready for use; or why it is not. Its laws have their own time-out."""
     if not isinstance(logic, DefinedTNorm):
         return logic
-    from bl_verify.prover.left_continuous.admission import admission
+    from bl_verify.prover.left_continuous.verdicts import decide_tnorm
 
-    decision, tnorm = admission(logic, monotonic() + timeout)
+    decision, tnorm = decide_tnorm(logic, timeout)
     return tnorm if tnorm.is_admitted else _why_not(tnorm, decision)
 
 

@@ -40,7 +40,9 @@ def prove(
         run = certifying(run, timeout)
     assume = text_list(assume)
     reader = Reader(imports)
-    claim = reader.claim(expression, assume, logics_of(logic, reader.tnorms), sizes)
+    claim = reader.claim(
+        expression, assume, logics_of(logic, reader.tnorms, timeout=timeout), sizes
+    )
     results = Results(run_checks(checks_of_item(claim), run, progress=progress))
     if report is not None:
         from bl_verify.claims.pictures.files import write_claim_report

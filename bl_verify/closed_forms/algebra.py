@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sympy.polys.domains import QQ
 from sympy.polys.rings import PolyRing
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.closed_forms.length import length
 from bl_verify.language.printer import show
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const, subterms, variables
@@ -38,9 +38,8 @@ class _Quotient(NamedTuple):
 class Polynomials:
     """`names` gives the order in which variables are written."""
 
-    def __init__(self, names: list[str], deadline: float) -> None:
+    def __init__(self, names: list[str]) -> None:
         self._rank = {name: at for at, name in enumerate(names)}
-        self._deadline = deadline
         self._quotients: dict[Term, _Quotient | None] = {}
         self._tidied: dict[Term, Term] = {}
         self._written: dict[tuple[tuple[Term, ...], Polynomial], Term] = {}
@@ -119,7 +118,7 @@ class Polynomials:
         return min(options, key=lambda sides: sum(map(length, sides)))
 
     def _read(self, term: Term) -> _Quotient | None:
-        clock.check(self._deadline)
+        budget.check()
         if term not in self._quotients:
             unknowns = sorted(unknowns_of(term), key=self.position)
             try:
@@ -132,7 +131,7 @@ class Polynomials:
 
     def _lowest_terms(self, top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
         if not bottom.is_ground:
-            top, bottom = clock.run_until(self._deadline, lambda: top.cancel(bottom))
+            top, bottom = budget.watched(lambda: top.cancel(bottom))
         if bottom.is_ground:
             return top.quo_ground(bottom.LC), bottom.ring.one
         return (-top, -bottom) if _at_centre(bottom) < 0 else (top, bottom)
@@ -147,7 +146,7 @@ class Polynomials:
             if len(rest) > _MOST_TO_FACTOR or _is_plainly_irreducible(rest):
                 found += [(rest.primitive()[1], 1)]
             elif not rest.is_ground:
-                found += clock.run_until(self._deadline, lambda: _irreducibles(rest))
+                found += budget.watched(lambda: _irreducibles(rest))
             self._factored[key] = [(-f if _at_centre(f) < 0 else f, k) for f, k in found]
         return self._factored[key]
 

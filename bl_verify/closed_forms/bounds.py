@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
-from time import monotonic
 from typing import Any
 
+from bl_verify.base import budget
 from bl_verify.closed_forms.curves import Piece, borders, pieces_through, value_at
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
 from bl_verify.closed_forms.length import length
@@ -22,10 +22,11 @@ from bl_verify.logic.terms import (
     const,
     substitute,
 )
+from bl_verify.prover.answers import Answer, Impossible, Undecided
 from bl_verify.prover.definedness import defined
 from bl_verify.prover.optimum import infimum, simplest, supremum
 from bl_verify.prover.quantifiers.parameters import exception
-from bl_verify.prover.search import Answer, Impossible, Undecided, search
+from bl_verify.prover.search import search
 
 _FIRST = [Fraction(1, 2), Fraction(1, 3), Fraction(2, 3), Fraction(1, 5), Fraction(4, 5)]
 _MOST_SAMPLES = 120
@@ -33,21 +34,19 @@ _0, _1 = Fraction(0), Fraction(1)
 
 
 def bound_in_terms_of(
-    parameter: Term, formula: Term, premise: Term, logic: Logic, deadline: float, *, is_upper: bool
+    parameter: Term, formula: Term, premise: Term, logic: Logic, *, is_upper: bool
 ) -> tuple[Term, bool | None]:
     """It is the best bound at each value of the parameter for which the premise can be met.
 
     The second result is whether it is attained at each of them, if that is decided.
     """
-    return _Curve(parameter, formula, premise, logic, deadline, is_upper).proved()
+    return _Curve(parameter, formula, premise, logic, is_upper).proved()
 
 
 class _Curve:
-    def __init__(
-        self, k: Term, formula: Term, premise: Term, logic: Logic, deadline: float, is_upper: bool
-    ) -> None:
+    def __init__(self, k: Term, formula: Term, premise: Term, logic: Logic, is_upper: bool) -> None:
         self.k, self.formula, self.premise, self.logic = k, formula, premise, logic
-        self.deadline, self.is_upper = deadline, is_upper
+        self.is_upper = is_upper
         # The bound at some values of the parameter; None where the premise cannot be met.
         self.samples: dict[Fraction, Any] = {}
         self.is_missed = False
@@ -77,9 +76,7 @@ class _Curve:
         near = sorted(self.pieces, key=lambda piece: max(piece.first - k, k - piece.last))
         guesses = (value_at(piece.term, k) for piece in near[:2] if piece.is_confirmed)
         likely = [each for each in guesses if each is not None]
-        found = (supremum if self.is_upper else infimum)(
-            formula, premise, self.logic, self.deadline, likely
-        )
+        found = (supremum if self.is_upper else infimum)(formula, premise, self.logic, likely)
         if found and (found.value is None or isinstance(found.value, float)):
             raise NoClosedForm(f"at {self.k.value} = {k}, {found.reason or 'there is no bound'}")
         self.samples[k] = found and found.value
@@ -127,11 +124,12 @@ class _Curve:
         """A value of the parameter at which the form is no bound, or not the best one."""
         within, short = (Op.LE, Op.SUB) if self.is_upper else (Op.GE, Op.ADD)
         is_bound = all_of([defined(form), apply(within, self.formula, form)])
-        answer = search(all_of([self.premise, apply(Op.NOT, is_bound)]), self.logic, self.deadline)
+        answer = search(all_of([self.premise, apply(Op.NOT, is_bound)]), self.logic)
         if not isinstance(answer, Impossible):
             return answer, None
         if not self.is_missed:
-            missed = self._nowhere(apply(Op.EQ, self.formula, form))
+            with budget.allow(budget.share(1 / 4)):
+                missed = self._nowhere(apply(Op.EQ, self.formula, form))
             if isinstance(missed, Impossible):
                 return missed, True
         gap = fresh_variable()
@@ -141,15 +139,14 @@ class _Curve:
     def _nowhere(self, condition: Term, *positive: Term) -> Answer:
         """A value of the parameter at which the premise can be met, but not with the condition."""
         possible = all_of([*(apply(Op.GT, x, ZERO) for x in positive), self.premise])
-        until = self.deadline if positive else (monotonic() + self.deadline) / 2
         impossible, shared = all_of([self.premise, condition]), [self.k, *positive]
-        return exception(possible, impossible, shared, self.logic, until, self.tnorms)
+        return exception(possible, impossible, shared, self.logic, self.tnorms)
 
     def _tidied(self, form: Term) -> Term:
         """With `min` and `max` for cases, where that is proved to be the same."""
         if form.op is Op.IF:
-            with suppress(NoClosedForm):
-                tidy = closed_form(form, (), GODEL, (monotonic() + self.deadline) / 2)
+            with suppress(NoClosedForm), budget.timeout(budget.seconds_left() / 2):
+                tidy = closed_form(form, (), GODEL)
                 return min(tidy, form, key=length)
         return form
 

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import takewhile
-from time import monotonic
 from typing import NamedTuple
 
-from bl_verify.base import clock, limits
-from bl_verify.base.clock import Overdue
+from bl_verify.base import budget, limits
+from bl_verify.base.budget import Exhausted
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.closed_forms.algebra import Polynomials
 from bl_verify.closed_forms.connectives import in_arithmetic, written_out
@@ -36,10 +35,11 @@ from bl_verify.logic.terms import (
     var,
     variables,
 )
+from bl_verify.prover.answers import Found, Impossible
 from bl_verify.prover.decisions import holds
 from bl_verify.prover.definedness import defined
-from bl_verify.prover.repeatable import search_repeatably
-from bl_verify.prover.search import Found, Impossible
+from bl_verify.prover.search import search
+from bl_verify.prover.solving.solver import Z3
 
 # A large term gets fewer rounds: about `_EFFORT` divided by its symbols.
 _MOST_ROUNDS, _EFFORT = 40, 2_500
@@ -49,6 +49,7 @@ _MOST_SHRINKING = 10
 _SHARE_TO_SEARCH, _SMALL = 0.5, 30
 # After this share, the rest is only written out, so that there is time to prove it.
 _SHARE_TO_SIMPLIFY = 0.8
+_STEPS_FOR_A_FIT = 2 * budget.SECOND
 _LATE = "its share of the time ran out; a longer time-out may give a shorter form"
 _ROOTS = "a part with a square root was only written out"
 _UNPROVED = "no shorter form of one part could be proved"
@@ -65,14 +66,16 @@ class Form(NamedTuple):
     unsimplified: str | None
 
 
-def closed_form(term: Term, assumptions: tuple[Term, ...], logic: Logic, deadline: float) -> Term:
-    return derived_form(term, assumptions, logic, deadline).term
+def closed_form(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Term:
+    return derived_form(term, assumptions, logic).term
 
 
-def derived_form(term: Term, assumptions: tuple[Term, ...], logic: Logic, deadline: float) -> Form:
+def derived_form(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Form:
     """A term without connectives, proved to be defined and to equal this one under the assumptions.
 
-    The term must be defined there itself. `deadline` is a `time.monotonic` instant.
+    The term must be defined there itself.
+
+    sympy counts no steps, so here the time is shared out by the clock.
     """
     if not has_one_value(term, logic):
         raise NoClosedForm(f"its value depends on the t-norm, and {logic} stands for all of them")
@@ -83,24 +86,27 @@ def derived_form(term: Term, assumptions: tuple[Term, ...], logic: Logic, deadli
             assumptions = tuple(spelled_out(each, logic) for each in assumptions)
     except InputError as error:
         raise NoClosedForm(error.cause) from None
-    if _has_roots(term, *assumptions):
-        return _around_roots(term, assumptions, logic, deadline)
-    if isinstance(logic, OneTNorm):
-        tnorm, usable = logic, assumptions
-    else:  # Whatever holds under some of the assumptions holds under all.
-        tnorm, usable = GODEL, tuple(takewhile(lambda a: has_one_value(a, logic), assumptions))
     try:
-        derivation = _Derivation(term, usable, tnorm, deadline)
-        form = derivation.form()
+        derive = _around_roots if _has_roots(term, *assumptions) else _without_roots
+        return derive(term, assumptions, logic)
     except TooLarge as error:
         raise NoClosedForm(error.cause) from None
     except RecursionError:
         raise NoClosedForm("the closed form is nested too deeply; derive its parts apart") from None
-    except Overdue:
+    except Exhausted:
         raise NoClosedForm("the time ran out while deriving the closed form") from None
-    if not is_proved(term, form, assumptions, derivation.steps, logic, deadline):
+
+
+def _without_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Form:
+    if isinstance(logic, OneTNorm):
+        tnorm, usable = logic, assumptions
+    else:  # Whatever holds under some of the assumptions holds under all.
+        tnorm, usable = GODEL, tuple(takewhile(lambda a: has_one_value(a, logic), assumptions))
+    derivation = _Derivation(term, usable, tnorm)
+    form = derivation.form()
+    if not is_proved(term, form, assumptions, derivation.steps, logic):
         late = "the time ran out before the closed form was proved"
-        raise NoClosedForm(late if monotonic() >= deadline else "no closed form could be proved")
+        raise NoClosedForm(late if budget.is_exhausted() else "no closed form could be proved")
     return Form(form, derivation.unsimplified)
 
 
@@ -108,7 +114,7 @@ def _has_roots(*terms: Term) -> bool:
     return any(part.op is Op.SQRT for part in subterms(*terms))
 
 
-def _around_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic, deadline: float) -> Form:
+def _around_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Form:
     """A root has no exact value at most points, so a variable stands for it meanwhile."""
 
     def roots(part: Term) -> list[Term]:
@@ -119,9 +125,9 @@ def _around_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic, deadl
         unit = unit_valued(part)
         names = {root: var(f"~{at}") for at, root in enumerate(roots(part))}
         outer = substitute(part, names)
-        if unit.issuperset(names) and holds(equal(outer, outer), usable, logic, deadline):
+        if unit.issuperset(names) and holds(equal(outer, outer), usable, logic):
             back = {name: apply(Op.SQRT, derived(root.args[0])) for root, name in names.items()}
-            inner, why = derived_form(outer, usable, logic, deadline)
+            inner, why = derived_form(outer, usable, logic)
             unsimplified.append(why)
             return substitute(inner, back)
         unsimplified.append(_ROOTS)
@@ -129,7 +135,7 @@ def _around_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic, deadl
 
     unsimplified: list[str | None] = []
     usable = tuple(takewhile(lambda each: not roots(each), assumptions))
-    if not holds(equal(term, form := derived(term)), assumptions, logic, deadline):
+    if not holds(equal(term, form := derived(term)), assumptions, logic):
         raise NoClosedForm("no closed form with its square roots could be proved")
     return Form(form, next(filter(None, unsimplified), None))
 
@@ -140,21 +146,18 @@ def has_one_value(term: Term, logic: Logic) -> bool:
 
 
 class _Derivation:
-    def __init__(
-        self, root: Term, assumptions: tuple[Term, ...], tnorm: OneTNorm, deadline: float
-    ) -> None:
+    def __init__(self, root: Term, assumptions: tuple[Term, ...], tnorm: OneTNorm) -> None:
         self._root, self._tnorm = root, tnorm
-        began = monotonic()
-        self._hurry = began + _SHARE_TO_SEARCH * (deadline - began)
-        self._deadline = began + _SHARE_TO_SIMPLIFY * (deadline - began)
+        self._seconds = budget.seconds_left()
+        Z3.forget()  # The points that z3 finds shape the form.
         self.unsimplified: str | None = None
         self._premise = in_arithmetic(all_of(assumptions), tnorm)
         self.steps = [(term, len(term.args)) for term in subterms(*assumptions)]
         names = sorted(variables(root, *assumptions), key=_reading_order)
         if len(variables(root)) > limits.CLOSED_FORM_SYMBOLS:
             raise _too_long()
-        self._sample = Sample(names, self._premise, self._deadline)
-        self._algebra = Polynomials(names, self._deadline)
+        self._sample = Sample(names, self._premise)
+        self._algebra = Polynomials(names)
         self._extrema = Extrema(self._algebra)
         self._links = _inner_links(root, tnorm)
 
@@ -170,7 +173,7 @@ class _Derivation:
                     simplified[form] = self._simplified(form)
                 form = simplified[form]
             if symbols(form) > limits.CLOSED_FORM_SYMBOLS:
-                raise Overdue if self.unsimplified == _LATE else _too_long()
+                raise Exhausted if self.unsimplified == _LATE else _too_long()
             forms[term] = form
         return forms[self._root]
 
@@ -191,15 +194,17 @@ class _Derivation:
         """Built anew; failing that, pruned in its own shape; and failing that, as it is."""
         if symbols(target) > _MOST_SHRINKING * limits.CLOSED_FORM_SYMBOLS:
             raise _too_long()
+        left = budget.seconds_left()
         try:
-            if monotonic() > self._hurry and symbols(target) > _SMALL:
-                self.unsimplified = _LATE
-            elif form := self._fitted(target, Fitting.best):
-                return form
-            else:
-                self.unsimplified = self.unsimplified or _UNPROVED
-            return self._fitted(target, Fitting.in_own_shape) or target
-        except Overdue:
+            with budget.timeout(left - (1 - _SHARE_TO_SIMPLIFY) * self._seconds):
+                if left < (1 - _SHARE_TO_SEARCH) * self._seconds and symbols(target) > _SMALL:
+                    self.unsimplified = _LATE
+                elif form := self._fitted(target, Fitting.best):
+                    return form
+                else:
+                    self.unsimplified = self.unsimplified or _UNPROVED
+                return self._fitted(target, Fitting.in_own_shape) or target
+        except Exhausted:
             self.unsimplified = _LATE
             return target
 
@@ -211,10 +216,11 @@ class _Derivation:
                 return form
             right = all_of([defined(form), equal(target, form)])
             wrong = all_of([self._premise, defined(target), apply(Op.NOT, right)])
-            answer = search_repeatably(wrong, self._deadline)
+            with budget.allow(_STEPS_FOR_A_FIT):
+                answer = search(wrong, GODEL, polish=False)
             if isinstance(answer, Impossible):
                 return form
-            clock.check(self._deadline)
+            budget.check()
             if not isinstance(answer, Found):
                 break
             values = answer.witness.values

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from time import monotonic
 
+from bl_verify.base import budget
 from bl_verify.closed_forms.connectives import written_out
 from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic, OneTNorm
 from bl_verify.logic.terms import CONNECTIVES, Op, Term, apply, chain, var
-from bl_verify.prover.decisions import holds, validity
+from bl_verify.prover.decisions import Validity, holds
 from bl_verify.prover.verdicts import Verdict
 
-_DIRECT_SECONDS = 3.0
+# Of the time-out.
+_SHARE_FOR_ONE_QUERY = 0.15
 
 
 def equal(term: Term, form: Term) -> Term:
@@ -25,7 +26,6 @@ def is_proved(
     assumptions: tuple[Term, ...],
     steps: Iterable[tuple[Term, int]],
     logic: Logic,
-    deadline: float,
 ) -> bool:
     """Whether the form is proved to be defined, and to equal the term, under the assumptions.
 
@@ -34,15 +34,16 @@ def is_proved(
     operands. What remains to prove is that the term is defined and that each connective was
     written out rightly, since z3 has already proved each simplification that followed.
     """
-    until = min(monotonic() + _DIRECT_SECONDS, (monotonic() + deadline) / 2)
-    verdict = validity([Statement(assumptions, (Goal(equal(term, form)),))], logic, until).verdict
+    statement = Statement(assumptions, (Goal(equal(term, form)),))
+    with budget.allow(budget.share(_SHARE_FOR_ONE_QUERY)):
+        verdict = Validity([statement], logic).decide().verdict
     if verdict is not Verdict.UNKNOWN:
         return verdict is Verdict.PROVED
     if not isinstance(logic, OneTNorm):
-        return holds(equal(term, form), assumptions, logic, deadline)
+        return holds(equal(term, form), assumptions, logic)
     rules = dict.fromkeys(_rule(step, count, logic) for step, count in steps if _is_written(step))
-    return holds(equal(term, term), assumptions, logic, deadline) and all(
-        holds(rule, (), logic, deadline) for rule in rules
+    return holds(equal(term, term), assumptions, logic) and all(
+        holds(rule, (), logic) for rule in rules
     )
 
 

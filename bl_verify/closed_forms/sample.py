@@ -12,7 +12,7 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
-from bl_verify.base import clock, limits
+from bl_verify.base import budget, limits
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.semantics import evaluate
@@ -46,8 +46,8 @@ def _order(left: Column, right: Column, start: int, known: Order) -> Order:
 class Sample:
     """`misleading` holds comparisons that went wrong at an irrational point, which is not kept."""
 
-    def __init__(self, names: list[str], premise: Term, deadline: float) -> None:
-        self._names, self._premise, self._deadline = names, premise, deadline
+    def __init__(self, names: list[str], premise: Term) -> None:
+        self._names, self._premise = names, premise
         self._points = [dict(zip(names, p, strict=True)) for p in _draws(len(names), _POINTS)]
         self.misleading: set[Term] = set()
         self._columns: dict[Term, Column] = {}
@@ -79,11 +79,11 @@ class Sample:
             return evaluate(apply(Op.EQ, *comparison.args), GODEL, values) is True
 
         comparisons = [term for term in subterms(form) if term.op in COMPARISONS]
-        self.misleading |= clock.run_until(self._deadline, lambda: set(filter(meets, comparisons)))
+        self.misleading |= budget.watched(lambda: set(filter(meets, comparisons)))
         return len(self.misleading) > known
 
     def column(self, root: Term) -> Column:
-        clock.check(self._deadline)
+        budget.check()
         if not self._is_known(root):
             for term in subterms(root, operands=lambda t: () if self._is_known(t) else t.args):
                 if not self._is_known(term):
@@ -110,7 +110,7 @@ class Sample:
         return term in self._columns and len(self._columns[term]) == len(self._points)
 
     def _extend(self, term: Term) -> None:
-        clock.check(self._deadline)
+        budget.check()
         column = self._columns.setdefault(term, [])
         start = len(column)
         if term.op is Op.VAR:

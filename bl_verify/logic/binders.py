@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from bl_verify.base.clock import check_limit
+from bl_verify.base.budget import check
 from bl_verify.logic.terms import Op, Term, apply, bottom_up
 
 
@@ -61,7 +61,7 @@ def bound(root: Term) -> Term:
         is_same = args == term.args and value is term.value
         new[key] = term if is_same else apply(term.op, *args, value=value)
         if not len(new) % _STRIDE:
-            check_limit()
+            check()
     return new[root, 0, 0]
 
 
@@ -84,7 +84,7 @@ def opened(term: Term, values: tuple[Term, ...]) -> tuple[Term, ...]:
             args = tuple(new[arg, inner] for arg in part.args)
             new[key] = part if args == part.args else apply(part.op, *args, value=part.value)
             if not len(new) % _STRIDE:
-                check_limit()
+                check()
     return tuple(new[root, 0] for root in term.args)
 
 

@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import compress, count
 from typing import NamedTuple
 
-from bl_verify.base import clock, limits
+from bl_verify.base import budget, limits
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.binders import Named, bound, opened, outermost
 from bl_verify.logic.logics import GODEL
@@ -129,12 +129,12 @@ def unroll(op: Op, terms: list[Term]) -> Term:
 
 def written_out(root: Term, longest: int = limits.INDEX) -> Term:
     """The term with each fold unrolled whose ranges are known, and not longer than this."""
-    budget = count()
+    operations = count()
     done: dict[Term, Term] = {}
 
     def step(term: Term, args: list[Term]) -> Term:
-        if (spent := next(budget)) % 500 == 499:
-            clock.check_limit()
+        if (spent := next(operations)) % 500 == 499:
+            budget.check()
         if spent > limits.EXPANSION:
             raise TooLarge(f"it expands past the limit of {limits.EXPANSION:,} operations")
         if term.op is Op.QUANTIFIED:

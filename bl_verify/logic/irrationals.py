@@ -14,7 +14,7 @@ from math import ceil, floor, isqrt, prod
 from typing import Any
 
 from bl_verify.base import limits
-from bl_verify.base.clock import check_limit
+from bl_verify.base.budget import check
 from bl_verify.base.errors import TooLarge
 
 # Two whole numbers, between which a number lies once it is multiplied by 2^bits.
@@ -120,7 +120,7 @@ class _Compound(Irrational):
     def ends(self, bits: int) -> Ends:
         if bits not in self._known:
             for part in self._parts(lambda part: bits not in part._known):
-                check_limit()
+                check()
                 part._known[bits] = part._of_operands(bits)
         return self._known[bits]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, subterms
 
 # The least and the greatest value that a formula can have, or None if nothing is known.

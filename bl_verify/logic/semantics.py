@@ -13,7 +13,7 @@ from math import isqrt
 from typing import Any, NamedTuple, assert_never
 
 from bl_verify.base import limits
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.base.errors import TooLarge, Unsupported
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.defined import formula_of

@@ -15,9 +15,10 @@ from typing import Any, TypeVar
 from weakref import KeyedRef
 
 from bl_verify.base import limits
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced, spend
 
 T = TypeVar("T")
+_STEPS_A_WALK, _STEPS_A_VISIT = 5, 3
 
 
 class Op(Enum):
@@ -290,6 +291,7 @@ def subterms(*roots: Term, operands: Callable[[Term], Iterable[Term]] | None = N
             finished = stack.pop()[0]
             if finished is not None:
                 done[finished] = None
+    spend(_STEPS_A_WALK + _STEPS_A_VISIT * len(done))
     return list(done)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from time import monotonic
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from math import inf
 from typing import Any, NamedTuple
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.base.errors import Place, TooLarge
 from bl_verify.language import explanation
 from bl_verify.language.printer import show
@@ -15,13 +16,16 @@ from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.semantics import Undefined
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply
+from bl_verify.prover.answers import LATE, Cases, Cause, Found, Impossible, Undecided
 from bl_verify.prover.definedness import defined
 from bl_verify.prover.evidence import Evidence, with_role
-from bl_verify.prover.search import Answer, Found, Guess, Impossible, Undecided, exclude, search
+from bl_verify.prover.leaves import Guess
+from bl_verify.prover.search import exclude, question
 from bl_verify.prover.verdicts import Counterexample, Verdict
 from bl_verify.prover.witnesses.counterexamples import Replay
 
 _DEFINED, _GOAL, _MET = "definedness", "a goal", "whether the assumptions can be met"
+_FIRST_TURN = budget.SECOND / 2
 
 
 class Decision(NamedTuple):
@@ -36,11 +40,12 @@ class Decision(NamedTuple):
     operand: Term | None = None
     size: int | None = None
     evidence: Evidence = ()
+    # Whether it is undecided only because the budget ran out.
+    is_late: bool = False
 
-    @property
-    def is_late(self) -> bool:
-        """Whether it is undecided for lack of time alone."""
-        return self.verdict is Verdict.UNKNOWN and "the time ran out" in (self.reason or "")
+    @classmethod
+    def undecided(cls, answer: Undecided, doubt: str = "") -> Decision:
+        return cls(Verdict.UNKNOWN, "z3", doubt + answer.reason, is_late=answer.cause is Cause.LATE)
 
     def after(self, evidence: Evidence) -> Decision:
         """This decision, resting on some earlier evidence too."""
@@ -62,63 +67,85 @@ class Decision(NamedTuple):
         }
 
 
-def decide(statements: Iterable[Statement], logic: Logic, deadline: float) -> Decision:
+TOO_LATE = Decision.undecided(LATE)
+
+
+def decide(statements: Iterable[Statement], logic: Logic) -> Decision:
     """Decide statements that must all hold. They are vacuous if none's assumptions can be met."""
     statements = list(statements)
-    decision = validity(statements, logic, deadline)
+    decision = Validity(statements, logic).decide()
     if decision.verdict is Verdict.PROVED:
-        return unless_vacuous(decision, statements, logic, deadline)
+        return unless_vacuous(decision, statements, logic)
     return decision
 
 
-def proof_of(
-    condition: Term, assumptions: Iterable[Term], logic: Logic, deadline: float
-) -> Evidence | None:
+def proof_of(condition: Term, assumptions: Iterable[Term], logic: Logic) -> Evidence | None:
     """The evidence that the condition is defined and true under the assumptions, if it is found."""
     claim = apply(Op.IMPLIES, all_of(assumptions), condition)
     evidence: Evidence = ()
-    for part, role in ((defined(claim), _DEFINED), (claim, _GOAL)):
-        if part is not ALWAYS:
-            answer = exclude(apply(Op.NOT, part), logic, deadline)
-            if not isinstance(answer, Impossible):
-                return None
-            evidence += with_role(answer.evidence, role)
-    return evidence
+    with suppress(budget.Exhausted):
+        for part, role in ((defined(claim), _DEFINED), (claim, _GOAL)):
+            if part is not ALWAYS:
+                answer = exclude(apply(Op.NOT, part), logic)
+                if not isinstance(answer, Impossible):
+                    return None
+                evidence += with_role(answer.evidence, role)
+        return evidence
+    return None
 
 
-def holds(condition: Term, assumptions: Iterable[Term], logic: Logic, deadline: float) -> bool:
-    return proof_of(condition, assumptions, logic, deadline) is not None
+def holds(condition: Term, assumptions: Iterable[Term], logic: Logic) -> bool:
+    return proof_of(condition, assumptions, logic) is not None
 
 
-def validity(
-    statements: list[Statement], logic: Logic, deadline: float, *, guess: Guess = "meanwhile"
-) -> Decision:
-    """Look for a point where something is undefined, and then for one where a goal fails."""
-    try:
-        with clock.limit(deadline):
-            questions = _questions(statements)
-    except clock.Overdue:
-        return Decision(Verdict.UNKNOWN, "z3", "the time ran out")
-    ask = partial(search, logic=logic, guess=guess)
-    answers = _first_found([condition for _, _, condition in questions], ask, deadline)
-    asked = list(zip(questions, answers, strict=True))
-    evidence = tuple(
-        obligation
-        for (statement, goal, _), answer in asked
-        for obligation in with_role(answer.evidence, _role(_GOAL if goal else _DEFINED, statement))
-    )
-    for (statement, goal, _), answer in asked:
-        if isinstance(answer, Found):
-            return _failure(statement, goal, answer).after(tuple(o for o in evidence if o.settled))
-    for (statement, goal, _), answer in asked:
-        if isinstance(answer, Undecided):
-            reason = answer.reason if goal else f"it may be ill-defined: {answer.reason}"
-            undecided = Decision(Verdict.UNKNOWN, "z3", reason, goal=goal, size=statement.size)
-            return undecided.after(evidence)
-    methods = dict.fromkeys(
-        a.method for (_, goal, _), a in asked if goal and isinstance(a, Impossible)
-    )
-    return Decision(Verdict.PROVED, f"z3: {'; '.join(methods)}", evidence=evidence)
+class Validity:
+    """Is there a point where something is undefined, or else one where a goal fails?"""
+
+    def __init__(
+        self, statements: list[Statement], logic: Logic, guess: Guess = "meanwhile"
+    ) -> None:
+        self._statements, self._logic, self._guess = statements, logic, guess
+
+    @cached_property
+    def _questions(self) -> list[tuple[Statement, Goal | None, Term]]:
+        return _questions(self._statements)
+
+    @cached_property
+    def _cases(self) -> Cases:
+        found = (question(each, self._logic, guess=self._guess) for *_, each in self._questions)
+        return Cases(found, _FIRST_TURN)
+
+    def decide(self) -> Decision:
+        """If the decision is late, this goes on from where it was when it is called again."""
+        try:
+            return self._decision()
+        except budget.Exhausted:
+            return TOO_LATE
+        except RecursionError:
+            return Decision(Verdict.UNKNOWN, "z3", "its quantifiers are nested too deeply")
+
+    def _decision(self) -> Decision:
+        asked = list(zip(self._questions, self._cases.answers(), strict=True))
+        evidence = tuple(
+            each
+            for (statement, goal, _), answer in asked
+            for each in with_role(answer.evidence, _role(_GOAL if goal else _DEFINED, statement))
+        )
+        for (statement, goal, _), answer in asked:
+            if isinstance(answer, Found):
+                with budget.allow(inf, extra=True):
+                    failed = failure(statement, goal, answer)
+                return failed.after(tuple(each for each in evidence if each.settled))
+        is_late = any(isinstance(x, Undecided) and x.cause is Cause.LATE for _, x in asked)
+        for (statement, goal, _), answer in asked:
+            if isinstance(answer, Undecided):
+                unknown = Decision.undecided(answer, "" if goal else "it may be ill-defined: ")
+                unknown = unknown._replace(goal=goal, size=statement.size, is_late=is_late)
+                return unknown.after(evidence)
+        methods = dict.fromkeys(
+            a.method for (_, goal, _), a in asked if goal and isinstance(a, Impossible)
+        )
+        return Decision(Verdict.PROVED, f"z3: {'; '.join(methods)}", evidence=evidence)
 
 
 def _questions(statements: list[Statement]) -> list[tuple[Statement, Goal | None, Term]]:
@@ -144,14 +171,12 @@ def _role(role: str, statement: Statement) -> str:
     return role if statement.size is None else f"{role}, at size {statement.size}"
 
 
-def unless_vacuous(
-    proved: Decision, statements: list[Statement], logic: Logic, deadline: float
-) -> Decision:
+def unless_vacuous(proved: Decision, statements: list[Statement], logic: Logic) -> Decision:
     """The decision stands if some point meets some statement's assumptions."""
     premises = [all_of(statement.assumptions) for statement in statements]
     if ALWAYS in premises:
         return proved
-    answers = _first_found(premises, partial(search, logic=logic, polish=False), deadline)
+    answers = Cases((question(x, logic, polish=False) for x in premises), _FIRST_TURN).answers()
     evidence = proved.evidence + tuple(
         obligation
         for statement, answer in zip(statements, answers, strict=True)
@@ -161,36 +186,12 @@ def unless_vacuous(
         return proved._replace(evidence=tuple(each for each in evidence if each.settled))
     for answer in answers:
         if isinstance(answer, Undecided):
-            reason = f"it may be vacuous: {answer.reason}"
-            return Decision(Verdict.UNKNOWN, "z3", reason, evidence=evidence)
+            return Decision.undecided(answer, "it may be vacuous: ").after(evidence)
     reason = "no values meet the assumptions, so it says nothing"
     return Decision(Verdict.VACUOUS, "z3", reason, evidence=evidence)
 
 
-def _first_found(
-    conditions: list[Term], ask: Callable[..., Answer], deadline: float
-) -> list[Answer]:
-    """Search each in turn until one has a solution. A hard one must leave time for the others."""
-    answers: list[Answer] = [Undecided("the time ran out")] * len(conditions)
-    cut_short: list[int] = []
-    for at, condition in enumerate(conditions):
-        left = deadline - monotonic()
-        if left <= 0:
-            return answers
-        until = deadline if at == len(conditions) - 1 and not cut_short else deadline - left / 2
-        answers[at] = ask(condition, deadline=until)
-        if isinstance(answers[at], Found):
-            return answers
-        if isinstance(answers[at], Undecided) and until <= monotonic() and until < deadline:
-            cut_short.append(at)
-    for at in cut_short:
-        answers[at] = ask(conditions[at], deadline=deadline)
-        if isinstance(answers[at], Found):
-            break
-    return answers
-
-
-def _failure(statement: Statement, goal: Goal | None, found: Found) -> Decision:
+def failure(statement: Statement, goal: Goal | None, found: Found) -> Decision:
     """Replay the witness on the statement as it was written, and say what goes wrong."""
     premise = all_of(statement.assumptions)
     for each in [goal] if goal else statement.goals:

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import count
 from math import floor, inf
-from time import monotonic
 from typing import Any, NamedTuple
 
+from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.logics import Logic, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, is_quantified
 from bl_verify.logic.ranges import intervals
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import ALWAYS, ONE, ZERO, Op, Term, all_of, apply, const, var, variables
+from bl_verify.prover.answers import LATE, Answer, Found, Impossible, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.quantifiers.parameters import exception, hint
 from bl_verify.prover.quantifiers.pinning import Pins
-from bl_verify.prover.search import Answer, Found, Impossible, Undecided, search
+from bl_verify.prover.search import search
 
 # Each time that the enclosure gets this narrow, an irrational value is guessed.
 _WIDTHS = [Fraction(1, 10**digits) for digits in (8, 12, 18, 26, 40, 60)]
-_ROUNDS_BEFORE_ASKING, _FEW_VARIABLES, _SECONDS_TO_ASK = 2, 4, 0.3
+_ROUNDS_BEFORE_ASKING, _FEW_VARIABLES, _STEPS_TO_ASK = 2, 4, budget.SECOND / 3
+# Of the time-out, for one guess. A hard one must leave time for others.
+_SHARE_FOR_A_GUESS = 1 / 5
 _LARGE, _HUGE = 10**6, 10**100
 
 
@@ -39,23 +43,25 @@ class Optimum(NamedTuple):
 
 
 def supremum(
-    formula: Term, premise: Term, logic: Logic, deadline: float, guesses: Iterable[Any] = ()
+    formula: Term, premise: Term, logic: Logic, guesses: Iterable[Any] = ()
 ) -> Optimum | None:
     """Over the points that meet the premise, and the t-norms of the logic; None if none does.
 
     The formula must be defined at each of them.
     """
-    narrowing = _Narrowing(formula, premise, logic, deadline)
+    narrowing = _Narrowing(formula, premise, logic)
     try:
         return narrowing.run(list(guesses))
     except _Stuck as stuck:
         return Optimum(None, (narrowing.low, narrowing.high), reason=str(stuck))
+    except budget.Exhausted:
+        return Optimum(None, (narrowing.low, narrowing.high), reason=LATE.reason)
 
 
 def infimum(
-    formula: Term, premise: Term, logic: Logic, deadline: float, guesses: Iterable[Any] = ()
+    formula: Term, premise: Term, logic: Logic, guesses: Iterable[Any] = ()
 ) -> Optimum | None:
-    found = supremum(apply(Op.NEG, formula), premise, logic, deadline, (-x for x in guesses))
+    found = supremum(apply(Op.NEG, formula), premise, logic, (-x for x in guesses))
     return found and found._replace(
         value=None if found.value is None else -found.value,
         between=(-found.between[1], -found.between[0]),
@@ -83,8 +89,8 @@ class _Stuck(Exception):
 class _Narrowing:
     """The supremum is proved to lie from `low` to `high`, which are fractions or infinite."""
 
-    def __init__(self, formula: Term, premise: Term, logic: Logic, deadline: float) -> None:
-        self.formula, self.premise, self.logic, self.deadline = formula, premise, logic, deadline
+    def __init__(self, formula: Term, premise: Term, logic: Logic) -> None:
+        self.formula, self.premise, self.logic = formula, premise, logic
         self.low: Any
         self.high: Any
         self.low, self.high = -inf, inf
@@ -92,7 +98,7 @@ class _Narrowing:
         self._tried: set[Any] = set()
 
     def run(self, guesses: list[Any]) -> Optimum | None:
-        answer = search(self.premise, self.logic, self.deadline, polish=False)
+        answer = search(self.premise, self.logic, polish=False)
         if isinstance(answer, Impossible):
             return None
         if isinstance(answer, Undecided):
@@ -144,8 +150,8 @@ class _Narrowing:
         greatest = Quantified(Op.MAX, tuple(free), scaled, self.premise).closed()
         reached = all_of([self.premise, apply(Op.EQ, share, scaled), apply(Op.LE, greatest, share)])
         for condition in (reached, apply(Op.EQ, share, greatest)):
-            until = monotonic() + min(_SECONDS_TO_ASK, (self.deadline - monotonic()) / 8)
-            answer = hint(condition, self._best.tnorm, until)
+            with budget.allow(_STEPS_TO_ASK):
+                answer = hint(condition, self._best.tnorm)
             if isinstance(answer, Found):
                 return low + (high - low) * answer.witness.values[share.value]
             if isinstance(answer, Undecided):
@@ -159,8 +165,9 @@ class _Narrowing:
             if trial > _LARGE and "no bound" not in self._tried:
                 self._tried.add("no bound")
                 small = fresh_variable()
-                if self._always_passes(small, apply(Op.MUL, small, self.formula), ONE):
-                    return Optimum(inf, (inf, inf), attained=False)
+                with budget.allow(budget.share(_SHARE_FOR_A_GUESS)):
+                    if self._always_passes(small, apply(Op.MUL, small, self.formula), ONE):
+                        return Optimum(inf, (inf, inf), attained=False)
             if (trial := 2 * trial**2) > _HUGE:
                 raise _Stuck("no bound was found, nor a proof that there is none")
         trial = Fraction(1)
@@ -170,11 +177,9 @@ class _Narrowing:
         return None
 
     def _ask(self, relation: Op, number: Any, *, polish: bool = False) -> Answer:
-        """One hard question must leave time for others."""
         pins = Pins()
         condition = all_of([self.premise, apply(relation, self.formula, pins.exact(number))])
-        until = monotonic() + (self.deadline - monotonic()) / 2
-        return search(all_of([pins.condition, condition]), self.logic, until, polish=polish)
+        return search(all_of([pins.condition, condition]), self.logic, polish=polish)
 
     def _exceeds(self, number: Fraction) -> bool:
         if isinstance(answer := self._compared(number), Undecided):
@@ -205,6 +210,11 @@ class _Narrowing:
         if guess in self._tried or not (self.low == -inf or self.low <= guess):
             return None
         self._tried.add(guess)
+        with budget.allow(budget.share(_SHARE_FOR_A_GUESS)), suppress(budget.Exhausted):
+            return self._proved(guess, polish)
+        return None
+
+    def _proved(self, guess: Any, polish: bool) -> Optimum | None:
         if guess != self.high and not isinstance(self._compared(guess), Impossible):
             return None
         reached = self._ask(Op.GE, guess, polish=polish and isinstance(guess, Fraction))
@@ -224,6 +234,6 @@ class _Narrowing:
         """Whether x passes the bound at some point, however small this variable is."""
         given = all_of([pins.condition if pins else ALWAYS, apply(Op.GT, small, ZERO)])
         passes = all_of([self.premise, apply(Op.GT, x, bound)])
-        shared, until = [var(x) for x in variables(given)], (monotonic() + self.deadline) / 2
+        shared = [var(x) for x in variables(given)]
         likely = [self._best.tnorm] if self._best else []
-        return isinstance(exception(given, passes, shared, self.logic, until, likely), Impossible)
+        return isinstance(exception(given, passes, shared, self.logic, likely), Impossible)

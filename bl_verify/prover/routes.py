@@ -13,7 +13,6 @@ from bl_verify.logic.logics import (
     BASE_LOGICS,
     GODEL,
     LUKASIEWICZ,
-    MTL,
     PRODUCT,
     Component,
     DefinedTNorm,
@@ -55,11 +54,12 @@ _FEW_UNKNOWNS, _SOME_UNKNOWNS = 4, 16
 
 
 class Refinable(Protocol):
-    """A script that has too many models, and lemmas to add as they turn up."""
+    """A script that has too many models, and lemmas to add as they turn up.
+
+    If `refine` is cut short, it may be begun again.
+    """
 
     is_faithful: bool
-    # Whether `refine` can take long, and may be begun again if it outlasts a whole turn.
-    may_be_interrupted: bool
 
     @property
     def has_cases(self) -> bool: ...
@@ -247,12 +247,8 @@ def _weight(shape: Shape) -> int:
     return max(weights.values())
 
 
-def routes(shape: Shape, logic: Logic, *, is_likely_true: bool = False) -> list[Route]:
-    """The ways to decide the condition, cheapest first."""
-    if isinstance(logic, DefinedTNorm) or logic == MTL:
-        from bl_verify.prover.left_continuous.routes import routes_without_continuity
-
-        return routes_without_continuity(shape, logic, is_likely_true)
+def continuous_routes(shape: Shape, logic: Logic, is_likely_true: bool = False) -> list[Route]:
+    """The ways to decide the condition in BL or in an ordinal sum, cheapest first."""
     first, rest = _usual_routes(shape, logic)
     if not (relaxed := _linearised_routes(shape, logic)) or shape.unknowns <= _FEW_UNKNOWNS:
         return [*first, *rest, *relaxed]
@@ -331,7 +327,7 @@ def _in_one_tnorm(shape: Shape, tnorm: TNorm) -> list[Route]:
 
 
 def _without_arithmetic(shape: Shape, logic: Logic) -> list[Route]:
-    pure = [] if shape.is_pure else routes(Shape(shape.without_arithmetic()), logic)
+    pure = [] if shape.is_pure else continuous_routes(Shape(shape.without_arithmetic()), logic)
     return [Route(partial(_opaque, route), proves=True) for route in pure if route.proves]
 
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from time import monotonic
 
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError
 from bl_verify.claims.runner.claims import check_claim
 from bl_verify.language.logics import read_tnorms
@@ -93,7 +93,9 @@ class SizeComparison:
         if isinstance(general, Statement) and not (self.is_for_every_n or self.case.used):
             self.tally["other encodings of refuted claims"] += 1
             prover = FoldProver(general, self.claim.sizes, self.case.logic)
-            if not prover.prove(monotonic() + _OUR_SECONDS / 2):
+            with budget.timeout(_OUR_SECONDS / 2):
+                obstacle = prover.prove()
+            if not obstacle:
                 yield f"{self.verdict}, but proved from the laws of folds"
 
     def semantics(self) -> Iterator[str]:

@@ -1,14 +1,13 @@
 """Closed forms: right everywhere, short, and never late."""
 
 from fractions import Fraction
-from time import monotonic
 
 import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.closed_forms import connectives, derivation, proof
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
@@ -22,6 +21,7 @@ from bl_verify.logic.terms import CONNECTIVES, ONE, subterms
 from bl_verify.prover.decisions import holds
 from bl_verify.prover.definedness import defined
 from tests import strategies
+from tests.budgets import within
 
 POINTS = st.lists(strategies.points(), min_size=6, max_size=6)
 
@@ -29,7 +29,7 @@ POINTS = st.lists(strategies.points(), min_size=6, max_size=6)
 def derived(text, logic, *assume):
     reader = Reader(["axioms/fairness.bl"])
     assumptions, (term,) = reader.under(assume, text)
-    return closed_form(term, assumptions, logic, monotonic() + 60)
+    return within(60, closed_form, term, assumptions, logic)
 
 
 def by_sympy(expression, point):
@@ -61,7 +61,7 @@ def test_the_connectives_written_out_agree_with_the_exact_semantics(term, tnorm,
 )
 def test_closed_forms_and_sympy_agree_with_the_exact_semantics(term, tnorm, points):
     # With its own definedness assumed, even a wild term has a closed form, unless it has no value.
-    form = closed_form(term, (defined(term),), tnorm, monotonic() + 60)
+    form = within(60, closed_form, term, (defined(term),), tnorm)
     assert not any(part.op in CONNECTIVES for part in subterms(form))
     text, expression = read_term(show(form)), to_sympy(form)
     for point in points:
@@ -125,12 +125,12 @@ def test_assumptions_shorten_the_form(text, assume, expected):
 def test_other_tnorms_have_closed_forms(logic):
     [tnorm] = read_tnorms(logic)
     form = derived("F_gen(S, E)", tnorm)
-    assert holds(proof.equal(read_term("F_gen(S, E)"), form), (), tnorm, monotonic() + 60)
+    assert holds(proof.equal(read_term("F_gen(S, E)"), form), (), tnorm)
 
 
-@pytest.mark.parametrize("direct_seconds", [3.0, 0.0], ids=["in one query", "step by step"])
-def test_a_wrong_form_is_never_returned(monkeypatch, direct_seconds):
-    monkeypatch.setattr(proof, "_DIRECT_SECONDS", direct_seconds)
+@pytest.mark.parametrize("share", [3.0, 0.0], ids=["in one query", "step by step"])
+def test_a_wrong_form_is_never_returned(monkeypatch, share):
+    monkeypatch.setattr(proof, "_SHARE_FOR_ONE_QUERY", share)
     assert show(derived("e_inf(S, E)", PRODUCT)) == "if S = 0 then 0 else E"
     # The paper's own slip, which is wrong only at S = 0.
     monkeypatch.setattr(connectives, "_e_inf", lambda s, e, tnorm: e)
@@ -138,9 +138,9 @@ def test_a_wrong_form_is_never_returned(monkeypatch, direct_seconds):
         derived("e_inf(S, E)", PRODUCT)
 
 
-@pytest.mark.parametrize("direct_seconds", [3.0, 0.0], ids=["in one query", "step by step"])
-def test_an_ill_defined_term_has_no_form(monkeypatch, direct_seconds):
-    monkeypatch.setattr(proof, "_DIRECT_SECONDS", direct_seconds)
+@pytest.mark.parametrize("share", [3.0, 0.0], ids=["in one query", "step by step"])
+def test_an_ill_defined_term_has_no_form(monkeypatch, share):
+    monkeypatch.setattr(proof, "_SHARE_FOR_ONE_QUERY", share)
     for text in ("X / X", "X + Y & 0"):
         with pytest.raises(NoClosedForm):
             derived(text, PRODUCT)
@@ -163,10 +163,10 @@ def test_a_form_past_the_limit_is_refused():
 
 def test_a_passed_deadline_stops_the_work():
     with pytest.raises(NoClosedForm, match="the time ran out"):
-        closed_form(read_term("X -> Y"), (), PRODUCT, monotonic())
+        within(0, closed_form, read_term("X -> Y"), (), PRODUCT)
 
 
 def test_sympy_itself_is_stopped_at_the_deadline():
     x, y = sympy.symbols("x y")
-    with pytest.raises(clock.Overdue):
-        clock.run_until(monotonic() + 0.05, lambda: sympy.factor(x**4000 * y - y**3001 + x + 1))
+    with pytest.raises(budget.Exhausted):
+        within(0.05, budget.watched, lambda: sympy.factor(x**4000 * y - y**3001 + x + 1))

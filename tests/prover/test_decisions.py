@@ -1,22 +1,23 @@
 import csv
 from fractions import Fraction
 from functools import cache
-from time import monotonic
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bl_verify
+from bl_verify.base import budget
 from bl_verify.language.arguments import read_term
 from bl_verify.language.logics import read_tnorms
+from bl_verify.logic import algebraic
 from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import BASE_LOGICS, BL
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import Op, apply
 from bl_verify.prover.decisions import decide, holds
-from bl_verify.prover.witnesses import replay
 from tests import strategies
+from tests.budgets import with_work, within
 from tests.folders import CASES
 
 LOGICS = ("Godel", "Product", "Lukasiewicz", "BL")
@@ -184,17 +185,21 @@ def test_a_tnorm_is_shown_only_if_it_can_be_read_back():
 
 
 def test_replaying_irrational_values_keeps_to_the_time(monkeypatch):
-    monkeypatch.setattr(replay, "_GRACE_SECONDS", -60)
+    def late(*_):
+        budget._meter.deadline = 0
+        return real_root(*_)
+
+    real_root = algebraic.real_root
+    monkeypatch.setattr(algebraic, "real_root", late)
     (result,) = bl_verify.prove("X & X != 1/2", logic="Product")
-    assert result.verdict == "unknown"
-    assert "while replaying" in result.reason
+    assert (result.verdict, result.reason[:16]) == ("unknown", "the time ran out")
 
 
 @pytest.mark.parametrize(
     ("text", "expected"), [("X <= 1", True), ("X < 1", False), ("X / X >= 0", False)]
 )
 def test_holds_needs_definedness_and_truth(text, expected):
-    assert holds(read_term(text), [], BL, monotonic() + 20) is expected
+    assert within(20, holds, read_term(text), [], BL) is expected
 
 
 @cache
@@ -216,7 +221,7 @@ def near_laws(kind):
 def test_the_prover_agrees_with_the_exact_semantics(logic, kind, data):
     logic = data.draw(strategies.ordinal_sums()) if logic == "a sum" else logic
     claim = data.draw(strategies.conditions(kind) | near_laws(kind))
-    decision = decide([Statement((), (Goal(claim),))], logic, monotonic() + 1)
+    decision = with_work(1, decide, [Statement((), (Goal(claim),))], logic)
     if example := decision.counterexample:
         value = evaluate(claim, *read_tnorms(example.tnorm), example.values)
         assert value is False if decision.verdict == "refuted" else isinstance(value, Undefined)
@@ -241,7 +246,7 @@ def test_at_a_fixed_point_the_prover_finds_the_exact_value(term, tnorm, point):
         (Op.NE, BL, "refuted"),
     ):
         statement = Statement(there, (Goal(apply(op, term, exact)),))
-        assert decide([statement], logic, monotonic() + 20).verdict == expected
+        assert within(20, decide, [statement], logic).verdict == expected
 
 
 def rows(path):

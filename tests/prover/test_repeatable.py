@@ -1,30 +1,49 @@
-"""The witness that a closed form is fitted to must not depend on what z3 did before."""
+"""A result depends neither on the clock nor, once z3 has forgotten, on what it did before."""
 
-from time import monotonic
+from itertools import count
 
+import pytest
+
+import bl_verify
+from bl_verify.base import budget
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import GODEL
-from bl_verify.prover.repeatable import search_repeatably
-from bl_verify.prover.search import Found, Impossible, Undecided, search
-from bl_verify.prover.solving import steps
+from bl_verify.prover.answers import Found
+from bl_verify.prover.search import search
+from bl_verify.prover.solving.solver import Z3
 
 CONDITION = "abs(a - b) + abs(c - d) + min(a, e, f) = max(b, c) + 0.13 and a != b and f > 0"
 
 
 def ask(text):
-    return search_repeatably(read_term(text), monotonic() + 60)
+    Z3.forget()
+    return search(read_term(text), GODEL, polish=False)
 
 
 def test_the_witness_is_the_same_whatever_came_before():
     first = ask(CONDITION)
     assert isinstance(first, Found)
     for size in range(2, 12):
-        other = read_term(f"sum(abs(B[i] - 0.3) for i in 1..{size}) = max(B[1], B[2])")
-        search(other, GODEL, monotonic() + 60)
+        search(read_term(f"sum(abs(B[i] - 0.3) for i in 1..{size}) = max(B[1], B[2])"), GODEL)
         assert ask(CONDITION) == first
 
 
-def test_out_of_steps_it_can_still_prove_but_finds_nothing(monkeypatch):
-    monkeypatch.setattr(steps, "_STEPS", (1,))
-    assert isinstance(ask(CONDITION), Undecided)
-    assert isinstance(ask("min(a, b) > a"), Impossible)
+@pytest.mark.parametrize(
+    ("claim", "logic", "sizes"),
+    [
+        ("sum(B[i] * B[i] for i in 1..n) <= 9", "BL", "n in 1.."),
+        ("1 - conj(~B[i] for i in 1..40) <= sum(B[i] for i in 1..40) * 0.9", "Product", None),
+        ("!!(X & Y) = !!X & !!Y", "MTL", None),
+    ],
+)
+def test_a_slow_machine_gives_the_same_result(claim, logic, sizes, monkeypatch):
+    def result():
+        Z3.forget()
+        (found,) = bl_verify.prove(claim, logic=logic, sizes=sizes, timeout=1e7)
+        return found.verdict, found.method, found.counterexample, found.n
+
+    result()  # What a process does only once is not charged again.
+    quick = result()
+    monkeypatch.setattr(budget, "monotonic", count().__next__)  # A second at each reading.
+    assert result() == quick
+    assert quick[0] == "refuted"

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 from functools import partial
-from time import monotonic
 
 import pytest
 
@@ -15,19 +14,17 @@ from bl_verify.logic.terms import Op, all_of, apply, variables
 from bl_verify.prover import routes as encodings
 from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
+from bl_verify.prover.plain import routes
 from bl_verify.prover.routes import Route
-from bl_verify.prover.solving.turns import Turns
+from bl_verify.prover.solving.portfolio import Portfolio
 from bl_verify.prover.witnesses.replay import readings
 from soundness.laws import LAWS, LOGICS
-
-
-def solve(route):
-    return next(filter(None, Turns([route], monotonic() + 20)))
+from tests.budgets import last_reply as solve
 
 
 def replays(condition, encoding):
     unused = dict.fromkeys(variables(condition), Fraction(0))
-    witnesses = readings(encoding, monotonic() + 20)
+    witnesses = readings(encoding)
     return any(evaluate(condition, tnorm, unused | values) is True for tnorm, values in witnesses)
 
 
@@ -36,7 +33,7 @@ def test_each_route_keeps_its_promise(law):
     failure = all_of([*law.parts[:-1], apply(Op.NOT, law.parts[-1])])
     shape = Shape(normalised(failure))
     for letter, logic in zip(law.letters, read_logics(LOGICS), strict=True):
-        for route in encodings.routes(shape, logic):
+        for route in routes(shape, logic):
             if route.exact or (route.proves and letter == "r"):
                 outcome = solve(route)
                 assert outcome.satisfiable is (letter == "r"), (logic, outcome.encoding.method)
@@ -69,7 +66,7 @@ def test_the_cheapest_sound_encoding_is_used(method, logic, claim):
 
 def test_what_holds_in_bl_holds_in_a_rescaled_product():
     shape = Shape(normalised(read_term("not (X & Y -> X)")))
-    _, through_bl = encodings.routes(shape, *read_logics("Product rescaled(1/2:1/4)"))
+    _, through_bl = routes(shape, *read_logics("Product rescaled(1/2:1/4)"))
     assert through_bl.proves
     assert not solve(through_bl).satisfiable
 
@@ -98,10 +95,10 @@ def test_plain_sums_have_unknown_ends(count, found):
 
 def test_too_many_views_are_refused():
     condition = read_term("conj(~B[i] for i in 1..500) > 0.5")
-    exact = [route for route in encodings.routes(Shape(normalised(condition)), BL) if route.exact]
-    turns = Turns(exact, monotonic() + 20)
-    assert list(turns) == [None]
-    assert "too many values" in turns.reason
+    exact = [route for route in routes(Shape(normalised(condition)), BL) if route.exact]
+    portfolio = Portfolio(exact)
+    assert portfolio.run(pytest.fail) is None
+    assert "too many values" in portfolio.failure.reason
 
 
 def test_levels_add_up_the_costs_of_a_chain_of_equivalences():

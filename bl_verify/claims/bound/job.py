@@ -5,6 +5,7 @@ from __future__ import annotations
 from time import monotonic
 from typing import Any
 
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
@@ -19,6 +20,7 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, var, variables
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.optimum import infimum, supremum
+from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
 from bl_verify.prover.witnesses.counterexamples import as_listed
 
@@ -49,12 +51,13 @@ def bound(
     parameter = var(name[0]) if name else None
     if parameter:
         assumptions += _tying(parameter, meaning[0], variables(formula, *assumptions))
-    logics, results = logics_of(logic, reader.tnorms), list[Bound]()
+    logics, results = logics_of(logic, reader.tnorms, timeout=timeout), list[Bound]()
     for each in logics:
         if progress:
             progress(len(results), len(logics), str(each))
         began = monotonic()
-        decision, limits = _bounded(assumptions, formula, parameter, each, began + timeout)
+        with run_of(timeout):
+            decision, limits = _bounded(assumptions, formula, parameter, each)
         results.append(
             Bound(
                 name=expression,
@@ -88,24 +91,24 @@ def _bounded(
     formula: Term,
     parameter: Term | None,
     logic: Logic,
-    deadline: float,
 ) -> tuple[Decision, dict[str, Any]]:
-    decision = term_is_defined(formula, assumptions, logic, deadline)
+    decision = term_is_defined(formula, assumptions, logic)
     if decision.verdict is not Verdict.PROVED:
         return decision, {}
     limits: dict[str, Limit] = {}
     reasons: dict[str, str] = {}
-    is_late = False
-    # The first gets half of the time, and then whatever the second leaves.
-    for side, share in (("least", 1 / 2), ("greatest", 1), ("least", 1)):
-        if side not in limits or (side in reasons and monotonic() < deadline and is_late):
-            until = monotonic() + share * (deadline - monotonic())
-            limits[side], reason = _limit(
-                all_of(assumptions), formula, parameter, side, logic, until
-            )
-            reasons.pop(side, None)
-            reasons |= {side: reason} if reason else {}
-        is_late = "time ran out" in reasons.get("least", "")
+    schedule = budget.Schedule(("least", "greatest"), budget.share(1 / 3))
+    try:
+        for side in schedule:
+            with schedule.turn():
+                limits[side], reason = _limit(all_of(assumptions), formula, parameter, side, logic)
+                reasons.pop(side, None)
+                if reason:
+                    reasons[side] = reason
+                    budget.check()
+    except budget.Exhausted as failure:
+        reasons |= {side: str(failure) for side in ("least", "greatest") if side not in limits}
+        limits = {"least": Limit(), "greatest": Limit()} | limits
     if reasons:
         lines = (f"the {side} value is not exact: {reason}" for side, reason in reasons.items())
         return Decision(Verdict.UNKNOWN, "z3", "\n".join(lines)), limits
@@ -118,7 +121,6 @@ def _limit(
     parameter: Term | None,
     side: str,
     logic: Logic,
-    deadline: float,
 ) -> tuple[Limit, str | None]:
     """The bound on one side, and why it is not exact, if it is not."""
     if parameter:
@@ -127,12 +129,12 @@ def _limit(
 
         try:
             form, attained = bound_in_terms_of(
-                parameter, formula, premise, logic, deadline, is_upper=side == "greatest"
+                parameter, formula, premise, logic, is_upper=side == "greatest"
             )
         except NoClosedForm as failure:
             return Limit(), str(failure)
         return Limit(value=show(form), attained=attained), None
-    found = (supremum if side == "greatest" else infimum)(formula, premise, logic, deadline)
+    found = (supremum if side == "greatest" else infimum)(formula, premise, logic)
     if found is None:
         return Limit(), "no point that meets the assumptions was found"
     if found.value is None:

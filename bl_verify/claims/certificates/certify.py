@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from time import monotonic, perf_counter
+from time import perf_counter
 from typing import Any, NamedTuple
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError
 from bl_verify.claims.certificates.demands import Demand, Subject, demands, meaning, rests_on
 from bl_verify.claims.certificates.files import excess
@@ -25,6 +25,7 @@ from bl_verify.logic.terms import Term
 from bl_verify.prover.certificates.points import counterexample, point_that_meets
 from bl_verify.prover.certificates.producer import Disproved, NotFound, proofs_of
 from bl_verify.prover.certificates.writing import TermRows
+from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Counterexample, Verdict
 
 _CERTIFIABLE = {
@@ -128,11 +129,11 @@ class _Certifier:
                 return _Outcome(frozenset(), f"it uses `{used.item.name}`, which is not certified")
             records |= outcome.records
         try:
-            with clock.limit(deadline := monotonic() + self.timeout):
-                record = _record(subject, verdict, result, deadline)
-            with clock.limit(monotonic() + self.timeout):
+            with run_of(self.timeout):
+                record = _record(subject, verdict, result)
+            with budget.timeout(self.timeout):
                 confirmed(subject, record)
-        except clock.Overdue:
+        except budget.Exhausted:
             return _Outcome(frozenset(), "the time ran out")
         except InputError as error:
             return _Outcome(frozenset(), error.cause)
@@ -141,18 +142,16 @@ class _Certifier:
         return _Outcome(frozenset({*records, record}))
 
 
-def _record(subject: Subject, verdict: Verdict, result: Result | None, deadline: float) -> Record:
+def _record(subject: Subject, verdict: Verdict, result: Result | None) -> Record:
     item, logic = subject
     witness: Term | None = None if result is None else result._witness
     body: dict[str, Any] = {"verdict": verdict.value}
     if witness and isinstance(item, Fairness):
         rows = TermRows(parts_of(item))
         body["witness"] = [rows.rows, *rows(witness)]
-    body["parts"] = [
-        _part(each, logic, result, deadline) for each in demands(subject, verdict, witness)
-    ]
+    body["parts"] = [_part(each, logic, result) for each in demands(subject, verdict, witness)]
     if rivals := rivals_of(subject, verdict):
-        body["against"] = [_spelled(_against(rival, logic, deadline)) for rival in rivals]
+        body["against"] = [_spelled(_against(rival, logic)) for rival in rivals]
     try:
         record = _record_of(subject, **body)
     except ValueError:
@@ -168,27 +167,27 @@ def _record_of(subject: Subject, **body: Any) -> Record:
     return Record.of(item.name, str(logic), meaning(subject), file, **body)
 
 
-def _part(demand: Demand, logic: Logic, result: Result | None, deadline: float) -> dict[str, Any]:
+def _part(demand: Demand, logic: Logic, result: Result | None) -> dict[str, Any]:
     claim, holds = demand
     if not holds:
         example, size = (None, None) if result is None else (result.counterexample, result.n)
         known = example and _spelled_out(example, size)
-        found = counterexample(claim, logic, size, None if known else deadline)
+        found = counterexample(claim, logic, size, by_z3=not known)
         if not (point := _spelled(found) if found else known):
             raise NotFound("no counterexample was found again")
         return {"kind": "counterexample", "point": point}
     part = {"kind": "theorems", **proofs_of(claim, logic)}
     if claim.statements[0].assumptions:
-        part["point"] = _spelled(point_that_meets(claim, logic, deadline))
+        part["point"] = _spelled(point_that_meets(claim, logic))
     return part
 
 
-def _against(rival: list[Claim], logic: Logic, deadline: float) -> Example:
+def _against(rival: list[Claim], logic: Logic) -> Example:
     if found := failure_of(rival, logic, []):
         return found
     for claim in rival:
         for statement in claim.statements:
-            if found := counterexample(claim, logic, statement.size, deadline):
+            if found := counterexample(claim, logic, statement.size, by_z3=True):
                 return found
     raise NotFound("no point was found that rules out `standard`")
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from time import monotonic, perf_counter
+from time import perf_counter
 from typing import Any
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
@@ -129,13 +129,13 @@ class Rechecker:
         if not records and (name, str(subject.logic)) in self._certified:
             raise Rejected("it, or a definition that it uses, has changed since the file was saved")
         try:
-            with clock.limit(monotonic() + self.timeout):
+            with budget.timeout(self.timeout):
                 for record in sorted(records, key=lambda each: each.name != name):
                     if found := confirmed(subject, record):
                         return found
         except Rejected as fault:
             raise Rejected(f"the kernel rejects its certificate: {fault}") from None
-        except clock.Overdue:
+        except budget.Exhausted:
             raise _Missing("the time ran out while checking its certificate") from None
         except TooLarge as error:
             raise _Missing(error.cause) from None

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import chain
 from random import Random
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.claims.certificates.demands import Subject
 from bl_verify.claims.standard_form.factors import factor_of
 from bl_verify.claims.standard_form.questions import Questions
@@ -43,7 +43,7 @@ def rivals_of(subject: Subject, verdict: str) -> list[list[Claim]]:
 def failure_of(rival: list[Claim], logic: Logic, given: list[Example]) -> Example | None:
     """A point, given or guessed, at which the kernel finds one of the claims false."""
     for example in chain(given, _guesses(rival, logic, given)):
-        clock.check_limit()
+        budget.check()
         for claim in rival:
             with suppress(Rejected):
                 confirm_counterexample(claim, logic, example)

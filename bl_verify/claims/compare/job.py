@@ -50,7 +50,7 @@ def compare(
     modules = _modules(listed if paths else [CATALOGUE])
     items = _items(modules, select, listed)
     tnorms = imported_tnorms([*modules, *map(Loader().find, path_list(imports))])
-    chosen = logics_of(logic, tnorms, default=())
+    chosen = logics_of(logic, tnorms, (), timeout)
     pairs = [
         (first, second, each)
         for first, second in combinations(items, 2)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 
+from bl_verify.base import budget
 from bl_verify.claims.compare.outcome import BiasComparison, Relation
 from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted
@@ -14,8 +16,9 @@ from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.logic.biases import bias_of, tied
 from bl_verify.logic.items import Fairness, Sizes
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, apply, variables
-from bl_verify.prover.decisions import Decision
+from bl_verify.logic.terms import Op, Term, apply, variables
+from bl_verify.prover.decisions import TOO_LATE, Decision
+from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
 
 # By whether the first's bias is never smaller, and whether it is never greater.
@@ -40,7 +43,8 @@ def compared(
         return replace(result, reason=ready)
     for name, item in items.items():
         if (name, logic) not in defined:
-            defined[name, logic] = item_is_defined(item, ready, monotonic() + timeout)
+            with run_of(timeout):
+                defined[name, logic] = item_is_defined(item, ready)
     faults = [name for name in items if defined[name, logic].verdict is not Verdict.PROVED]
     if faults:
         name = min(faults, key=lambda x: defined[x, logic].verdict is not Verdict.ILL_DEFINED)
@@ -50,12 +54,7 @@ def compared(
     if sizes and sizes.last is not None and sizes.last < sizes.first:
         return replace(result, reason="they are stated for no size in common")
     both = replace(one, assumptions=(*one.assumptions, *other.assumptions), sizes=sizes)
-    ask, deadline = Questions(both, ready), monotonic() + timeout
-    biases = bias_of(one), bias_of(other)
-    at_least = ask.decision(apply(Op.GE, *biases), (monotonic() + deadline) / 2)
-    at_most = ask.decision(apply(Op.LE, *biases), deadline)
-    if at_least.is_late and monotonic() < deadline:
-        at_least = ask.decision(apply(Op.GE, *biases), deadline)
+    at_least, at_most = _both_ways(Questions(both, ready), bias_of(one), bias_of(other), timeout)
     points = [each if each.verdict is Verdict.REFUTED else None for each in (at_least, at_most)]
     result = replace(
         result,
@@ -74,6 +73,19 @@ def compared(
             )
     reason_apart = _unrelated(one, other) if all(points) else None
     return replace(result, relation=_RELATIONS[not points[0], not points[1]], reason=reason_apart)
+
+
+def _both_ways(ask: Questions, one: Term, other: Term, timeout: float) -> list[Decision]:
+    """Whether the one is at least the other, and whether it is at most the other."""
+    found = dict.fromkeys((Op.GE, Op.LE), TOO_LATE)
+    with run_of(timeout), suppress(budget.Exhausted):
+        schedule = budget.Schedule(found, budget.share(1 / 3))
+        for relation in schedule:
+            with schedule.turn():
+                found[relation] = ask.decision(apply(relation, one, other))
+                if found[relation].is_late:
+                    budget.check()
+    return list(found.values())
 
 
 def _without_bias(

@@ -16,10 +16,11 @@ from bl_verify.language.printer import show
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import Term
 from bl_verify.prover.decisions import Decision
+from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
 
 
-class Question(NamedTuple):
+class Derivable(NamedTuple):
     """An expression as it was written and as it was read, and where its operands were written."""
 
     text: str
@@ -49,18 +50,20 @@ class Derivation(Result):
         return rf"$\displaystyle {self.latex}$" if self.simplified else None
 
 
-def derive_in(question: Question, logic: Logic, timeout: float) -> Derivation:
+def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
     began = monotonic()
     text, term, assumptions, places = question
-    decision = term_is_defined(term, assumptions, logic, began + timeout)
     form = None
-    if decision.verdict is Verdict.PROVED:
-        try:
-            form, why = derived_form(term, assumptions, logic, began + timeout)
-            reason = why and f"not fully simplified: {why}"
-            decision = Decision(Verdict.PROVED, "sympy; z3 proved it equal to the input", reason)
-        except NoClosedForm as failure:
-            decision = Decision(Verdict.UNKNOWN, "sympy and z3", str(failure))
+    with run_of(timeout):
+        decision = term_is_defined(term, assumptions, logic)
+        if decision.verdict is Verdict.PROVED:
+            try:
+                form, why = derived_form(term, assumptions, logic)
+                reason = why and f"not fully simplified: {why}"
+                method = "sympy; z3 proved it equal to the input"
+                decision = Decision(Verdict.PROVED, method, reason)
+            except NoClosedForm as failure:
+                decision = Decision(Verdict.UNKNOWN, "sympy and z3", str(failure))
     return Derivation(
         name=text,
         kind="region" if term.is_condition else "formula",

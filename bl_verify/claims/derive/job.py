@@ -10,7 +10,7 @@ from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
 from bl_verify.base.replacing import PICTURE
 from bl_verify.base.saving import writes
-from bl_verify.claims.derive.derivation import Derivation, Question, derive_in
+from bl_verify.claims.derive.derivation import Derivable, Derivation, derive_in
 from bl_verify.claims.derive.outcome import Derivations
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.runner.execution import seconds_allowed
@@ -44,7 +44,7 @@ def derive(
     timeout = seconds_allowed(timeout)
     assume = text_list(assume)
     reader = Reader(imports)
-    logics = logics_of(logic, reader.tnorms, BASE_LOGICS)
+    logics = logics_of(logic, reader.tnorms, BASE_LOGICS, timeout)
     assumptions, (term,) = reader.under(assume, expression)
     require_arithmetic(all_of([*assumptions, as_condition(term)]), "given a closed form")
     for many in (each for each in logics if not has_one_value(term, each)):
@@ -62,7 +62,7 @@ def derive(
         quantity = "region" if term.is_condition else "value"
         surface = Surface(expression, quantity, term, assumptions, logics, tuple(names))
         pictures = Pictures([surface], plot, report, axes, set or {})
-    question = Question(expression, term, assumptions, reader.places)
+    question = Derivable(expression, term, assumptions, reader.places)
     results: list[Derivation] = []
     for each in logics:
         if progress:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import ceil
 from textwrap import fill
-from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError, did_you_mean
+from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.claims.logics import lawful
 from bl_verify.display.figures import label, new_figure
 from bl_verify.language.numbers import read_truth_value, show_briefly
@@ -31,7 +32,8 @@ from bl_verify.logic.terms import (
     variables,
 )
 from bl_verify.numeric import Array, Vectorised
-from bl_verify.prover.search import Found, search
+from bl_verify.prover.answers import Found
+from bl_verify.prover.search import search
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -133,7 +135,8 @@ def _fixed_values(surface: Surface, view: View, tnorm: OneTNorm) -> dict[str, An
     for pinned in (values, view.settings):
         rational = {name: x for name, x in pinned.items() if isinstance(x, Fraction)}
         equations = [apply(Op.EQ, var(name), const(x)) for name, x in rational.items()]
-        answer = search(all_of([*surface.assumptions, *equations]), tnorm, monotonic() + 1)
+        with budget.timeout(DEFAULT_TIMEOUT), budget.allow(budget.SECOND):
+            answer = search(all_of([*surface.assumptions, *equations]), tnorm)
         if isinstance(answer, Found):
             return values | {n: x for n, x in answer.witness.values.items() if n in free}
     return values

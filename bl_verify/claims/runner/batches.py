@@ -15,6 +15,7 @@ from bl_verify.claims.runner.checks import Check
 from bl_verify.claims.runner.claims import home_logic
 from bl_verify.claims.runner.execution import Run
 from bl_verify.logic.items import Claim
+from bl_verify.prover.solving.solver import Z3
 from bl_verify.prover.verdicts import Verdict
 
 # Batches hide the cost of sending; small ones keep a hard claim from holding up many others.
@@ -116,6 +117,7 @@ def _batches(checks: list[Check]) -> list[_Batch]:
 
 
 def _run_batch(run: Run, checks: list[Check]) -> list[Result] | _Raised:
+    Z3.forget()  # Which batches came before this one is a matter of timing.
     try:
         return [run(check) for check in checks]
     except Exception as error:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from time import monotonic, perf_counter
+from time import perf_counter
 from typing import NamedTuple
 
 from bl_verify.base.errors import InputError, Place
@@ -93,9 +93,9 @@ def checks_of(module: Module) -> Iterator[Check]:
 
 
 def _check_tnorm(item: TNormItem, tnorm: DefinedTNorm, timeout: float) -> Result:
-    from bl_verify.prover.left_continuous.admission import admission
+    from bl_verify.prover.left_continuous.verdicts import decide_tnorm
 
-    decision, tnorm = admission(tnorm, monotonic() + timeout)
+    decision, tnorm = decide_tnorm(tnorm, timeout)
     fields = decision.fields(item.place, {})
     return Result(name=item.name, kind="tnorm", logic=str(tnorm), ok=tnorm.is_admitted, **fields)
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from time import monotonic
 
+from bl_verify.base import budget
 from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Result
 from bl_verify.language.printer import show
 from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import BL, MTL, Logic, extends
 from bl_verify.logic.terms import ALWAYS, Op, all_of
-from bl_verify.prover.decisions import Decision, unless_vacuous, validity
+from bl_verify.prover.decisions import Decision, Validity, unless_vacuous
 from bl_verify.prover.evidence import Evidence, with_role
+from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
 
-_WITNESS_SECONDS = 2.0
+_SHARE_FOR_A_WITNESS = 1 / 5
 
 
 def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
@@ -39,11 +40,11 @@ def _witness(claim: Claim, logic: Logic, timeout: float) -> str | None:
             from bl_verify.prover.quantifiers.search import witness_terms
 
             premise = all_of([*statement.assumptions, *statement.facts])
-            until = monotonic() + min(_WITNESS_SECONDS, timeout / 4)
             if not isinstance(ready := admitted(logic, timeout), str):
-                terms = witness_terms(goal, premise, ready, until) or []
-                pairs = zip(goal.value.names, terms, strict=False)
-                found += [f"{name} = {show(term, 1_000)}" for name, term in pairs]
+                with run_of(timeout / 2), budget.optional(budget.share(_SHARE_FOR_A_WITNESS)):
+                    terms = witness_terms(goal, premise, ready) or []
+                    pairs = zip(goal.value.names, terms, strict=False)
+                    found += [f"{name} = {show(term, 1_000)}" for name, term in pairs]
     return ", ".join(found) or None
 
 
@@ -54,7 +55,19 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
         return Decision(Verdict.UNKNOWN, "z3", ready)
     logic = ready
     unproved = [used for used in claim.uses if not _is_proved(used, logic, timeout)]
-    deadline = monotonic() + timeout
+    with run_of(timeout):
+        decision = _given(claim, logic, unproved)
+        if decision.verdict is Verdict.PROVED:
+            decision = unless_claim_is_vacuous(decision, claim, logic)
+    if decision.verdict is Verdict.PROVED and claim.uses:
+        names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
+        decision = decision._replace(method=f"{decision.method}; using {names}")
+    claim.verdicts[logic] = decision.verdict
+    return decision
+
+
+def _given(claim: Claim, logic: Logic, unproved: list[Claim]) -> Decision:
+    """Whether it is defined and true, with what it uses if that is proved and applies."""
     if unproved:
         where = home_logic(unproved[0], logic)
         reason = f"it uses `{unproved[0].name}`, which is {unproved[0].verdicts[where]} in {where}"
@@ -62,19 +75,13 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
             reason += f"; it is stated for {', '.join(map(str, unproved[0].logics))}"
         needs = Decision(Verdict.UNKNOWN, "using", reason)
     else:
-        needs = _needs(claim, logic, (monotonic() + deadline) / 2)
+        with budget.allow(budget.share(1 / 2)):
+            needs = _needs(claim, logic)
     if needs.verdict is Verdict.PROVED:
-        decision = claim_validity(claim, logic, deadline).after(needs.evidence)
-    else:  # It cannot be proved now, but it can still be false.
-        decision = claim_validity(_restated(claim, None), logic, deadline)
-        decision = decision if decision.counterexample else needs
-    if decision.verdict is Verdict.PROVED:
-        decision = unless_claim_is_vacuous(decision, claim, logic, deadline)
-    if decision.verdict is Verdict.PROVED and claim.uses:
-        names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
-        decision = decision._replace(method=f"{decision.method}; using {names}")
-    claim.verdicts[logic] = decision.verdict
-    return decision
+        return claim_validity(claim, logic).after(needs.evidence)
+    # It cannot be proved now, but it can still be false.
+    decision = claim_validity(_restated(claim, None), logic)
+    return decision if decision.counterexample else needs
 
 
 def home_logic(used: Claim, logic: Logic) -> Logic:
@@ -89,14 +96,14 @@ def _is_proved(used: Claim, logic: Logic, timeout: float) -> bool:
     return used.verdicts[home] == Verdict.PROVED
 
 
-def _needs(claim: Claim, logic: Logic, deadline: float) -> Decision:
+def _needs(claim: Claim, logic: Logic) -> Decision:
     """Whether each claim that is used applies here: its assumptions, its sizes and its ranges."""
     evidence: Evidence = ()
     for at, used in enumerate(claim.uses):
         statements = [*claim.statements, claim.general]
         if all(s.needs[at] is ALWAYS for s in statements if isinstance(s, Statement)):
             continue
-        decision = claim_validity(_restated(claim, at), logic, deadline)
+        decision = claim_validity(_restated(claim, at), logic)
         evidence += with_role(decision.evidence, f"what `{used.name}` needs")
         if decision.verdict is not Verdict.PROVED:
             reason = f"`{used.name}` is not shown to apply here: {decision.reason}"
@@ -119,19 +126,17 @@ def _restated(claim: Claim, use: int | None) -> Claim:
     return replace(claim, statements=tuple(map(restated, claim.statements)), general=general)
 
 
-def claim_validity(claim: Claim, logic: Logic, deadline: float) -> Decision:
+def claim_validity(claim: Claim, logic: Logic) -> Decision:
     if claim.general is None:
-        return validity(list(claim.statements), logic, deadline)
+        return Validity(list(claim.statements), logic).decide()
     from bl_verify.prover.every_n.verdicts import validity_of
 
-    return validity_of(claim, logic, deadline)
+    return validity_of(claim, logic)
 
 
-def unless_claim_is_vacuous(
-    proved: Decision, claim: Claim, logic: Logic, deadline: float
-) -> Decision:
+def unless_claim_is_vacuous(proved: Decision, claim: Claim, logic: Logic) -> Decision:
     if claim.sizes is None:
-        return unless_vacuous(proved, list(claim.statements), logic, deadline)
+        return unless_vacuous(proved, list(claim.statements), logic)
     from bl_verify.prover.every_n.verdicts import unless_always_vacuous
 
-    return unless_always_vacuous(proved, claim, logic, deadline)
+    return unless_always_vacuous(proved, claim, logic)

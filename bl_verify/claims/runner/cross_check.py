@@ -93,5 +93,5 @@ def _ask_cvc5(script: str, seconds: float) -> str:
     try:
         answer = CVC5.ask(f"{limit}{script}(check-sat)", seconds)
     except NoAnswer as failure:
-        return str(failure)
+        return f"it {failure}"
     return answer if answer in _ANSWERS else f"it says: {answer[:200]}"

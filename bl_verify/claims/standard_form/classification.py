@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import inf
 from time import monotonic
 from typing import Any
 
+from bl_verify.base import budget
 from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted, lawful
 from bl_verify.claims.results.result import Result
@@ -26,7 +28,8 @@ from bl_verify.logic.biases import bias_of
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, OneTNorm, extends
 from bl_verify.logic.terms import Op, Term, apply
-from bl_verify.prover.decisions import Decision
+from bl_verify.prover.decisions import TOO_LATE, Decision
+from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
 
 # Shared subterms can make a short definition too long to write out.
@@ -37,28 +40,20 @@ _TOO_LONG = {
 }
 _ABOVE_THE_WORST = "its bias exceeds the worst case S & E, so by Theorem 3 no standard form has it"
 _SKIPPED = "the t-norm jumps past its bias here, so no factor that meets Equation 5 gives it"
-_REGION_SECONDS, _REPAIR_SECONDS = 6.0, 3.0
+# Of the time-out.
+_SHARE_FOR_A_REGION, _SHARE_FOR_A_REPAIR = 0.3, 0.15
 _DECIDED = (Verdict.STANDARD, Verdict.CONVERTIBLE, Verdict.NOT_STANDARD)
 
 
 def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
     """The verdict, with its witness, region or counterexample, and the warnings."""
     began, ready = monotonic(), admitted(logic, timeout)
-    deadline = monotonic() + timeout
     if isinstance(ready, str):
         decision, extra = Decision(Verdict.UNKNOWN, "z3", ready), dict[str, Any]()
     else:
-        decision, extra = _verdict(Questions(item, logic := ready), deadline)
+        with run_of(timeout):
+            decision, extra = _explained(Questions(item, logic := ready), timeout)
     verdict = decision.verdict
-    if verdict is Verdict.NOT_STANDARD:
-        extra |= _repair(Questions(item, logic), deadline)
-    if verdict in _DECIDED:
-        extra["warnings"] = find_defects(item, logic, deadline)
-        extra["_library_defects"] = extra["warnings"] if item.shipped else ()
-    if verdict is Verdict.CONVERTIBLE and (factor := factor_of(item)):
-        meets = equation_5(item, factor)
-        region = as_input(_region(meets, item, logic, deadline), item)
-        extra["region"] = _whole_text(region or as_input(meets, item) or meets)
     if verdict is Verdict.CONVERTIBLE and item.expect != Verdict.STANDARD:
         decision = Decision(verdict, decision.method, evidence=decision.evidence)
     passing = passing_verdicts(item)
@@ -95,13 +90,15 @@ def with_closed_form(result: Result, item: Fairness, logic: Logic, timeout: floa
     began, bias = monotonic(), bias_of(item)
     if result.verdict not in _DECIDED or not has_one_value(bias, logic):
         return result
-    logic = lawful(logic) if isinstance(logic, OneTNorm) else logic
+    logic = lawful(logic, timeout) if isinstance(logic, OneTNorm) else logic
     try:
-        form = closed_form(bias, item.assumptions, logic, began + timeout - result.seconds)
+        with run_of(timeout - result.seconds):
+            form = closed_form(bias, item.assumptions, logic)
+            seconds = min(budget.seconds_left(), _SHARE_FOR_A_REGION * timeout)
         result = replace(result, closed_form=show(form))
         if result.differs and extends(logic, BL):
             differs = apply(Op.GT, bias, worst_case(item))
-            region = _region(differs, item, logic, began + timeout - result.seconds)
+            region = _region(differs, item, logic, seconds)
             result = replace(result, differs=show(as_input(region, item) or region))
     except NoClosedForm as failure:
         reasons = filter(None, [result.reason, f"the bias is not shown: {failure}"])
@@ -109,15 +106,36 @@ def with_closed_form(result: Result, item: Fairness, logic: Logic, timeout: floa
     return replace(result, seconds=result.seconds + monotonic() - began)
 
 
-def _verdict(ask: Questions, deadline: float) -> tuple[Decision, dict[str, Any]]:
+def _explained(ask: Questions, timeout: float) -> tuple[Decision, dict[str, Any]]:
+    """The verdict, with what the rest of the time-out can add to it."""
+    item, logic = ask
+    try:
+        decision, extra = _verdict(ask)
+    except budget.Exhausted:
+        return TOO_LATE, {}
+    if decision.verdict is Verdict.NOT_STANDARD:
+        with budget.optional(budget.share(_SHARE_FOR_A_REPAIR)):
+            extra |= _repair(ask)
+    if decision.verdict in _DECIDED:
+        extra["warnings"] = find_defects(item, logic)
+        extra["_library_defects"] = extra["warnings"] if item.shipped else ()
+    if decision.verdict is Verdict.CONVERTIBLE and (factor := factor_of(item)):
+        meets, seconds = equation_5(item, factor), budget.seconds_left()
+        with budget.timeout(inf):
+            region = _region(meets, item, logic, min(seconds, _SHARE_FOR_A_REGION * timeout))
+            extra["region"] = _whole_text(as_input(region, item) or as_input(meets, item) or meets)
+    return decision, extra
+
+
+def _verdict(ask: Questions) -> tuple[Decision, dict[str, Any]]:
     """A convertible definition's decision says why it is not standard as it stands."""
     item, logic = ask
     factor = factor_of(item)
-    sound = item_is_defined(item, logic, deadline)
+    sound = item_is_defined(item, logic)
     if sound.verdict is not Verdict.PROVED:
         return sound, {}
     bounded = apply(Op.LE, bias_of(item), worst_case(item))
-    decision = ask.validity(equation_5(item, factor) if factor else bounded, deadline)
+    decision = ask.validity(equation_5(item, factor) if factor else bounded)
     decision = decision.after(sound.evidence)
     match decision.verdict:
         case Verdict.PROVED if factor:
@@ -125,7 +143,7 @@ def _verdict(ask: Questions, deadline: float) -> tuple[Decision, dict[str, Any]]
         case Verdict.REFUTED if not factor:
             return decision._replace(verdict=Verdict.NOT_STANDARD, reason=_ABOVE_THE_WORST), {}
         case Verdict.PROVED | Verdict.REFUTED if not extends(logic, BL):
-            reached = ask.validity(gives_the_bias(item, best_factor(item)), deadline)
+            reached = ask.validity(gives_the_bias(item, best_factor(item)))
             if reached.verdict is Verdict.REFUTED:
                 return reached._replace(verdict=Verdict.NOT_STANDARD, reason=_SKIPPED), {}
             if reached.verdict is not Verdict.PROVED:
@@ -134,7 +152,7 @@ def _verdict(ask: Questions, deadline: float) -> tuple[Decision, dict[str, Any]]
             pass
         case _:
             return decision, {}
-    if (found := witness(ask, deadline)) is None:
+    if (found := witness(ask)) is None:
         late = Decision(Verdict.UNKNOWN, "z3", "the time ran out on the witness")
         return late.after(decision.evidence), {}
     term, evidence = found
@@ -146,8 +164,8 @@ def _verdict(ask: Questions, deadline: float) -> tuple[Decision, dict[str, Any]]
     return decision._replace(verdict=Verdict.CONVERTIBLE, reason=reason), extra
 
 
-def _repair(ask: Questions, deadline: float) -> dict[str, str]:
-    found = repair(ask, min(deadline, monotonic() + _REPAIR_SECONDS))
+def _repair(ask: Questions) -> dict[str, str]:
+    found = repair(ask)
     texts = [_whole_text(as_input(term, ask.item) or term) for term in found or ()]
     return {key: text for key, text in zip(("repair", "differs"), texts, strict=False) if text}
 
@@ -157,14 +175,14 @@ def _whole_text(term: Term) -> str | None:
     return None if text.endswith("…") else text
 
 
-def _region(condition: Term, item: Fairness, logic: Logic, deadline: float) -> Term:
+def _region(condition: Term, item: Fairness, logic: Logic, seconds: float) -> Term:
     """Where a condition holds: in ordinary arithmetic if that can be had, and else as written."""
     if not isinstance(logic, OneTNorm):
         return condition
     from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
 
     try:
-        until = min(deadline, monotonic() + _REGION_SECONDS)
-        return closed_form(condition, item.assumptions, logic, until)
+        with run_of(seconds):
+            return closed_form(condition, item.assumptions, logic)
     except NoClosedForm:
         return condition

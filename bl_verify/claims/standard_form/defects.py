@@ -7,8 +7,8 @@ decided in its share of the time is not given.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from time import monotonic
 
+from bl_verify.base import budget
 from bl_verify.language.numbers import show_briefly, show_point
 from bl_verify.logic.biases import bias_of
 from bl_verify.logic.functions import flattened
@@ -18,27 +18,31 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, apply, substitute, var, variables
+from bl_verify.prover.answers import Found
 from bl_verify.prover.decisions import holds
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.search import Found, search
+from bl_verify.prover.search import search
 
-_SECONDS_EACH, _SECONDS_IN_ALL = 1.5, 6.0
+# Of the time-out.
+_SHARE_FOR_EACH, _SHARE_IN_ALL = 1 / 16, 1 / 4
 
 
-def find_defects(item: Fairness, logic: Logic, deadline: float) -> tuple[str, ...]:
+def find_defects(item: Fairness, logic: Logic) -> tuple[str, ...]:
     """A definition with sizes is inspected at one, in which it has two members if it can."""
-    deadline, where = min(deadline, monotonic() + _SECONDS_IN_ALL), ""
-    if item.sizes:
-        name, first, last = item.sizes
-        size = max(first, 2 if last is None else min(2, last))
-        item, where = fairness_at(item, size), f"for {name} = {size}, "
-    warnings = _Inspection(item, bias_of(item), logic, deadline).warnings()
-    return tuple(where + warning for warning in warnings)
+    found, where = [], ""
+    with budget.optional(budget.share(_SHARE_IN_ALL)):
+        if item.sizes:
+            name, first, last = item.sizes
+            size = max(first, 2 if last is None else min(2, last))
+            item, where = fairness_at(item, size), f"for {name} = {size}, "
+        for warning in _Inspection(item, bias_of(item), logic).warnings():
+            found.append(where + warning)  # Each is kept if the next is cut short.
+    return tuple(found)
 
 
 class _Inspection:
-    def __init__(self, item: Fairness, bias: Term, logic: Logic, deadline: float) -> None:
-        self.item, self.bias, self.logic, self.deadline = item, bias, logic, deadline
+    def __init__(self, item: Fairness, bias: Term, logic: Logic) -> None:
+        self.item, self.bias, self.logic = item, bias, logic
 
     def warnings(self) -> Iterator[str]:
         if tautology := self._always(apply(Op.EQ, self.bias, ZERO)):
@@ -53,14 +57,13 @@ class _Inspection:
         if not tautology:
             yield from self._idle_parameters()
 
-    def _until(self) -> float:
-        return min(self.deadline, monotonic() + _SECONDS_EACH)
-
     def _always(self, condition: Term, *more: Term) -> bool:
-        return holds(condition, [*self.item.assumptions, *more], self.logic, self._until())
+        with budget.allow(budget.share(_SHARE_FOR_EACH)):
+            return holds(condition, [*self.item.assumptions, *more], self.logic)
 
     def _example(self, *conditions: Term) -> Witness | None:
-        answer = search(all_of([*self.item.assumptions, *conditions]), self.logic, self._until())
+        with budget.allow(budget.share(_SHARE_FOR_EACH)):
+            answer = search(all_of([*self.item.assumptions, *conditions]), self.logic)
         return answer.witness if isinstance(answer, Found) else None
 
     def _varied(self, names: Iterable[str]) -> tuple[dict[Term, Term], list[Term]]:
@@ -70,8 +73,7 @@ class _Inspection:
 
     def _idle_parameters(self) -> Iterator[str]:
         for name in variables(self.bias, self.item.membership, self.item.discrimination):
-            if monotonic() >= self.deadline:
-                return
+            budget.check()
             copies, assumed = self._varied([name])
             same = apply(Op.EQ, self.bias, substitute(self.bias, copies))
             # A variable that the assumptions pin down, or tie to others, cannot vary freely. That

@@ -56,7 +56,7 @@ def standard_form(
     kind, text = _definition({"factor": factor, "imbalance": imbalance, "bias": bias})
     assume = text_list(assume)
     reader = Reader(imports)
-    logics = logics_of(logic, reader.tnorms)
+    logics = logics_of(logic, reader.tnorms, timeout=timeout)
     item = reader.fairness(kind, text, membership, discrimination, assume, logics, sizes)
     item = replace(item, expect="standard") if strict else item
     pictures = None

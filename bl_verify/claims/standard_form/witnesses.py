@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from time import monotonic
 from typing import Any
 
+from bl_verify.base import budget
 from bl_verify.claims.standard_form.factors import as_input, factor_of, with_conjunctions
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.closed_forms.length import symbols
@@ -16,7 +16,7 @@ from bl_verify.logic.logics import BL, Logic, extends
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, f_gen, substitute, subterms
 from bl_verify.prover.evidence import Evidence, with_role
 
-_MOST_PARTS, _GUESS_SECONDS = 12, 2.0
+_MOST_PARTS, _SHARE_TO_GUESS = 12, 1 / 10
 
 
 def equation_5(item: Fairness, factor: Term) -> Term:
@@ -44,16 +44,16 @@ def evident_factors(item: Fairness, logic: Logic) -> list[Term]:
     return [ONE, *filter(None, [factor_of(replace(item, **rewritten))])]
 
 
-def _proved(ask: Questions, factor: Term, until: float, role: str) -> tuple[Term, Evidence] | None:
+def _proved(ask: Questions, factor: Term, role: str) -> tuple[Term, Evidence] | None:
     evidence: Evidence = ()
     for part in (gives_the_bias(ask.item, factor), equation_5(ask.item, factor)):
-        if (proof := ask.proof(part, until)) is None:
+        if (proof := ask.proof(part)) is None:
             return None
         evidence += with_role(proof, role)
     return factor, evidence
 
 
-def witness(ask: Questions, deadline: float) -> tuple[Term, Evidence] | None:
+def witness(ask: Questions) -> tuple[Term, Evidence] | None:
     """A factor, short if possible, that is proved to meet Equation 5 and give the same bias."""
     item, logic = ask
     factor, bias, worst = factor_of(item), bias_of(item), worst_case(item)
@@ -66,18 +66,18 @@ def witness(ask: Questions, deadline: float) -> tuple[Term, Evidence] | None:
     guesses = [*parts, *(apply(Op.TNORM, generator, part) for part in parts)]
     guesses += [] if factor else [bias, quotient, substitute(bias, {worst: generator})]
     shorter = sorted((guess for guess in guesses if symbols(guess) < symbols(sure)), key=symbols)
-    # Guesses get a part of the time, so that enough is left for the one that always serves.
-    until = min(monotonic() + _GUESS_SECONDS, (monotonic() + deadline) / 2)
     evident = [] if factor else evident_factors(item, logic)
-    for guess in dict.fromkeys([*evident, ZERO, ONE, generator, *shorter]):
-        turn = min(until, monotonic() + _GUESS_SECONDS / 8)
-        is_worth_trying = monotonic() < until and as_input(guess, item)
-        if is_worth_trying and (found := _proved(ask, guess, turn, "the witness")):
-            return found
-    return _proved(ask, sure, deadline, "the witness")
+    # Guesses get a part of the budget, so that enough is left for the one that always serves.
+    with budget.optional(budget.share(_SHARE_TO_GUESS)):
+        for guess in dict.fromkeys([*evident, ZERO, ONE, generator, *shorter]):
+            budget.check()
+            with budget.allow(budget.share(_SHARE_TO_GUESS / 8)):
+                if as_input(guess, item) and (found := _proved(ask, guess, "the witness")):
+                    return found
+    return _proved(ask, sure, "the witness")
 
 
-def repair(ask: Questions, deadline: float) -> tuple[Term, Term] | None:
+def repair(ask: Questions) -> tuple[Term, Term] | None:
     """The greatest bias that has a standard form and is no greater; and where it is less.
 
     It is offered only once a factor for it is proved.
@@ -90,5 +90,5 @@ def repair(ask: Questions, deadline: float) -> tuple[Term, Term] | None:
         repaired = apply(Op.TNORM, worst, best_factor(item))
         differs = apply(Op.GT, bias, repaired)
     mended = replace(item, kind="bias", expression=repaired)
-    proved = _proved(Questions(mended, logic), best_factor(item), deadline, "the repair")
+    proved = _proved(Questions(mended, logic), best_factor(item), "the repair")
     return (repaired, differs) if proved else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.rates import Counts, Sums
-from bl_verify.fairness.audit.samples import NEEDS, Roles, Sample, pooled, usable
+from bl_verify.fairness.audit.samples import NEEDS, AuditSample, Roles, pooled, usable
 from bl_verify.fairness.tables.categories import in_order, too_many_groups
 from bl_verify.fairness.tables.table import Table
 from bl_verify.fairness.tables.tally import tally
@@ -36,13 +36,13 @@ class Scored(NamedTuple):
         return Scored(self.group[rows], self.label[rows], self.score[rows], weight)
 
 
-class Cells(NamedTuple):
+class AuditCells(NamedTuple):
     """`orders` has each column's values in order, and `gaps` the rows that lack each column.
 
     `one_sided` says so if the threshold puts every row in one class.
     """
 
-    samples: dict[Key, Sample]
+    samples: dict[Key, AuditSample]
     scored: Scored | None
     orders: list[list[str]]
     gaps: dict[str, int]
@@ -50,13 +50,13 @@ class Cells(NamedTuple):
     one_sided: str | None = None
 
 
-def read_cells(table: Table, columns: Columns) -> Cells:
+def read_cells(table: Table, columns: Columns) -> AuditCells:
     numbers = columns.score or columns.value or columns.weight or columns.bins
     is_plain = not numbers and not table.reading.predictions_are_numbers
     return (_from_tally(table, columns) if is_plain else None) or _from_rows(table, columns)
 
 
-def _from_tally(table: Table, columns: Columns) -> Cells | None:
+def _from_tally(table: Table, columns: Columns) -> AuditCells | None:
     roles, width = columns.roles, len(columns.categories)
     counted = tally(table, columns.categories, list(roles.values()), columns.prediction)
     if counted is None:
@@ -74,14 +74,16 @@ def _from_tally(table: Table, columns: Columns) -> Cells | None:
         in_order(table, column, set(names) - {None})
         for column, names in zip(columns.categories, zip(*parts, strict=True), strict=True)
     ]
-    return Cells({key: pooled(of) for key, of in parts.items()}, None, orders, gaps, counted.notes)
+    return AuditCells(
+        {key: pooled(of) for key, of in parts.items()}, None, orders, gaps, counted.notes
+    )
 
 
-def _sample(table: Table, parts: dict[Roles, Counts]) -> Sample:
-    return Sample(parts, table.reading.favourable == "negative")
+def _sample(table: Table, parts: dict[Roles, Counts]) -> AuditSample:
+    return AuditSample(parts, table.reading.favourable == "negative")
 
 
-def _from_rows(table: Table, columns: Columns) -> Cells:
+def _from_rows(table: Table, columns: Columns) -> AuditCells:
     import numpy as np
 
     from bl_verify.fairness.audit.sums import Measured, counts_by_group
@@ -108,7 +110,7 @@ def _from_rows(table: Table, columns: Columns) -> Cells:
             scored = scored.only(np.array([NEEDS["auc"] <= roles for roles in kinds])[kind])
     orders = [rows.categorical[column].names for column in columns.categories]
     gaps = {column: int(lacking.sum()) for column, lacking in rows.lacking.items()}
-    return Cells(samples, scored, orders, gaps, rows.notes, rows.one_sided)
+    return AuditCells(samples, scored, orders, gaps, rows.notes, rows.one_sided)
 
 
 def _read(table: Table, columns: Columns) -> Rows:

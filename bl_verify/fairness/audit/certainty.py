@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from time import monotonic
 
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.items import Goal, Statement
@@ -31,12 +30,13 @@ def always_holds(
     except TooLarge:
         pass
     from bl_verify.claims.runner.execution import seconds_allowed
-    from bl_verify.prover.decisions import validity
+    from bl_verify.prover.decisions import Validity
+    from bl_verify.prover.solving.solver import run_of
 
     answer: bool | None = True
     for logic in logics:
-        deadline = monotonic() + seconds_allowed(timeout)
-        verdict = validity([Statement((), (Goal(claim),))], logic, deadline).verdict
+        with run_of(seconds_allowed(timeout)):
+            verdict = Validity([Statement((), (Goal(claim),))], logic).decide().verdict
         if verdict == "unknown":
             answer = None
         elif verdict != "proved":

@@ -13,7 +13,7 @@ from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.extremes import ONE_GROUP
 from bl_verify.fairness.audit.groups import Groups, name_of
 from bl_verify.fairness.audit.rates import METRICS, RATES, NoValue, Value
-from bl_verify.fairness.audit.samples import NO_ROW_LEFT, Sample, pooled
+from bl_verify.fairness.audit.samples import NO_ROW_LEFT, AuditSample, pooled
 from bl_verify.fairness.tables.categories import value_of
 from bl_verify.fairness.tables.names import listed, matches, quoted, tidy
 
@@ -38,7 +38,7 @@ class Against(NamedTuple):
     name: str | None = None
 
     def partners(
-        self, names: Sequence[str], samples: Sequence[Sample], values: Sequence[Value]
+        self, names: Sequence[str], samples: Sequence[AuditSample], values: Sequence[Value]
     ) -> list[int | None]:
         """For each group, the position of the one that it is compared with, by these values."""
         if self.kind not in _BY_RATE:
@@ -72,8 +72,8 @@ class GroupComparison(NamedTuple):
 
     name: str
     values: tuple[str, ...]
-    sample: Sample
-    other_sample: Sample
+    sample: AuditSample
+    other_sample: AuditSample
     own: dict[str, Value]
     other: dict[str, Value]
     other_errors: dict[str, Value]
@@ -133,7 +133,7 @@ def compare(
         if against.kind in ("rest", "all"):
             theirs = everyone.without(samples[at]) if against.kind == "rest" else everyone
         else:
-            theirs = Sample({}) if partner is None else samples[partner]
+            theirs = AuditSample({}) if partner is None else samples[partner]
         own, other, areas, drawn = owns[at], _rates(theirs, columns), None, None
         if curves:
             auc, areas, drawn = curves.compare(at, against.kind, partner)
@@ -151,7 +151,7 @@ def compare(
     return against, found
 
 
-def _rates(sample: Sample, columns: Columns) -> dict[str, Value]:
+def _rates(sample: AuditSample, columns: Columns) -> dict[str, Value]:
     """Each rate; and the AUC only if it has no value for lack of a column."""
     lacking, found = columns.lacking, dict[str, Value]()
     for name in METRICS:

@@ -23,7 +23,7 @@ from bl_verify.fairness.audit.groups import Groups
 from bl_verify.fairness.audit.intervals import Interval, interval_of
 from bl_verify.fairness.audit.rates import METRICS, RATES, NoValue, Value, both, size_behind
 from bl_verify.fairness.audit.requirements import ODDS, Compliance, Requirement, check, estimates_of
-from bl_verify.fairness.audit.samples import Sample, pooled
+from bl_verify.fairness.audit.samples import AuditSample, pooled
 from bl_verify.fairness.tables.names import listed, quoted
 from bl_verify.logic.logics import OneTNorm
 
@@ -224,7 +224,7 @@ def findings_of(
     )
 
 
-def _share(sample: Sample, everyone: Sample, plan: AuditPlan) -> Fraction:
+def _share(sample: AuditSample, everyone: AuditSample, plan: AuditPlan) -> Fraction:
     """Of the rows; for a definition that is about shares, of those that its rate counts."""
     if plan.by_shares and plan.metric in RATES:
         terms = RATES[plan.metric].terms
@@ -234,7 +234,7 @@ def _share(sample: Sample, everyone: Sample, plan: AuditPlan) -> Fraction:
     return Fraction(part, whole or 1)
 
 
-def _audit_group(found: GroupComparison, everyone: Sample, plan: AuditPlan) -> GroupAudit:
+def _audit_group(found: GroupComparison, everyone: AuditSample, plan: AuditPlan) -> GroupAudit:
     membership = plan.membership_of(found.name)
     membership = _share(found.sample, everyone, plan) if membership is None else membership
     errors = (of[name] for name in ("fpr", "fnr") for of in (found.own, found.other_errors))

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from bl_verify.display.sections import counted
-from bl_verify.fairness.audit.cells import Cells, Key, Scored, read_cells
+from bl_verify.fairness.audit.cells import AuditCells, Key, Scored, read_cells
 from bl_verify.fairness.audit.columns import Columns
-from bl_verify.fairness.audit.samples import Sample, pooled
+from bl_verify.fairness.audit.samples import AuditSample, pooled
 from bl_verify.fairness.tables.bins import suggest_bins
 from bl_verify.fairness.tables.categories import dropped_notes
 from bl_verify.fairness.tables.names import quoted
@@ -27,7 +27,7 @@ class Groups(NamedTuple):
     `lost` names the groups and strata of the table that no gate sees, for lack of other values.
     """
 
-    samples: dict[Values, Sample]
+    samples: dict[Values, AuditSample]
     scored: Scored | None
     left_out: int
     lost: list[str]
@@ -66,7 +66,9 @@ def read_groups(table: Table, columns: Columns, *, is_gated: bool) -> Groups:
     return whole._replace(left_out=left_out, lost=lost, notes=notes, strata=strata)
 
 
-def _gap_notes(table: Table, columns: Columns, cells: Cells, used: int, left_out: int) -> list[str]:
+def _gap_notes(
+    table: Table, columns: Columns, cells: AuditCells, used: int, left_out: int
+) -> list[str]:
     notes = dropped_notes(table, used, used + left_out, sorted(cells.gaps))
     return notes + [
         f"column {quoted(column)} has no value in {counted(rows, 'row')}; each figure uses the "
@@ -89,7 +91,7 @@ def _lost(keys: Iterable[Key], complete: Iterable[Values], width: int) -> list[s
     return sorted({name for _, name in partial - seen})
 
 
-def _parts(cells: Cells, placing: Placing, width: int) -> dict[str, Groups]:
+def _parts(cells: AuditCells, placing: Placing, width: int) -> dict[str, Groups]:
     """The parts of the table, each with its groups, all in their columns' order."""
     ranks = [{name: rank for rank, name in enumerate(names)} for names in cells.orders]
 
@@ -111,7 +113,7 @@ def _parts(cells: Cells, placing: Placing, width: int) -> dict[str, Groups]:
     return parts
 
 
-def _scored_parts(cells: Cells, parts: list[list[list[Key]]]) -> Sequence[Scored | None]:
+def _scored_parts(cells: AuditCells, parts: list[list[list[Key]]]) -> Sequence[Scored | None]:
     """The scored rows of each part, from the cells of each of its groups."""
     if cells.scored is None:
         return [None] * len(parts)

@@ -27,7 +27,7 @@ def usable(roles: Iterable[str]) -> Roles:
     return _UNUSED.union(*(needs for needs in NEEDS.values() if needs <= present))
 
 
-class Sample(NamedTuple):
+class AuditSample(NamedTuple):
     """Rows by their `usable` columns. With `favours_negative`, the positive rate is that of the
     negative predictions."""
 
@@ -48,7 +48,7 @@ class Sample(NamedTuple):
         """Whether it has rows, and none that the measure can use."""
         return bool(self.parts) and not any(NEEDS[measure] <= roles for roles in self.parts)
 
-    def without(self, part: Sample) -> Sample:
+    def without(self, part: AuditSample) -> AuditSample:
         left = (
             (roles, counts.without(part.parts[roles]) if roles in part.parts else counts)
             for roles, counts in self.parts.items()
@@ -56,13 +56,13 @@ class Sample(NamedTuple):
         return self._replace(parts={roles: counts for roles, counts in left if counts.rows})
 
 
-def pooled(samples: Iterable[Sample]) -> Sample:
+def pooled(samples: Iterable[AuditSample]) -> AuditSample:
     parts, favours_negative = defaultdict(list), False
     for sample in samples:
         favours_negative = sample.favours_negative
         for roles, counts in sample.parts.items():
             parts[roles].append(counts)
-    return Sample({roles: _together(of) for roles, of in parts.items()}, favours_negative)
+    return AuditSample({roles: _together(of) for roles, of in parts.items()}, favours_negative)
 
 
 def _together(parts: list[Counts]) -> Counts:

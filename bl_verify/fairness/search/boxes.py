@@ -18,7 +18,7 @@ _STEPS_PER_EFFORT = 1_500_000_000
 _STEPS_PER_CALL = 4_000
 
 
-class Exhausted(Exception):
+class OutOfEffort(Exception):
     """The budget ran out."""
 
 
@@ -39,7 +39,7 @@ class BoxSearch:
     def spend(self, steps: int, calls: int = 1) -> None:
         self.steps += steps + calls * _STEPS_PER_CALL
         if self.steps > self.allowed or self.budget.late:
-            raise Exhausted
+            raise OutOfEffort
         if math.isfinite(self.allowed):
             percent = int(100 * self.steps / self.allowed)
             self.budget.progress(percent, 100, "searching conjunctions")

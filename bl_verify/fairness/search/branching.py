@@ -15,7 +15,7 @@ import numpy as np
 
 from bl_verify.fairness.attributes.cells import Floats, Ints, Mask, group, renumber, totals
 from bl_verify.fairness.search import grids
-from bl_verify.fairness.search.boxes import BoxSearch, Exhausted, outside
+from bl_verify.fairness.search.boxes import BoxSearch, OutOfEffort, outside
 
 _LARGEST_GRID = 1 << 23
 _SMALL_WORK = 100_000
@@ -61,7 +61,7 @@ def prove(search: BoxSearch, codes: Ints, weightings: Sequence[Floats]) -> float
             continue
         try:
             stack += sorted(_children(search, node), key=lambda child: child.bound)
-        except Exhausted:
+        except OutOfEffort:
             return max(search.weight, node.bound, *(waiting.bound for waiting in stack))
     return search.weight
 

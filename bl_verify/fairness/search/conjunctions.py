@@ -11,7 +11,13 @@ from typing import Any
 import numpy as np
 
 from bl_verify.fairness.attributes.cells import Attribute, Cells, Floats, Ints, Mask
-from bl_verify.fairness.search.boxes import BoxSearch, Exhausted, climb, outside, single_conditions
+from bl_verify.fairness.search.boxes import (
+    BoxSearch,
+    OutOfEffort,
+    climb,
+    outside,
+    single_conditions,
+)
 from bl_verify.fairness.search.branching import prove
 from bl_verify.fairness.search.family import Budget, Candidate, Heaviest, number
 
@@ -103,7 +109,7 @@ class Conjunctions:
         weightings = [sign * weights for sign in signs]
         boxes: list[Ints] = []
         starts = [self._starts(search, w, hints, random) for w in weightings]
-        with suppress(Exhausted):
+        with suppress(OutOfEffort):
             for turn in zip(*starts, strict=True):
                 boxes += map(partial(climb, search, self._codes), weightings, turn)
                 if search.steps > min(_CLIMBING_STEPS, _CLIMBING_SHARE * search.allowed):

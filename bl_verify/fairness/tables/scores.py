@@ -47,7 +47,7 @@ def decide(table: Table, column: str, values: NDArray[Any]) -> tuple[_Floats, st
 def require_both_sides(table: Table, one_sided: str | None) -> None:
     """For a gate: where everyone has the same prediction, any groups are treated alike."""
     if one_sided:
-        hint = "no check of fairness can fail then; give a --threshold among the scores"
+        hint = "no check of fairness can fail then; give a --threshold that lies within the scores"
         raise InputError(one_sided, Place(table.name), hint)
 
 
@@ -100,7 +100,7 @@ def _rescaled(threshold: float, low: float, high: float) -> str:
         return f"for a percentage, give --threshold '{threshold:.15g}%'"
     if low <= threshold * 100 <= high:
         return f"if the scores are percentages, give --threshold {threshold * 100:.15g}"
-    return "give a --threshold among the scores"
+    return "give a --threshold that lies within the scores"
 
 
 def _least_positive(threshold: float, bits: int) -> float:

@@ -12,7 +12,7 @@ from enum import IntEnum
 from fractions import Fraction
 from itertools import pairwise
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.kernel.certificates import tnorms
 from bl_verify.kernel.certificates.inequalities import (
     Clauses,

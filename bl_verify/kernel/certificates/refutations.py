@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bl_verify.base import clock, limits
+from bl_verify.base import budget, limits
 from bl_verify.kernel.certificates.inequalities import (
     Clause,
     Literal,
@@ -108,9 +108,9 @@ class Refutation:
 
     def sum(self, literals: Sequence[int], multipliers: Sequence[int]) -> None:
         require(all(m > 0 for m in multipliers), "a multiplier must be positive")
-        made = {x: self.atoms.inequality(x) for x in clock.paced([*{*literals}])}
+        made = {x: self.atoms.inequality(x) for x in budget.paced([*{*literals}])}
         parts = [made[literal] for literal in literals]
-        scaled = zip(clock.paced(parts), multipliers, strict=True)
+        scaled = zip(budget.paced(parts), multipliers, strict=True)
         total = Polynomial((monomial, m * c) for (f, _), m in scaled for monomial, c in f)
         constant = total.coefficients.pop((), 0)
         require(not total.coefficients, "the unknowns do not cancel")
@@ -121,7 +121,7 @@ class Refutation:
     def follows(self, clause: Sequence[int], reasons: Sequence[int]) -> None:
         """A clause of one literal is a fact from then on, and need not be named as a reason."""
         forced = {-literal for literal in clause}
-        for reason in clock.paced(reasons, stride=8):
+        for reason in budget.paced(reasons, stride=8):
             left = {x for x in self.clauses[reason] if -x not in forced and -x not in self.facts}
             if not left:
                 return self._add(clause)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from bl_verify.base import clock, limits
+from bl_verify.base import budget, limits
 from bl_verify.kernel.certificates import folds, quantifiers
 from bl_verify.kernel.certificates.inequalities import (
     Clauses,
@@ -66,7 +66,7 @@ class Terms:
     def __init__(self, roots: Sequence[Term], rows: Sequence[Any]) -> None:
         require(len(rows) <= limits.CERTIFICATE_TERMS, "there are too many terms")
         self.known = dict(enumerate(subterms(*roots, operands=outermost)))
-        for row in clock.paced(rows):
+        for row in budget.paced(rows):
             self.known[len(self.known)] = self._read(row)
 
     def __call__(self, numbers: Sequence[Any]) -> list[Term]:
@@ -149,7 +149,7 @@ def theorems(roots: Sequence[Term], logic: Logic, rows: Any, proofs: Any) -> set
                     refutation = Refutation(Atoms(meanings.wholes), ~meanings.literal(theorem))
                     for count, step in enumerate(steps, 1):
                         place = f"proof {at}, step {count}"
-                        clock.check_limit()
+                        budget.check()
                         _take(step, refutation, meanings, terms, proved)
                     require(refutation.is_done, "it ends with no contradiction")
                 case _:
@@ -178,7 +178,7 @@ def _take(
         case ["atom", summands]:  # It only gives an inequality a number.
             total = Polynomial(
                 (tuple(sorted(map(unknown, terms(row[1::2]), row[2::2]))), row[0])
-                for row in map(_whole, clock.paced(summands))
+                for row in map(_whole, budget.paced(summands))
             )
             refutation.atoms.number(number(0) <= total)
         case ["theorem", condition, counters, values]:
@@ -188,7 +188,7 @@ def _take(
             refutation.state([meanings.literal(folds.instance(theorem, settings))])
         case [str(name), numbers, wanted]:
             clauses = dict(enumerate(law(meanings, name, terms(numbers))))
-            for at in clock.paced(_whole(wanted)):
+            for at in budget.paced(_whole(wanted)):
                 refutation.state(clauses[at])
         case _:
             raise Rejected("this is no kind of step that the kernel knows")

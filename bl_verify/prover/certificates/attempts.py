@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from math import floor
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.kernel.certificates.inequalities import Monomial, Polynomial, number
 from bl_verify.kernel.certificates.meanings import OF_THE_TNORM, Aspect, Meanings, factors, operands
 from bl_verify.kernel.certificates.refutations import Atoms
@@ -105,7 +105,7 @@ class Attempt:
         self.terms |= dict.fromkeys(new)
         if self.by_position:
             self._position(term for term in new if term.op in OF_THE_TNORM)
-        for term in clock.paced(new, 20):
+        for term in budget.paced(new, 20):
             if self.has_values or term.op not in OF_THE_TNORM:
                 self._state("meaning", term)
             for x, operand in zip(term.args, parts(term), strict=False):
@@ -138,7 +138,7 @@ class Attempt:
         marks = [] if self._positioned else [const(end) for end in self._ends]
         for pair in pairwise(marks):
             self._state("order", *pair)
-        for term in clock.paced(subterms(*marks, *terms, operands=inner), 20):
+        for term in budget.paced(subterms(*marks, *terms, operands=inner), 20):
             self._positioned[term] = None
             self._state("position", term)
 

@@ -15,30 +15,31 @@ from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.terms import Op, Term, all_of, apply, subterms
+from bl_verify.prover.answers import Found
 from bl_verify.prover.certificates.book import FIRST_WORK, Book, Fails
 from bl_verify.prover.certificates.producer import NotFound, is_written_out
 from bl_verify.prover.certificates.search import OutOfWork
-from bl_verify.prover.search import Found, search
+from bl_verify.prover.search import search
 
 _WORK, _LARGEST = 2 * FIRST_WORK, 300
 _MOST_SIZES = 200
 
 
-def point_that_meets(claim: Claim, logic: Logic, deadline: float) -> Example:
+def point_that_meets(claim: Claim, logic: Logic) -> Example:
     for statement in _statements(claim):
         premise = all_of(statement.assumptions)
-        if found := _point(premise, logic, statement.size, deadline):
+        if found := _point(premise, logic, statement.size, by_z3=True):
             return found
     raise NotFound("no point was found that meets the assumptions")
 
 
-def counterexample(
-    claim: Claim, logic: Logic, size: int | None, deadline: float | None
-) -> Example | None:
-    """At this size. With no deadline, z3 is not asked."""
+def counterexample(claim: Claim, logic: Logic, size: int | None, *, by_z3: bool) -> Example | None:
+    """At this size. It is sought by the producer's solver, and perhaps then `by_z3`."""
     for statement in (each for each in claim.statements if each.size == size):
         goals = all_of(goal.condition for goal in statement.goals)
-        return _point(all_of([*statement.assumptions, apply(Op.NOT, goals)]), logic, size, deadline)
+        return _point(
+            all_of([*statement.assumptions, apply(Op.NOT, goals)]), logic, size, by_z3=by_z3
+        )
     return None
 
 
@@ -50,9 +51,7 @@ def _statements(claim: Claim) -> Iterator[Statement]:
         yield from filter(None, (at_size(claim.general, size) for size in sizes))
 
 
-def _point(
-    condition: Term, logic: Logic, size: int | None, deadline: float | None
-) -> Example | None:
+def _point(condition: Term, logic: Logic, size: int | None, *, by_z3: bool) -> Example | None:
     try:
         require_known(condition)
         if is_quantified(condition):
@@ -64,6 +63,6 @@ def _point(
         return Example(*found.point, size)
     except (OutOfWork, Rejected):
         pass
-    if deadline and isinstance(answer := search(condition, logic, deadline), Found):
+    if by_z3 and isinstance(answer := search(condition, logic), Found):
         return Example(*answer.witness, size)
     return None

@@ -14,7 +14,7 @@ from itertools import combinations, product
 from math import prod
 from operator import mul
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.kernel.certificates.inequalities import (
     Literal,
     Monomial,
@@ -154,7 +154,7 @@ class Products:
         """A lemma may bring in so many `new` monomials."""
         seen: set[Factors] = set()
         alike: dict[Hashable, list[Factors]] = defaultdict(list)
-        for monomial in clock.paced(monomials, 5):
+        for monomial in budget.paced(monomials, 5):
             for split, source in product(self._splits[monomial], sources):
                 for f, g in source(*split):
                     if (f, g) not in seen and (g, f) not in seen:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.kernel.certificates.refutations import TRUE
 from bl_verify.prover.certificates.arithmetic import Arithmetic
 from bl_verify.prover.certificates.simplex import Conflict
@@ -124,7 +124,7 @@ class Search:
                 self._learn(conflict)
                 conflicts += 1
                 self.simplex.work += 50
-                clock.check_limit()
+                budget.check()
             elif self.simplex.work > work:
                 raise OutOfWork
             elif conflicts > restart:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import gcd
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 
 # A bound, and the literal that set it.
 Bound = tuple[int, int]
@@ -100,7 +100,7 @@ class Simplex:
             entering = min(free, key=None if is_careful else lambda x: len(self.columns[x]))
             self._pivot(basic, entering, broken[0])
             pivots += 1
-            clock.check_limit()
+            budget.check()
         return None
 
     def _fault(self, basic: int) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import combinations
 from typing import Generic, TypeVar, cast
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term
 from bl_verify.prover.encodings.algebras import Algebra, Godel, V

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (

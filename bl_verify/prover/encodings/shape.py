@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, bottom_up, subterms, var
 

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from time import monotonic
 from typing import NamedTuple
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import (
@@ -38,15 +37,16 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
+from bl_verify.prover.answers import Answer, Impossible, Question, is_late
 from bl_verify.prover.definedness import defined
 from bl_verify.prover.every_n import laws, totals
 from bl_verify.prover.every_n.instances import Instances, Reach
 from bl_verify.prover.every_n.invariants import ACCUMULATING, Conjecture, candidates
 from bl_verify.prover.every_n.normal_forms import NormalForms, with_simple_totals
 from bl_verify.prover.evidence import Evidence, Obligation
-from bl_verify.prover.search import Impossible, Undecided, exclude
+from bl_verify.prover.search import question
 
-_FIRST_SECONDS, _GROWTH, _FULL_EFFORT = 0.4, 2, 1
+_FIRST_STEPS, _GROWTH, _FULL_EFFORT = budget.SECOND / 3, 2, 1
 _DEEPEST, _MOST_PARTS = 1, 24
 DEFINED, _GOAL, _STEP = "definedness", "the goal", "the step from n to n + 1"
 
@@ -69,7 +69,7 @@ class Induction(NamedTuple):
 
 
 class Obstacle(NamedTuple):
-    """What was not proved. With `is_final`, more time would not help."""
+    """What was not proved. With `is_final`, more steps would not help."""
 
     step: str
     is_final: bool
@@ -77,15 +77,17 @@ class Obstacle(NamedTuple):
 
 
 class FoldProver:
-    """Proves a statement's definedness and then its goals. It can be given more time later."""
+    """Proves a statement's definedness and then its goals. It can be given more steps later."""
 
     def __init__(self, statement: Statement, sizes: Sizes | None, logic: Logic) -> None:
         self._first = sizes.first if sizes else None
         self.logic, self.forms = logic, NormalForms(self._first)
         self.inferences: list[Inference] = []
-        self._effort, self._deadline = 0, 0.0
+        self._effort = 0
         self._grounds: dict[tuple[Term, Reach], Term] = {}
-        self._answers: dict[Term, tuple[Impossible | Undecided, float]] = {}
+        self._answers: dict[Term, Answer] = {}
+        # Each question whose answer is late, and the greatest effort that it has had.
+        self._open: dict[Term, tuple[Question, int]] = {}
         self._lasting: list[Induction] = []
         self._was_cut_short = False
         self._failure: Obstacle | None = None
@@ -138,25 +140,18 @@ class FoldProver:
         return is_on_indices and self.forms.is_at_least(self.forms.difference(high, low), least)
 
     @property
-    def progress(self) -> int:
-        """How many queries it has settled in its favour."""
-        return sum(isinstance(answer, Impossible) for answer, _ in self._answers.values())
-
-    @property
     def evidence(self) -> Evidence:
         found = (each for inference in self.inferences for each in _evidence(inference))
         return tuple(dict.fromkeys(found))
 
-    def prove(self, deadline: float) -> Obstacle | None:
+    def prove(self) -> Obstacle | None:
         """The effort on each query starts small, and grows while that could matter."""
-        self._deadline = deadline
         while self._tasks:
             goal, premises, role = self._tasks[0]
             self._was_cut_short = False
             try:
-                with clock.limit(deadline):
-                    inference = self._infer(goal, premises, role, 0)
-            except clock.Overdue:
+                inference = self._infer(goal, premises, role, 0)
+            except budget.Exhausted:
                 return (self._failure or Obstacle(role, False))._replace(is_final=False)
             except TooLarge as error:
                 return Obstacle(f"{role} ({error.cause})", True)
@@ -164,6 +159,7 @@ class FoldProver:
                 self.inferences.append(inference)
                 self._tasks.pop(0)
                 self._effort, self._failure = 0, None
+                self._open = {each: (asked, 0) for each, (asked, _) in self._open.items()}
             elif self._was_cut_short or self._effort < _FULL_EFFORT:
                 self._effort += 1
             else:
@@ -299,9 +295,7 @@ class FoldProver:
                 peeled[term] = apply(term.value.op, before, laws.member(Fold.of(term, [last])))
         return self.forms.canonical(substitute(root, peeled))
 
-    def _follows(
-        self, goal: Term, premises: Sequence[Term], role: str, *, algebra: bool
-    ) -> Impossible | Undecided:
+    def _follows(self, goal: Term, premises: Sequence[Term], role: str, *, algebra: bool) -> Answer:
         failure = all_of([*premises, apply(Op.NOT, goal)])
         answers = []
         for reach in Reach if algebra else [Reach.MEMBERS]:
@@ -312,25 +306,26 @@ class FoldProver:
         evidence = tuple(each._replace(condition=failure, role=role) for each in answer.evidence)
         return answer._replace(evidence=evidence)
 
-    def _ask(self, failure: Term, reach: Reach) -> Impossible | Undecided:
-        """A query is put again only if its time ran out, and it can have more."""
-        clock.check(self._deadline)
+    def _ask(self, failure: Term, reach: Reach) -> Answer:
+        """A question is put again only if its answer was late, and the effort has grown."""
+        budget.check()
         if (failure, reach) not in self._grounds:
             instances = Instances(failure, self.logic, self.forms, reach)
             self._grounds[failure, reach] = instances.ground()
-        stretch = _GROWTH**self._effort
-        ground, seconds = self._grounds[failure, reach], _FIRST_SECONDS * stretch
-        answer, spent = self._answers.get(ground, (None, 0.0))
-        if answer is None or (_is_late(answer) and spent < seconds):
-            spent = min(seconds, self._deadline - monotonic())
-            answer = exclude(ground, self.logic, monotonic() + spent, stretch=stretch)
-            self._answers[ground] = answer, spent
-        self._was_cut_short |= _is_late(answer)
-        return answer
-
-
-def _is_late(answer: Impossible | Undecided) -> bool:
-    return isinstance(answer, Undecided) and answer.reason.startswith("the time ran out")
+        ground = self._grounds[failure, reach]
+        if ground not in self._answers:
+            self._open.setdefault(ground, (question(ground, self.logic, finds=False), -1))
+        if ground in self._open and self._open[ground][1] < self._effort:
+            asked, _ = self._open[ground]
+            with budget.allow(_FIRST_STEPS * _GROWTH**self._effort):
+                self._answers[ground] = asked.ask()
+            if is_late(self._answers[ground]):
+                budget.check()
+                self._open[ground] = asked, self._effort
+            else:
+                del self._open[ground]
+        self._was_cut_short |= ground in self._open
+        return self._answers[ground]
 
 
 def _parts(root: Term) -> list[Term]:

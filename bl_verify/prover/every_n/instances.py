@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from itertools import combinations, count, islice, permutations, product
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.logic.binders import is_closed, outermost, rebuilt
 from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold, is_whole
 from bl_verify.logic.logics import Logic
@@ -112,7 +112,7 @@ class Instances:
 
     def _state(self, law: Term, about: Term, sign: int, *, follow: bool = True) -> None:
         """A law about a fold bears on the law's other parts as the fold does on the whole."""
-        clock.check_limit()
+        budget.check(200)
         if len(self.laws) < _MOST_LAWS and len(self.elements) < self._most_elements:
             self.laws[law := self.forms.canonical(law)] = None
             self._note(_one_way(law, about, sign), UP, about, follow)
@@ -279,7 +279,7 @@ class Instances:
         """Elements at equal indices are equal."""
         found = [(e, t) for t in subterms(whole, operands=_in_sight) if (e := _element(t))]
         for ((family, these), x), ((other, those), y) in combinations(found, 2):
-            clock.check_limit()
+            budget.check(40)
             if family == other and len(these) == len(those):
                 pairs = list(zip(these, those, strict=True))
                 if not any(self.forms.offset(*pair) for pair in pairs):

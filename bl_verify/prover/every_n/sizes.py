@@ -2,85 +2,78 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
-from itertools import takewhile
-from math import ceil
-from time import monotonic
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from math import ceil, inf
+from typing import NamedTuple
 
-from bl_verify.base import clock, limits
+from bl_verify.base import budget, limits
 from bl_verify.logic.folds import ON_NUMBERS, SIZE, truth_of
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Statement
+from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, conjuncts, const, substitute, subterms
-from bl_verify.prover.decisions import Decision
+from bl_verify.prover.decisions import Decision, Validity
+from bl_verify.prover.leaves import Guess
 from bl_verify.prover.verdicts import Verdict
 
 _MOST_SUGGESTED, _LARGEST_DOUBLE, _SOON = 12, 4_096, 128
 # What is quick to work out, at any size.
 _PLAIN = ON_NUMBERS - {Op.POW, Op.SQRT}
-_FIRST_SECONDS, _GROWTH, _SECONDS_TO_NARROW = 0.3, 3, 1.5
+_FIRST_TURN, _TO_NARROW = budget.SECOND / 3, budget.SECOND
+
+
+class _Trial(NamedTuple):
+    size: int
+    guess: Guess
 
 
 class SizeSearch:
-    """Asks one question at size after size, until the answer is a point. It can be resumed.
+    """Seeks a counterexample at size after size. It can be resumed.
 
-    `cleared` has the sizes at which there is none. After the smallest sizes, the middling ones get
-    a glance, at simple values only.
+    `cleared` has the sizes at which there is none. After the smallest sizes, the middling ones are
+    tried at simple values only.
     """
 
-    def __init__(
-        self,
-        first: Sequence[Statement],
-        general: Statement | None,
-        ask: Callable[[Statement, float, bool], Decision],
-        deadline: float,
-    ) -> None:
-        self._general, self._ask, self._deadline = general, ask, deadline
+    def __init__(self, first: Sequence[Statement], general: Statement | None, logic: Logic) -> None:
+        self._general, self._logic = general, logic
         self._statements: dict[int, Statement | None] = {each.size or 0: each for each in first}
-        largest = max(self._statements)
+        self._first = [*self._statements]
         self.is_allowed = partial(_is_allowed, _on_size_alone(general) if general else ALWAYS)
-        promising = {n for n in _promising(general, largest) if largest < n} if general else ()
+        self.cleared: set[int] = set()
+        self.undecided: set[int] = set()
+
+    @cached_property
+    def _schedule(self) -> budget.Schedule[_Trial]:
+        first, general, last = self._first, self._general, self._first[-1]
+        promising = {n for n in _promising(general, last) if last < n} if general else ()
         larger = sorted(filter(self.is_allowed, promising))
-        has_begun = any(map(self.is_allowed, self._statements))
-        self._unsought = range(0) if has_begun else range(largest + 1, limits.INDEX + 1)
+        # If the assumptions rule out the first sizes, the least that they allow is tried too.
+        with budget.allow(inf, extra=True):
+            allowed = filter(self.is_allowed, budget.paced(range(first[0], limits.INDEX + 1)))
+            least = [n for n in islice(allowed, 1) if n not in first + larger]
         # What fails at one of the sizes in between mostly fails at a later one too.
-        between = [*self._statements][3:-1]
-        self.waiting = sorted(
-            [*self._statements, *larger], key=lambda n: largest + _SOON if n in between else n
-        )
-        self._smallest = [*self._statements][:3]
-        self._unseen = [n for n in larger if n <= _SOON]
-        self._turns: Counter[int] = Counter()
-        self.cleared: dict[int, Decision] = {}
-        self.undecided: dict[int, Decision] = {}
+        later = sorted(first[3:] + larger, key=lambda n: last + _SOON if n in first[3:-1] else n)
+        attempts = [
+            *map(self._attempt, first[:3]),
+            *(_Trial(n, "only") for n in larger if n <= _SOON),
+            *map(self._attempt, least + later),
+        ]
+        return budget.Schedule(attempts, _FIRST_TURN)
 
-    def _seek_the_least(self, deadline: float) -> None:
-        """If the assumptions rule out the first sizes, the least that they allow is tried too."""
-        while self._unsought and monotonic() < deadline:
-            size, self._unsought = self._unsought[0], self._unsought[1:]
-            if self.is_allowed(size):
-                self._unsought = range(0)
-                if size not in self.waiting and size not in self._statements:
-                    self.waiting.insert(0, size)
+    def _attempt(self, size: int) -> _Trial:
+        return _Trial(size, "meanwhile" if size in self._first else "first")
 
-    def run(self, deadline: float) -> Decision | None:
+    def run(self) -> Decision | None:
         """The decision at the smallest size that was found to give a point."""
-        self._seek_the_least((monotonic() + deadline) / 2)
-        while self.waiting and monotonic() < deadline:
-            # A hard size must leave time for the others, so each gets a short turn at first.
-            size = min(self.waiting, key=lambda n: self._turns[n])
-            is_opening = size in self._smallest and not self._turns[size]
-            if is_glance := bool(self._unseen) and not is_opening:
-                size = self._unseen.pop(0)
-            seconds = _FIRST_SECONDS * (1 + size / 200) * _GROWTH ** self._turns[size]
-            self._turns[size] += not is_glance
-            latest = self._deadline if is_glance else deadline  # A glance has no second turn.
-            decision = self._at(size, min(latest, monotonic() + seconds), is_glance=is_glance)
-            if decision and decision.counterexample:
-                return self._narrowed(decision, size, deadline)
+        for size, guess in self._schedule:
+            with self._schedule.turn(1 + size / 200):
+                if found := self._at(size, guess):
+                    return self._narrowed(found, size)
+                if guess != "only" and size in self.undecided:
+                    budget.check()
         return None
 
     @property
@@ -88,40 +81,32 @@ class SizeSearch:
         """The sizes at which the claim has no meaning, or is past the limits."""
         return [size for size, statement in self._statements.items() if statement is None]
 
-    def _at(self, size: int, deadline: float, *, is_glance: bool = False) -> Decision | None:
-        try:
-            with clock.limit(deadline):
-                if size not in self._statements and self._general:
-                    self._statements[size] = at_size(self._general, size)
-        except clock.Overdue:
+    def _at(self, size: int, guess: Guess) -> Decision | None:
+        """The decision, if it has a counterexample."""
+        if size not in self._statements and self._general:
+            self._statements[size] = at_size(self._general, size)
+        if not (statement := self._statements.get(size)) or size in self.cleared:
             return None
-        statement = self._statements[size]
-        decision = self._ask(statement, deadline, is_glance) if statement else None
-        if decision and decision.verdict is Verdict.UNKNOWN:
-            self.undecided[size] = decision
-            if decision.is_late:
-                return None
-        elif decision and not decision.counterexample:
-            self.cleared[size] = decision
-            self.undecided.pop(size, None)
-        self.waiting = [each for each in self.waiting if each != size]
-        return decision
+        decision = Validity([statement._replace(facts=())], self._logic, guess).decide()
+        if decision.verdict is Verdict.UNKNOWN:
+            self.undecided.add(size)
+        elif not decision.counterexample:
+            self.cleared.add(size)
+            self.undecided.discard(size)
+        return decision if decision.counterexample else None
 
-    def _narrowed(self, found: Decision, size: int, deadline: float) -> Decision:
-        """Halve the way down to the last size that was cleared: by glances, then by the solver."""
-        for is_glance, seconds, latest in (
-            (True, _FIRST_SECONDS, self._deadline),
-            (False, _SECONDS_TO_NARROW, deadline),
-        ):
-            until = min(latest, monotonic() + seconds)
-            below = max((n for n in self.cleared if n < size), default=min(self._statements) - 1)
-            while size - below > 1 and monotonic() < until:
-                middle = (below + size) // 2
-                decision = self._at(middle, (monotonic() + until) / 2, is_glance=is_glance)
-                if decision and decision.counterexample:
-                    found, size = decision, middle
-                else:
-                    below = middle
+    def _narrowed(self, found: Decision, size: int) -> Decision:
+        """Halve the way down to the last size that was cleared: by guesses, then by the solver."""
+        for is_guessed, steps in ((True, _FIRST_TURN), (False, _TO_NARROW)):
+            below = max((n for n in self.cleared if n < size), default=self._first[0] - 1)
+            with budget.optional(steps):
+                while size - below > 1:
+                    budget.check()
+                    middle, guess = self._attempt((below + size) // 2)
+                    with budget.optional(budget.steps_left() / 2):
+                        if smaller := self._at(middle, "only" if is_guessed else guess):
+                            found, size = smaller, middle
+                    below = below if size == middle else middle
         return found
 
 

@@ -4,47 +4,91 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from time import monotonic
+from itertools import starmap
 from typing import NamedTuple
 
+from bl_verify.base import budget
 from bl_verify.logic.defined import at
-from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import GODEL, DefinedTNorm, X, Y
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, apply, bottom_up, subterms, var
-from bl_verify.prover.decisions import Decision, holds, validity
-from bl_verify.prover.definedness import in_unit
-from bl_verify.prover.evidence import Evidence, with_role
-from bl_verify.prover.search import Impossible, exclude
-from bl_verify.prover.verdicts import Counterexample, Verdict
+from bl_verify.logic.terms import (
+    ALWAYS,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    apply,
+    bottom_up,
+    subterms,
+    var,
+)
+from bl_verify.prover.answers import Answer, Cases, Impossible
+from bl_verify.prover.definedness import defined, in_unit
+from bl_verify.prover.leaves import Exclusion, WitnessSearch
+from bl_verify.prover.routes import continuous_routes
 
 _Z = var("z")
-_SECONDS_FOR_EXTRAS = 3.0
-_NO_RESIDUUM = "; correct the residuum, if the conjunction is left-continuous and so has one"
+RESIDUATION = "the residuum is its own"
+# Of the time-out, for each thing that a t-norm can do without: its continuity, and its `e_inf`.
+_SHARE_FOR_EXTRAS = 1 / 8
+
+
+class Requisite(NamedTuple):
+    name: str
+    statement: str
+    condition: Term
+
+
+class Asked(NamedTuple):
+    """Whether a law can be undefined, or else whether it can fail."""
+
+    law: Requisite
+    is_on_definedness: bool
+    answer: Answer
 
 
 class Admission(NamedTuple):
-    """`tnorm` is admitted if the decision is `proved`."""
+    """`tnorm` is admitted if each answer is `Impossible`."""
 
-    decision: Decision
     tnorm: DefinedTNorm
+    asked: tuple[Asked, ...] = ()
 
 
 _settled: dict[DefinedTNorm, Admission] = {}
 
 
-def admission(tnorm: DefinedTNorm, deadline: float) -> Admission:
-    """Each t-norm is decided once in a process."""
-    if tnorm.is_admitted and tnorm not in _settled:
-        return Admission(Decision(Verdict.PROVED, "its table"), tnorm)
-    if tnorm not in _settled:
-        decision = _laws_decided(tnorm, deadline)
-        if decision.verdict is Verdict.UNKNOWN:
-            return Admission(decision, tnorm)
-        if decision.verdict is Verdict.PROVED:
+def admission(tnorm: DefinedTNorm, seconds: float) -> Admission:
+    """Each t-norm is decided once in a process, in a run of its own."""
+    if tnorm.is_admitted or tnorm in _settled:
+        return _settled.get(tnorm, Admission(tnorm))
+    with budget.timeout(seconds):
+        asked = _asked(tnorm)
+        if all(isinstance(each.answer, Impossible) for each in asked):
             extras = _is_continuous(tnorm), _e_inf(tnorm)
             tnorm = replace(tnorm, is_admitted=True, is_continuous=extras[0], e_inf=extras[1])
-        _settled[tnorm] = Admission(decision, tnorm)
-    return _settled[tnorm]
+        if not budget.is_exhausted():
+            _settled[tnorm] = Admission(tnorm, asked)
+    return Admission(tnorm, asked)
+
+
+def _asked(tnorm: DefinedTNorm) -> tuple[Asked, ...]:
+    wanted = [
+        (law, is_on_definedness, condition)
+        for law in starmap(Requisite, _laws(tnorm))
+        for is_on_definedness, condition in ((True, defined(law.condition)), (False, law.condition))
+        if condition is not ALWAYS
+    ]
+    questions = (WitnessSearch(apply(Op.NOT, x), GODEL, continuous_routes) for *_, x in wanted)
+    answers = Cases(questions, budget.SECOND).answers()
+    return tuple(Asked(*each[:2], x) for each, x in zip(wanted, answers, strict=True))
+
+
+def _holds(condition: Term) -> bool:
+    parts = (x for x in (defined(condition), condition) if x is not ALWAYS)
+    questions = (Exclusion(apply(Op.NOT, x), GODEL, continuous_routes) for x in parts)
+    with budget.optional(budget.share(_SHARE_FOR_EXTRAS)):
+        return all(isinstance(each.ask(), Impossible) for each in questions)
+    return False
 
 
 def _laws(tnorm: DefinedTNorm) -> Iterator[tuple[str, str, Term]]:
@@ -63,39 +107,13 @@ def _laws(tnorm: DefinedTNorm) -> Iterator[tuple[str, str, Term]]:
     yield "it is associative", "(x & y) & z = x & (y & z)", associates
     yield "the residuum is a truth value", "0 <= (x -> y) <= 1", in_unit(residuum)
     adjoint = apply(Op.IFF, apply(Op.LE, both(X, _Z), Y), apply(Op.LE, _Z, residuum))
-    yield "the residuum is its own", "x & z <= y iff z <= (x -> y)", adjoint
-
-
-def _laws_decided(tnorm: DefinedTNorm, deadline: float) -> Decision:
-    evidence: Evidence = ()
-    laws = list(_laws(tnorm))
-    undecided: Decision | None = None
-    for number, (name, law, condition) in enumerate(laws):
-        until = deadline if number == len(laws) - 1 else (monotonic() + 2 * deadline) / 3
-        decision = validity([Statement((), (Goal(condition),))], GODEL, until)
-        evidence += with_role(decision.evidence, f"that {name}")
-        if decision.verdict is Verdict.UNKNOWN:
-            reason = f"it is not decided whether {name}: {decision.reason}"
-            undecided = undecided or Decision(Verdict.UNKNOWN, "z3", reason)
-        elif example := decision.counterexample:
-            reason = f"it is not so that {name}: `{law}` fails"
-            reason += _NO_RESIDUUM if number == len(laws) - 1 else ""
-            return Decision(
-                decision.verdict,
-                decision.method,
-                decision.reason if decision.verdict is Verdict.ILL_DEFINED else reason,
-                Counterexample(example.values, str(tnorm)),
-                evidence=evidence,
-            )
-    proved = Decision(Verdict.PROVED, "z3: the laws of a t-norm, and residuation")
-    return (undecided or proved).after(evidence)
+    yield RESIDUATION, "x & z <= y iff z <= (x -> y)", adjoint
 
 
 def _is_continuous(tnorm: DefinedTNorm) -> bool:
     """A left-continuous t-norm is continuous just if `x & (x -> y)` is the minimum."""
     falls_short = apply(Op.LT, at(tnorm.conjunction, X, tnorm.residuum), Y)
-    failure = apply(Op.AND, apply(Op.LE, Y, X), falls_short)
-    return isinstance(exclude(failure, GODEL, monotonic() + _SECONDS_FOR_EXTRAS), Impossible)
+    return _holds(apply(Op.NOT, apply(Op.AND, apply(Op.LE, Y, X), falls_short)))
 
 
 def _e_inf(tnorm: DefinedTNorm) -> Term | None:
@@ -109,7 +127,7 @@ def _e_inf(tnorm: DefinedTNorm) -> Term | None:
             apply(Op.IMPLIES, reaches, apply(Op.LE, guess, _Z)),
             apply(Op.IMPLIES, apply(Op.LT, guess, _Z), reaches),
         ]
-        if holds(all_of(laws), (), GODEL, monotonic() + _SECONDS_FOR_EXTRAS):
+        if _holds(all_of(laws)):
             return guess
     return None
 

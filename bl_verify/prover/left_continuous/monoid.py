@@ -12,7 +12,7 @@ from itertools import islice, product
 from operator import add, sub
 from typing import Any, NamedTuple
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.prover.encodings.algebras import Godel
 from bl_verify.prover.encodings.models import Model
 from bl_verify.prover.encodings.script import ONE, ZERO, Script, call
@@ -33,7 +33,7 @@ class _Floor(NamedTuple):
 
 
 class Monoid(Godel):
-    has_cases, is_faithful, may_be_interrupted = True, False, True
+    has_cases, is_faithful = True, False
     lemmas: tuple[Any, ...] = ()
 
     def __init__(self, script: Script) -> None:
@@ -106,12 +106,15 @@ class Monoid(Godel):
 
     def refine(self, model: Model) -> bool:
         """Add lemmas that the model breaks. False means that there is no point in going on."""
-        self._rounds += 1
-        paths = _Paths(self._names, model)
+        # Only the order of the values matters, and whole numbers are compared far faster.
+        ranks = {x: 1 - at for at, x in enumerate(sorted({*model.values()}, reverse=True))}
+        model = {name: ranks[x] for name, x in model.items()}
+        paths, floors = _Paths(self._names, model), list(self._floors(model))
         for length in range(_LONGEST_PATH + 1):
-            if lemmas := list(paths.lemmas(list(self._floors(model)), length)):
+            if lemmas := list(paths.lemmas(floors, length)):
                 for lemma in dict.fromkeys(lemmas):
                     self.script.require(lemma)
+                self._rounds += 1
                 return self._rounds < _MOST_ROUNDS
             if paths.is_exhausted:
                 break
@@ -175,13 +178,14 @@ class _Paths:
                 if state in seen or len(seen) > _MOST_STATES:
                     continue
                 seen.add(state)
-                clock.check_limit()
+                budget.check(3 * len(self._known))
                 for part, low in self._known:
                     if min(rest := tuple(map(sub, state, part)), default=0) < 0:
                         continue
                     if value[low] < least or (floor.is_strict and value[low] == least):
                         return self._lemma(floor, path, low)
                     self.is_exhausted &= step < length
+                    budget.spend(2 * len(self._known) * (step < length))
                     for other, high in self._known if step < length else ():
                         if value[low] <= value[high] < 1:
                             further.setdefault(tuple(map(add, rest, other)), (*path, low, high))

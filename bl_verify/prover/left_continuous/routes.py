@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from time import monotonic
 
-from bl_verify.base import limits
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.logics import BL, GODEL, MTL, DefinedTNorm, Logic, OneTNorm
@@ -20,10 +19,10 @@ from bl_verify.prover.left_continuous.monoid import Monoid
 from bl_verify.prover.routes import (
     Encoding,
     Route,
+    continuous_routes,
     in_arithmetic,
     in_reals,
     linearised,
-    routes,
     with_real_values,
 )
 from bl_verify.prover.solving.solver import NoAnswer
@@ -34,7 +33,7 @@ CHAIN_SIZES = (4, 5, 6, 7, 9)
 def routes_without_continuity(shape: Shape, logic: Logic, is_likely_true: bool) -> list[Route]:
     if isinstance(logic, DefinedTNorm):
         return _in_defined_tnorm(shape, logic, is_likely_true)
-    continuous = routes(shape, BL, is_likely_true=is_likely_true)
+    continuous = continuous_routes(shape, BL, is_likely_true)
     if not shape.depends_on_logic:
         return continuous
     refuting = [Route(route.build, refutes=True) for route in continuous if route.refutes]
@@ -52,11 +51,14 @@ def _in_defined_tnorm(shape: Shape, tnorm: DefinedTNorm, is_likely_true: bool) -
     arithmetic = in_arithmetic(shape, tnorm)
     exact = [
         route._replace(build=partial(_with_tnorm, route, tnorm))
-        for route in routes(arithmetic, GODEL, is_likely_true=is_likely_true)
+        for route in continuous_routes(arithmetic, GODEL, is_likely_true)
     ]
     if not (arithmetic.multiplies and shape.depends_on_logic):
         return exact
-    general = routes(shape, BL if tnorm.is_continuous else MTL, is_likely_true=is_likely_true)
+    if tnorm.is_continuous:
+        general = continuous_routes(shape, BL, is_likely_true)
+    else:
+        general = routes_without_continuity(shape, MTL, is_likely_true)
     first, *others = (Route(route.build, proves=True) for route in general if route.proves)
     return [first, *exact, *others]
 
@@ -78,9 +80,10 @@ def _in_monoid(shape: Shape) -> Encoding:
 def nilpotent_minimum() -> OneTNorm:
     (tnorm,) = read_tnorms("NilpotentMinimum")
     if isinstance(tnorm, DefinedTNorm):
-        tnorm = admission(tnorm, monotonic() + limits.DEFAULT_TIMEOUT).tnorm
+        tnorm = admission(tnorm, budget.seconds_left()).tnorm
         if not tnorm.is_admitted:
-            raise NoAnswer("the laws of the nilpotent minimum were not proved in time")
+            budget.check()
+            raise NoAnswer("did not prove the laws of the nilpotent minimum")
     return tnorm
 
 

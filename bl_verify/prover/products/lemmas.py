@@ -13,7 +13,7 @@ from functools import cache
 from itertools import combinations, pairwise, product, starmap
 from math import prod
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.prover.products.polynomials import (
     Coefficient,
     Monomial,

@@ -23,8 +23,6 @@ _Factor = tuple[Polynomial, Interval]
 class Relaxation(Encoder[V]):
     """With `is_product`, the logic is Product, whose connectives are products too."""
 
-    may_be_interrupted = False
-
     def __init__(
         self, shape: Shape, algebra: Algebra[V], *, is_product: bool, logarithms: bool
     ) -> None:

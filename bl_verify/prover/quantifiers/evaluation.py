@@ -10,10 +10,11 @@ from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import Quantified, primed_variables
 from bl_verify.logic.semantics import Undefined, trace
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, as_condition
+from bl_verify.prover.answers import Found, Undecided
 from bl_verify.prover.definedness import defined
 from bl_verify.prover.optimum import infimum, supremum
 from bl_verify.prover.quantifiers.pinning import Pins
-from bl_verify.prover.search import Found, Undecided, search
+from bl_verify.prover.search import search
 
 
 class Unevaluated(Exception):
@@ -23,8 +24,8 @@ class Unevaluated(Exception):
 class Point:
     """`instances` has the values that decided a false `forall`, a true `exists` or a fault."""
 
-    def __init__(self, tnorm: OneTNorm, values: Mapping[str, Any], deadline: float) -> None:
-        self._tnorm, self._values, self._deadline = tnorm, values, deadline
+    def __init__(self, tnorm: OneTNorm, values: Mapping[str, Any]) -> None:
+        self._tnorm, self._values = tnorm, values
         self.instances: dict[Term, dict[str, Any]] = {}
         self._faults: dict[Term, Any] = {}
 
@@ -39,7 +40,7 @@ class Point:
         whole = whole if filter is ALWAYS else apply(Op.IMPLIES, filter, as_condition(whole))
         sound = defined(whole)
         if sound is not ALWAYS and self._is_met(apply(Op.NOT, sound), term, bound):
-            inner = Point(self._tnorm, {**self._values, **self.instances[term]}, self._deadline)
+            inner = Point(self._tnorm, {**self._values, **self.instances[term]})
             found = inner.trace(whole)
             if isinstance(fault := found[whole], Undefined):
                 self._faults[fault.operand] = found[fault.operand]
@@ -52,7 +53,7 @@ class Point:
         pins = Pins()
         body, filter = pins.at(body, self._values), pins.at(filter, self._values)
         extreme = infimum if op is Op.MIN else supremum
-        optimum = extreme(body, all_of([pins.condition, filter]), self._tnorm, self._deadline)
+        optimum = extreme(body, all_of([pins.condition, filter]), self._tnorm)
         if optimum and optimum.value is None:
             raise Unevaluated(optimum.reason)
         return optimum.value if optimum else Fraction(op is Op.MIN)
@@ -60,7 +61,7 @@ class Point:
     def _is_met(self, condition: Term, term: Term, bound: tuple[Term, ...]) -> bool:
         pins = Pins()
         pinned = pins.at(condition, self._values)
-        answer = search(all_of([pins.condition, pinned]), self._tnorm, self._deadline)
+        answer = search(all_of([pins.condition, pinned]), self._tnorm)
         if isinstance(answer, Undecided):
             raise Unevaluated(answer.reason)
         if isinstance(answer, Found):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from typing import Any
 
-from bl_verify.base.clock import paced
+from bl_verify.base.budget import paced
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, point_of
 from bl_verify.logic.quantifiers import fresh_variable
 from bl_verify.logic.semantics import evaluate

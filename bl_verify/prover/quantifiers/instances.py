@@ -6,12 +6,11 @@ The instances are terms, chosen to rule out the solutions that were found so far
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice, product
 from typing import Any
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.base.errors import InputError
 from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.logics import X, Y
@@ -38,7 +37,7 @@ from bl_verify.prover.quantifiers.normal_form import with_quantifiers
 from bl_verify.prover.quantifiers.roots import Root, roots_of
 
 _MOST_PARTS, _MOST_TUPLES, _MOST_POINTS, _REMEMBERED = 14, 4_000, 64, 10
-_MOST_ARGUMENTS, _MOST_MATCHES = 4, 16
+_MOST_ARGUMENTS, _MOST_MATCHES, _STEPS_A_VALUE = 4, 16, 40
 _COMBINATIONS = (
     apply(Op.WEAK_NOT, X),
     *(apply(op, X, Y) for op in (Op.RESIDUUM, Op.TNORM, Op.MIN, Op.MAX, Op.E_INF)),
@@ -114,7 +113,7 @@ class Instantiation:
         pool = islice(found, round(_MOST_TUPLES ** (1 / count))) if count > 1 else found
         best, most = None, 0
         for each in product(pool, repeat=count) if count > 1 else zip(pool):
-            clock.check_limit()
+            budget.check(_STEPS_A_VALUE * len(solutions))
             points = list(zip(*(values for values, _ in each), strict=True))
             if not solution.breaks(term, points[0]):
                 continue
@@ -151,18 +150,22 @@ class _Solution:
     def value(self, term: Term, **given: Any) -> Any:
         """None where it has none, as `e_inf` may not."""
         if (key := (term, *given.values())) not in self._known:
-            self._known[key] = None
-            with suppress(InputError):
+            budget.spend(_STEPS_A_VALUE)
+            try:
                 values = dict.fromkeys(variables(term), Fraction(0)) | self._values | given
                 self._known[key] = evaluate(term, self._tnorm, values)
+            except InputError:
+                self._known[key] = None
         return self._known[key]
 
     def breaks(self, term: Term, point: tuple[Any, ...]) -> bool:
         if (key := (term, *point)) not in self._known:
-            self._known[key] = False
-            with suppress(InputError):
+            budget.spend(_STEPS_A_VALUE)
+            try:
                 values = dict.fromkeys(variables(term), Fraction(0)) | self._values
                 self._known[key] = not self._holds(term, point, values)
+            except InputError:
+                self._known[key] = False
         return bool(self._known[key])
 
     def _holds(self, term: Term, point: tuple[Any, ...], outer: dict[str, Any]) -> bool:
@@ -170,7 +173,7 @@ class _Solution:
         values = outer | {x.value: number for x, number in zip(bound, point, strict=True)}
 
         def sampled(inner: Term) -> bool:
-            clock.check_limit()
+            budget.check(50)
             numbers = [x for x in reversed(values.values()) if isinstance(x, Fraction)]
             sample = dict.fromkeys([Fraction(0), Fraction(1), *numbers[:4]])
             points = islice(product(sample, repeat=len(inner.value.names)), _MOST_POINTS)
@@ -201,6 +204,7 @@ def _candidates(parts: list[Term], solutions: list[_Solution]) -> Iterator[_Cand
 
     def joined(forms: tuple[Term, ...], others: list[_Candidate]) -> Iterator[_Candidate]:
         for form, (ys, right), (xs, left) in product(forms, others, first[:_MOST_PARTS]):
+            budget.spend(_STEPS_A_VALUE * len(solutions))
             rows = zip(solutions, xs, ys, strict=True)
             yield tuple(s.value(form, x=x, y=y) for s, x, y in rows), (form, left, right)
 

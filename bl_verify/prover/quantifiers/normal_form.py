@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import product
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import BL, LUKASIEWICZ, Logic, extends
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, fresh_variables
@@ -109,7 +109,7 @@ def having_quantifiers(root: Term) -> set[Term]:
 
 @lru_cache(maxsize=256)
 def _both(jumping: _Jumping, condition: Term) -> _Both:
-    clock.check_limit()
+    budget.check()
     root = total(condition)
     mixed = having_quantifiers(root)
 

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
-from time import monotonic
 
-from bl_verify.base import clock
-from bl_verify.base.errors import TooLarge
+from bl_verify.base import budget
 from bl_verify.logic.logics import BL, EveryTNorm, Logic, OneTNorm, examples_of
 from bl_verify.logic.quantifiers import for_all
 from bl_verify.logic.terms import LOGIC_DEPENDENT, Op, Term, all_of, apply, conjuncts, subterms
+from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.definedness import total
 from bl_verify.prover.quantifiers.functions import functions_of
 from bl_verify.prover.quantifiers.normal_form import first_order, skolemised
 from bl_verify.prover.quantifiers.scripts import in_some_and_in_no_tnorm, quantified_script
 from bl_verify.prover.routes import Encoding, Route
-from bl_verify.prover.search import Answer, Found, Impossible, Undecided, search
-from bl_verify.prover.solving.solver import NoAnswer
-from bl_verify.prover.solving.turns import Turns
+from bl_verify.prover.search import search
+from bl_verify.prover.solving.portfolio import Portfolio, Reply
 from bl_verify.prover.witnesses.replay import readings
 
-# An irrational value needs sympy, which may have to be imported first.
-_SECONDS_TO_READ = 2.0
+# Of the time-out, for a way that others can follow.
+_SHARE = 1 / 8
 
 
 def exception(
@@ -31,7 +28,6 @@ def exception(
     impossible: Term,
     shared: list[Term],
     logic: Logic,
-    deadline: float,
     likely: Iterable[OneTNorm] = (),
 ) -> Answer:
     """Values of `shared` at which one condition has a solution in the logic, and another none.
@@ -43,46 +39,47 @@ def exception(
     others = [x for x in subterms(impossible) if x.op is Op.VAR and x not in shared]
     nowhere = for_all(others, apply(Op.NOT, impossible))
     if not isinstance(logic, EveryTNorm):
-        return search(all_of([possible, nowhere]), logic, deadline, polish=False)
+        return search(all_of([possible, nowhere]), logic, polish=False)
     # Whatever has a solution in the logic has, in any t-norm, one of the part that needs none.
     anywhere = all_of(each for each in conjuncts(possible) if not _depends_on_logic(each))
-    answer: Answer = Undecided("no t-norm was found in which it is the best bound")
+    answer: Answer = Undecided(Cause.GAVE_UP, ", with no t-norm in which it is the best bound")
     if all(term.op not in (Op.QUANTIFIED, Op.CALL) for term in parts):
         both = total(possible if logic == BL else anywhere), total(impossible)
-        answer = _asked(
-            partial(in_some_and_in_no_tnorm, *both, shared), (monotonic() + deadline) / 2
-        )
+        with budget.allow(budget.share(2 * _SHARE)):
+            answer = _Unreplayed(partial(in_some_and_in_no_tnorm, *both, shared)).ask()
         if isinstance(answer, Impossible) or (logic == BL and isinstance(answer, Found)):
             return answer
     for tnorm in dict.fromkeys([*likely, *examples_of(logic)]):
-        found = search(
-            all_of([anywhere, nowhere]), tnorm, (monotonic() + deadline) / 2, polish=False
-        )
+        with budget.allow(budget.share(_SHARE)):
+            found = search(all_of([anywhere, nowhere]), tnorm, polish=False)
         if isinstance(found, Impossible):
             return found
         answer = found if isinstance(found, Found) else answer
     return answer
 
 
-def hint(condition: Term, tnorm: OneTNorm, deadline: float) -> Answer:
+def hint(condition: Term, tnorm: OneTNorm) -> Answer:
     """What z3 says of a condition with quantifiers, with nothing replayed."""
     if functions_of(condition):
-        return Undecided("it has a function variable")
-    return _asked(
-        lambda: quantified_script(skolemised(first_order(condition, tnorm)), tnorm), deadline
-    )
+        return Undecided(Cause.UNSUPPORTED, "a function variable")
+    return _Unreplayed(
+        lambda: quantified_script(skolemised(first_order(condition, tnorm)), tnorm)
+    ).ask()
 
 
-def _asked(build: Callable[[], Encoding], deadline: float) -> Answer:
-    turns = Turns([Route(build, exact=True, share=3)], deadline)
-    with suppress(NoAnswer, TooLarge, clock.Overdue), clock.limit(deadline):
-        for _, encoding, satisfiable, _ in filter(None, turns):
-            if not satisfiable:
-                return Impossible(encoding.method, ())
-            return Found(
-                next(iter(readings(encoding, deadline + _SECONDS_TO_READ))), encoding.method
-            )
-    return Undecided(turns.reason or "the solver gave up")
+class _Unreplayed(Question):
+    def __init__(self, build: Callable[[], Encoding]) -> None:
+        self._portfolio = Portfolio([Route(build, exact=True, share=3)])
+
+    def _answer(self) -> Answer:
+        answer = self._portfolio.run(self._judged)
+        return answer or self._portfolio.failure or Undecided(Cause.GAVE_UP)
+
+    def _judged(self, reply: Reply) -> Answer:
+        method = reply.encoding.method
+        if not reply.satisfiable:
+            return Impossible(method, ())
+        return Found(next(iter(readings(reply.encoding))), method)
 
 
 def _depends_on_logic(condition: Term) -> bool:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
-from functools import partial
-from itertools import chain, islice
-from time import monotonic
+from functools import cached_property, partial
+from itertools import islice
 
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.functions import LINEAR, Function, function_in, point_of
@@ -26,21 +26,31 @@ from bl_verify.logic.terms import (
     subterms,
     variables,
 )
+from bl_verify.prover.answers import (
+    Answer,
+    Cases,
+    Cause,
+    Found,
+    Impossible,
+    Question,
+    Undecided,
+    is_late,
+)
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.evidence import with_role
+from bl_verify.prover.plain import plain_question
 from bl_verify.prover.quantifiers.functions import Calls, functions_of, has_calls_inside
 from bl_verify.prover.quantifiers.instances import Instantiation
 from bl_verify.prover.quantifiers.normal_form import cases, first_order, jumping_in, skolemised
 from bl_verify.prover.quantifiers.pinning import Pins
 from bl_verify.prover.quantifiers.scripts import quantified_script
 from bl_verify.prover.routes import Encoding, Route
-from bl_verify.prover.search import Answer, Found, Impossible, Undecided, asked, exclude, search
-from bl_verify.prover.solving.solver import NoAnswer
-from bl_verify.prover.solving.turns import Reply, Turns
+from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
 from bl_verify.prover.witnesses.replay import readings
 from bl_verify.prover.witnesses.shrink import roundings, shrink
 
-_FIRST_SECONDS, _MOST_ROUNDS, _ROUNDINGS, _TRIES_TO_SHRINK = 0.3, 60, 4, 24
+_FIRST_TURN, _TO_POLISH = budget.SECOND / 3, budget.SECOND
+_MOST_ROUNDS, _ROUNDINGS, _TRIES_TO_SHRINK = 60, 4, 24
 # Beside the base logics, these have an idempotent inside, and a negation that is not `~`.
 _SUMS = "Lukasiewicz[0,1/2] + Lukasiewicz[1/2,1], Lukasiewicz rescaled(1/2:1/4)"
 _WIDE, _MOST_CASES, _ROUNDS_BEFORE_ROOTS = 1_000, 8, 3
@@ -52,90 +62,81 @@ _SIMPLE_FUNCTIONS = [*_CONSTANTS, _RISING, _FALLING, Function("", {(_0,): _1}, _
 _BY_SOLVER = "by z3, since a `forall` remains"
 
 
-def search_with_quantifiers(
-    condition: Term, logic: Logic, deadline: float, *, polish: bool, finds: bool
-) -> Answer:
-    """Unless it `finds`, only `Impossible` means anything, and reals may be unbounded."""
-    try:
-        matrix = skolemised(first_order(condition, logic))
-        if is_quantified(matrix):
-            answer = _by_cases(cases(matrix, _MOST_CASES), logic, deadline, polish, finds)
-        else:
-            answer = _without_quantifiers(matrix, logic, deadline, polish, finds)
-    except RecursionError:
-        return Undecided("its quantifiers are nested too deeply")
-    if isinstance(answer, Found):
-        names = [*variables(condition), *map(point_of, functions_of(condition))]
-        tnorm, values = answer.witness
-        kept = {name: values[name] for name in names if name in values}
-        unused = dict.fromkeys(variables(condition), _0)
-        answer = answer._replace(witness=Witness(tnorm, unused | kept))
-    return answer._replace(evidence=tuple(e._replace(condition=condition) for e in answer.evidence))
+class WithQuantifiers(Question):
+    """Unless it `finds`, it seeks no witness, and reals may be unbounded."""
+
+    def __init__(self, condition: Term, logic: Logic, *, finds: bool, polish: bool) -> None:
+        self.condition, self.logic, self.finds, self.polish = condition, logic, finds, polish
+
+    @cached_property
+    def _cases(self) -> Cases:
+        """Each has a short turn first, so that a hard one leaves time for the others."""
+        matrix = skolemised(first_order(self.condition, self.logic))
+        found = cases(matrix, _MOST_CASES) if is_quantified(matrix) else [matrix]
+        kinds = {True: _WithForall, False: _WithCalls}
+        questions = [
+            kinds[is_quantified(case)](case, self.logic, finds=self.finds, polish=self.polish)
+            for case in sorted(found, key=lambda case: len(subterms(case)))
+        ]
+        return Cases(questions, 4 * _FIRST_TURN)
+
+    def _answer(self) -> Answer:
+        try:
+            answer = _of_any(self._cases.answers())
+        except RecursionError:
+            return Undecided(Cause.TOO_LARGE, "its quantifiers are nested too deeply")
+        if isinstance(answer, Found):
+            names = [*variables(self.condition), *map(point_of, functions_of(self.condition))]
+            tnorm, values = answer.witness
+            kept = {name: values[name] for name in names if name in values}
+            unused = dict.fromkeys(variables(self.condition), _0)
+            answer = answer._replace(witness=Witness(tnorm, unused | kept))
+        evidence = (each._replace(condition=self.condition) for each in answer.evidence)
+        return answer._replace(evidence=tuple(evidence))
 
 
-def _by_cases(
-    waiting: list[Term], logic: Logic, deadline: float, polish: bool, finds: bool
-) -> Answer:
-    """Each has a short turn first, so that a hard one leaves time for the others."""
-    excluded: list[Impossible] = []
-    undecided: dict[Term, Undecided] = {}
-    waiting = sorted(waiting, key=lambda case: len(subterms(case)))
-    for is_short in (True, False) if waiting[1:] else (False,):
-        late = []
-        for at, case in enumerate(waiting):
-            share = (deadline - monotonic()) / (len(waiting) - at)
-            until = monotonic() + (min(share / 2, 4 * _FIRST_SECONDS) if is_short else share)
-            if is_quantified(case):
-                answer = _QuantifiedSearch(case, logic, polish, finds).run(until)
-            else:
-                answer = _without_quantifiers(case, logic, until, polish, finds)
-            if isinstance(answer, Found):
-                return answer
-            undecided.pop(case, None)
-            if isinstance(answer, Impossible):
-                excluded.append(answer)
-                continue
-            undecided[case] = answer
-            late += [case] if monotonic() >= until else []
-        waiting = late
+def _of_any(answers: list[Answer]) -> Answer:
+    """The answer for a disjunction of cases."""
+    excluded = [answer for answer in answers if isinstance(answer, Impossible)]
+    if others := [answer for answer in answers if not isinstance(answer, Impossible)]:
+        return max(others, key=lambda answer: (isinstance(answer, Found), is_late(answer)))
     methods = "; ".join(dict.fromkeys(each.method for each in excluded))
-    evidence = tuple(obligation for each in excluded for obligation in each.evidence)
-    return next(iter(undecided.values()), None) or Impossible(methods, evidence)
+    return Impossible(methods, tuple(part for each in excluded for part in each.evidence))
 
 
-def _without_quantifiers(
-    condition: Term, logic: Logic, deadline: float, polish: bool, finds: bool
-) -> Answer:
-    calls = Calls(condition)
-    if not finds:
-        return exclude(calls.condition, logic, deadline)
-    answer = search(calls.condition, logic, deadline, polish=polish)
-    if isinstance(answer, Found):
-        return answer._replace(witness=calls.with_functions(answer.witness))
-    return answer
+class _WithCalls(Question):
+    """A condition with no quantifier, in which each call of a function becomes a variable."""
+
+    def __init__(self, condition: Term, logic: Logic, *, finds: bool, polish: bool) -> None:
+        self._calls = Calls(condition)
+        self._plain = plain_question(self._calls.condition, logic, finds=finds, polish=polish)
+
+    def _answer(self) -> Answer:
+        if isinstance(answer := self._plain.ask(), Found):
+            return answer._replace(witness=self._calls.with_functions(answer.witness))
+        return answer
 
 
-def witness_terms(goal: Term, premise: Term, logic: Logic, deadline: float) -> list[Term] | None:
+def witness_terms(goal: Term, premise: Term, logic: Logic) -> list[Term] | None:
     """For an `exists`, a term for each of its variables with which its body is proved."""
     try:
-        with clock.limit(deadline):
-            denial = first_order(apply(Op.NOT, goal), logic)
-            matrix = all_of([skolemised(first_order(premise, logic)), denial])
-            attempt = _QuantifiedSearch(matrix, logic, polish=False, finds=False)
-            attempt.instances.only_chosen = True
-            if not isinstance(attempt.by_instances(deadline), Impossible):
-                return None
-    except (clock.Overdue, TooLarge, RecursionError):
+        denial = first_order(apply(Op.NOT, goal), logic)
+        matrix = all_of([skolemised(first_order(premise, logic)), denial])
+        attempt = _WithForall(matrix, logic, finds=False, polish=False)
+        attempt.instances.only_chosen = True
+        if not isinstance(attempt.by_instances(), Impossible):
+            return None
+    except (TooLarge, RecursionError):
         return None
     chosen = attempt.instances.chosen.get(denial, [])
     is_plain = len(chosen) == 1 and set(variables(*chosen[0])) <= {*variables(goal, premise)}
     return list(chosen[0]) if is_plain else None
 
 
-class _QuantifiedSearch:
+class _WithForall(Question):
     """In one t-norm, z3 is given the quantifiers. In any logic, instances may do instead."""
 
-    def __init__(self, matrix: Term, logic: Logic, polish: bool, finds: bool) -> None:
+    def __init__(self, matrix: Term, logic: Logic, *, finds: bool, polish: bool) -> None:
         self.matrix, self.logic, self.polish, self.finds = matrix, logic, polish, finds
         # A solution is needed to choose instances, so an unbounded real is given trial bounds.
         # Only that solution may see them: what is true within them need not be true.
@@ -149,34 +150,42 @@ class _QuantifiedSearch:
         self.only: OneTNorm | None = None if depends else GODEL
         if not isinstance(logic, EveryTNorm):
             self.only = logic
-
-    def run(self, deadline: float) -> Answer:
-        began = monotonic()
-        turns = Turns(list(self._routes()), deadline, pauses=True)
-        for reply in chain([] if self.only else [None], turns):
-            if reply is None:
-                seconds = max(_FIRST_SECONDS, (monotonic() - began) / 3)
-                answer = self.by_instances(min(deadline, monotonic() + seconds))
-            else:
-                answer = self._of_script(reply, deadline)
-            if answer:
-                return answer
-        if answer := self._with_simple_functions(deadline) or self.by_instances(deadline):
-            return answer
-        if self.only and self.calls:
-            encoding = turns.best_encoding()
-            evidence = asked(self.matrix, self.logic, encoding, "unknown") if encoding else ()
-            reason = turns.reason or "the solver found a solution that could not be replayed"
-            return Undecided(f"{reason}, with a `forall` left", evidence)
-        return Undecided(self._why_undecided(monotonic() >= deadline))
-
-    def _why_undecided(self, is_late: bool) -> str:
-        where = self.logic if self.calls else "a claim about all values of a function"
-        missing = "none were found" if not is_late else "the time ran out before they were found"
-        return (
-            f"in {where}, a quantifier needs terms that serve as its witnesses, and {missing}\n"
-            f"try: write such a term in its place{', or name one t-norm' if self.calls else ''}"
+        self._portfolio = Portfolio(self._routes())
+        other = self._by_scripts if self.calls else self._with_simple_functions
+        ways = (
+            [(other, 1), (self.by_instances, 1 / 2)]
+            if self.only
+            else [(self.by_instances, 1), (other, 1)]
         )
+        self._schedule = budget.Schedule[tuple[Callable[[], Answer | None], float]](
+            ways, _FIRST_TURN
+        )
+
+    def _answer(self) -> Answer:
+        for way, weight in self._schedule:
+            with self._schedule.turn(weight):
+                if answer := way():
+                    return answer
+        if not (self.only and self.calls):
+            return Undecided(Cause.NO_INSTANCES, self._advice)
+        failure = self._portfolio.failure or Undecided(Cause.NOT_REPLAYED, "it did not replay")
+        return self._with_a_forall_left(failure)
+
+    def _late(self) -> Undecided:
+        if not (self.only and self.calls):
+            details = f" before the witnesses of a quantifier were found{self._advice}"
+            return Undecided(Cause.LATE, details)
+        return self._with_a_forall_left(self._portfolio.late(self.matrix, self.logic))
+
+    def _with_a_forall_left(self, answer: Undecided) -> Undecided:
+        evidence = self._portfolio.evidence(self.matrix, self.logic, "unknown")
+        return Undecided(answer.cause, f"{answer.details}, with a `forall` left", evidence)
+
+    @property
+    def _advice(self) -> str:
+        where = self.logic if self.calls else "a claim about all values of a function"
+        otherwise = ", or name one t-norm" if self.calls else ""
+        return f", in {where}\ntry: write such a term in its place{otherwise}"
 
     def _routes(self) -> Iterator[Route]:
         if self.calls and self.only:
@@ -188,61 +197,63 @@ class _QuantifiedSearch:
             if self.logic == MTL:
                 yield Route(partial(_in_nilpotent_minimum, self.calls.condition), refutes=True)
 
-    def _of_script(self, reply: Reply, deadline: float) -> Answer | None:
+    def _by_scripts(self) -> Answer | None:
+        return self._portfolio.run(self._judged)
+
+    def _judged(self, reply: Reply) -> Answer | None:
         route, encoding, satisfiable, _ = reply
-        evidence = asked(self.matrix, self.logic, encoding, "sat" if satisfiable else "unsat")
         if not satisfiable:
+            evidence = asked(self.matrix, self.logic, encoding, "unsat")
             return Impossible(encoding.method, evidence) if route.proves else None
+        evidence = asked(self.matrix, self.logic, encoding, "sat", settled=self.finds)
         if not (self.finds and self.calls):
-            return Undecided(
-                "it has a solution", tuple(e._replace(settled=False) for e in evidence)
-            )
+            return Undecided(Cause.SOLVABLE, evidence=evidence)
         try:
-            (witness,) = readings(encoding, deadline)
-        except (NoAnswer, TooLarge):
+            (witness,) = readings(encoding)
+        except TooLarge:
             return None
         works = partial(_works, self.calls.condition)
-        soon = min(deadline, monotonic() + 3 * _FIRST_SECONDS)
         simpler = islice(roundings(witness, keep_tnorm=True), _ROUNDINGS if self.polish else 0)
-        if not (found := next(filter(partial(works, soon), simpler), None)):
-            if not works((monotonic() + deadline) / 2, witness):
-                return None
-            found = witness
+        with budget.allow(_TO_POLISH, extra=True):
+            found = next(filter(works, simpler), None)
+        if not (found or works(witness)):
+            budget.check()
+            return None
+        found = found or witness
         if self.polish:
-            found = shrink(found, partial(works, soon), True, _TRIES_TO_SHRINK)
+            with budget.allow(_TO_POLISH, extra=True):
+                found = shrink(found, works, True, _TRIES_TO_SHRINK)
         return Found(self.calls.with_functions(found), encoding.method, evidence, _BY_SOLVER)
 
-    def by_instances(self, deadline: float) -> Answer | None:
-        """It goes on from where it was, each time that it is given more time."""
-        try:
-            with clock.limit(deadline):
-                while self.rounds < _MOST_ROUNDS:
-                    if answer := self._round(deadline):
-                        return answer
-        except clock.Overdue:
-            pass
+    def by_instances(self) -> Answer | None:
+        """It goes on from where it was, each time that it is given more steps."""
+        while self.rounds < _MOST_ROUNDS:
+            if answer := self._round():
+                return answer
         return None
 
-    def _round(self, deadline: float) -> Answer | None:
+    def _round(self) -> Answer | None:
         ground = self.instances.ground()
         bounded = substitute(ground, self.trial) if self.trial else ground
-        answer = _without_quantifiers(bounded, self.logic, deadline, False, True)
+        answer = _WithCalls(bounded, self.logic, finds=True, polish=False).ask()
         if bounded is not ground and isinstance(answer, Impossible):
-            answer = _without_quantifiers(ground, self.logic, deadline, False, False)
+            answer = _WithCalls(ground, self.logic, finds=False, polish=False).ask()
         if isinstance(answer, Impossible):
             method = f"{answer.method}, on instances of the quantifiers"
             return Impossible(method, with_role(answer.evidence, "instances"))
         if isinstance(answer, Undecided):
-            clock.check(deadline)
+            budget.check()
             self.rounds = _MOST_ROUNDS
             return None
         witness = self._completed(answer.witness)
         is_ruled_out = self.instances.rule_out(witness)
         may_be_real = self.finds and (not is_ruled_out or not self.calls or self.rounds < 3)
-        if may_be_real and _works(self.matrix, deadline, witness):
+        if may_be_real and _works(self.matrix, witness):
             return Found(witness, answer.method, answer.evidence, _BY_SOLVER)
         if not is_ruled_out or self.rounds >= _ROUNDS_BEFORE_ROOTS:
             is_ruled_out |= self.instances.add_roots(jumping_in(self.logic))
+        if not is_ruled_out:
+            budget.check()
         self.rounds = self.rounds + 1 if is_ruled_out else _MOST_ROUNDS
         return None
 
@@ -256,14 +267,21 @@ class _QuantifiedSearch:
             values[point_of(name)] = function._replace(elsewhere=rest)
         return Witness(witness.tnorm, values)
 
-    def _with_simple_functions(self, deadline: float) -> Found | None:
+    @cached_property
+    def _simple_cases(self) -> Cases:
         """A constant, the identity, `~` or a step often meets what is assumed of all values."""
-        for given in _simple_functions(self.functions) if self.finds and not self.calls else ():
-            until = monotonic() + min(3 * _FIRST_SECONDS, (deadline - monotonic()) / 10)
-            answer = search(Pins().at(self.matrix, given), self.logic, until, polish=self.polish)
+        pinned = (Pins().at(self.matrix, given) for given in _simple_functions(self.functions))
+        ask = partial(WithQuantifiers, logic=self.logic, finds=True, polish=self.polish)
+        return Cases(map(ask, pinned), _FIRST_TURN)
+
+    def _with_simple_functions(self) -> Found | None:
+        answers = self._simple_cases.answers() if self.finds else []
+        for given, answer in zip(_simple_functions(self.functions), answers, strict=False):
             if isinstance(answer, Found):
                 tnorm, values = answer.witness
                 return answer._replace(witness=Witness(tnorm, values | given))
+        if any(map(is_late, answers)):
+            raise budget.Exhausted
         return None
 
 
@@ -286,12 +304,13 @@ def _in_nilpotent_minimum(condition: Term) -> Encoding:
     return quantified_script(condition, nilpotent_minimum())
 
 
-def _works(matrix: Term, deadline: float, witness: Witness) -> bool:
-    """Whether it is proved to hold there."""
-    pins = Pins()
-    failure = apply(Op.NOT, pins.at(matrix, witness.values))
-    if monotonic() >= deadline:
-        return False
-    return isinstance(
-        exclude(all_of([pins.condition, failure]), witness.tnorm, deadline), Impossible
-    )
+def _works(matrix: Term, witness: Witness) -> bool:
+    """Whether it is proved to hold there, within the budget."""
+    with suppress(budget.Exhausted):
+        budget.check()
+        pins = Pins()
+        failure = apply(Op.NOT, pins.at(matrix, witness.values))
+        condition = all_of([pins.condition, failure])
+        question = WithQuantifiers(condition, witness.tnorm, finds=False, polish=False)
+        return isinstance(question.ask(), Impossible)
+    return False

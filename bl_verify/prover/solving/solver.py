@@ -1,31 +1,43 @@
 """A solver in a long-lived child process, which is killed and replaced when it overruns.
 
-Solvers treat time limits as advice and swallow Ctrl-C; a process can always be stopped.
+Solvers treat limits as advice and swallow Ctrl-C; a process can always be stopped.
 """
 
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
-from math import inf
+from math import ceil, inf
 from queue import Empty, SimpleQueue
-from time import monotonic
 from typing import IO
 
-from bl_verify.base import limits
+from bl_verify.base import budget, limits
+from bl_verify.prover.solving.worker import AFRESH, PATIENCE, STALLED
 
 _START_SECONDS = 60.0
 _LIBRARY = {"win32": "libz3.dll", "darwin": "libz3.dylib"}.get(sys.platform, "libz3.so")
+# z3 counts its steps in 32 bits. It does not count those of reading a script.
+_MOST_STEPS, _STEPS_A_QUERY, _STEPS_A_CHARACTER = 2**32, 1_000, 1 / 4
+# On some polynomials z3 works for long without counting. It is stopped once it has had so many
+# times the processor time that its steps usually take, and so many seconds more.
+_SLOWEST, _SPARE_SECONDS = 2.5, 0.1
+_LONG_RUN = budget.SECOND / 10
+_COUNTED = re.compile(r"\(:rlimit (\d+)\)\s+(sat|unsat|unknown)\s+\(:rlimit (\d+)\)")
 
 
 class NoAnswer(Exception):
-    """The solver ran out of time or memory, or crashed. The message says which."""
+    """The solver failed. The message says how, after the words "the solver"."""
+
+
+class GaveUp(NoAnswer):
+    pass
 
 
 class OutOfTime(NoAnswer):
@@ -46,11 +58,10 @@ def _command(engine: str) -> list[str]:
 class _Process:
     def __init__(self, engine: str) -> None:
         self.owner = os.getpid()
-        self.ready = self.is_busy = False
+        self.ready = False
         # The `set-logic` line of the last script, while z3 holds nothing else outside its scope.
         self.logic: str | None = None
         self.answers: SimpleQueue[bytes] = SimpleQueue()
-        self._unread: list[bytes] = []
         # In a session of its own, Ctrl-C reaches only us, and we decide what happens to it.
         self.child = subprocess.Popen(
             _command(engine),
@@ -63,28 +74,23 @@ class _Process:
         self.stop = weakref.finalize(self, _kill, self.child, self.owner)
 
     def send(self, text: str) -> None:
-        self.is_busy = True
         with suppress(BrokenPipeError):  # A dead process is noticed when it gives no answer.
             if pipe := self.child.stdin:
                 pipe.write(text.replace("\n", "\r").encode() + b"\n")
                 pipe.flush()
 
-    def has_spoken(self, seconds: float) -> bool:
-        with suppress(Empty):
-            if not self._unread:
-                timeout = max(0, min(seconds, threading.TIMEOUT_MAX))
-                self._unread.append(self.answers.get(timeout=timeout))
-        return bool(self._unread)
-
     def answer(self, seconds: float) -> str:
-        if not self.has_spoken(seconds):
-            raise OutOfTime("the time ran out")
-        line, self.is_busy = self._unread.pop(), False
-        if not line.endswith(b"\n"):
-            if not self.ready:
-                raise NoAnswer("the solver did not start; reinstalling it may help")
-            raise NoAnswer("the solver crashed or ran out of memory")
-        return line.decode().replace("\r", "\n").strip()
+        try:
+            line = self.answers.get(timeout=max(0, min(seconds, threading.TIMEOUT_MAX)))
+        except Empty:
+            raise OutOfTime("ran out of time") from None
+        if line.endswith(b"\n"):
+            return line.decode().replace("\r", "\n").strip()
+        if self.child.wait() == STALLED:
+            raise OutOfTime("ran out of time")
+        if not self.ready:
+            raise NoAnswer("did not start; reinstalling it may help")
+        raise NoAnswer("crashed or ran out of memory")
 
 
 def _relay(stream: IO[bytes], answers: SimpleQueue[bytes]) -> None:
@@ -109,45 +115,66 @@ class Solver(threading.local):
     def __init__(self, engine: str) -> None:
         self.engine = engine
         self._process: _Process | None = None
+        self._is_to_forget = False
 
     def start(self) -> _Process:
         """Start the process, if need be, without waiting for it."""
         process = self._process
-        if process and process.is_busy:
-            process.stop()
         if process is None or process.owner != os.getpid() or process.child.poll() is not None:
             process = self._process = _Process(self.engine)
         return process
 
-    def check(
-        self, script: str, command: str, seconds: float, pause: float = inf
-    ) -> Generator[None, None, str]:
-        """The output of a command on this script alone, whose first line sets its logic.
+    def forget(self) -> None:
+        """z3's models depend on what it was asked before. The next ones are not to."""
+        self._is_to_forget = True
 
-        If that takes `pause` seconds, it yields once, and the solver works on meanwhile.
+    def is_satisfiable(self, script: str, tactic: str) -> bool:
+        """z3's answer within the budget. The script's first line sets its logic.
+
         For a small script, a `reset` takes as long as the answer. Leaving a scope is quick.
         """
-        logic, _, body = script.partition("\n")
+        budget.check(_STEPS_A_QUERY + _STEPS_A_CHARACTER * len(script))
+        steps, (logic, _, body) = max(1, budget.steps_left()), script.partition("\n")
         clear = "(pop 1)" if self.start().logic == logic else f"(reset){logic}"
-        with self._asking(f"{clear}(push 1){body}{command}") as process:
-            until = monotonic() + seconds
-            if pause < seconds and not process.has_spoken(pause):
-                yield
-                if process is not self._process:
-                    raise OutOfTime("the solver was needed for another question")
-            answer = process.answer(until - monotonic())
-        # After an error, the scope may not be there.
-        process.logic = logic if answer in ("sat", "unsat") else None
-        return answer
+        clear = f"{AFRESH}{logic}" if self._is_to_forget else clear
+        limit, patience = 0, inf
+        if steps < _MOST_STEPS:
+            limit, patience = ceil(steps), _SLOWEST * steps / budget.SECOND + _SPARE_SECONDS
+        check = f"(set-option :rlimit {limit})(check-sat-using {tactic})(set-option :rlimit 0)"
+        text = f"{clear}(push 1){body}(get-info :rlimit){check}(get-info :rlimit)"
+        # Unless z3 answers, what it was left with depends on where it was stopped.
+        self._is_to_forget = True
+        try:
+            output = self.ask(f"{PATIENCE}{patience}\n{text}", budget.seconds_left())
+        except OutOfTime:
+            output = None
+        # Anything more than the bare word, such as an error before it, is no answer.
+        if output is not None and not (match := _COUNTED.fullmatch(output)):
+            raise NoAnswer(f"failed: {output[:200]}")
+        if output is None or not match:
+            budget.spend(limit)
+            raise budget.Exhausted
+        taken = (int(match[3]) - int(match[1])) % _MOST_STEPS
+        budget.spend(min(taken, limit or inf))
+        if match[2] == "unknown":
+            budget.check()
+            raise GaveUp(", or ran out of memory")
+        self._is_to_forget, self.start().logic = False, logic
+        return match[2] == "sat"
+
+    def values(self, wanted: list[str]) -> str:
+        """The values of these terms, in the model that z3 has just found."""
+        try:
+            text = self.ask(f"(get-value ({' '.join([*wanted, '0.0'])}))", budget.seconds_left())
+        except OutOfTime:
+            raise budget.Exhausted from None
+        if "(error" in text:
+            raise NoAnswer(f"failed: {text[:200]}")
+        budget.spend(_STEPS_A_QUERY / 4 + len(text))
+        return text
 
     def ask(self, text: str, seconds: float) -> str:
-        """The solver's output for some commands. Waiting for it to start is not counted."""
-        with self._asking(text) as process:
-            return process.answer(seconds)
-
-    @contextmanager
-    def _asking(self, text: str) -> Iterator[_Process]:
-        """A process that was sent this text. It is stopped if its answer is not read."""
+        """The solver's output for some commands. If it is not read, the solver is stopped."""
         process = self.start()
         if not text.startswith("(get-value"):
             process.logic = None
@@ -156,10 +183,21 @@ class Solver(threading.local):
                 process.answer(_START_SECONDS)
                 process.ready = True
             process.send(text)
-            yield process
+            return process.answer(seconds)
         except BaseException:
             process.stop()
             raise
 
 
 Z3, CVC5 = Solver("z3"), Solver("cvc5")
+
+
+@contextmanager
+def run_of(seconds: float) -> Iterator[None]:
+    """A run with this time-out. One that might have been cut short leaves no trace in z3."""
+    with budget.timeout(seconds):
+        try:
+            yield
+        finally:
+            if budget.spent() > _LONG_RUN or budget.is_exhausted():
+                Z3.forget()

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 import sys
 from _queue import SimpleQueue  # `queue` would import `threading`, and slow the start.
-from _thread import start_new_thread
+from _thread import allocate_lock, start_new_thread
+from time import process_time, sleep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 # After a mere `(reset)`, z3's choice of a model still depends on what it was asked before.
 AFRESH = "; afresh\n"
 _PR_SET_PDEATHSIG = 1
+# A request may start with this and a number of seconds. Once it has had so much of the processor's
+# time, the process ends with the status `STALLED`.
+PATIENCE, STALLED = "; patience ", 75
 
 
 def _z3(library: str) -> Callable[[str], str]:
@@ -77,6 +81,22 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
     os._exit(0)
 
 
+class _Watch:
+    def __init__(self) -> None:
+        self._until, self._lock = float("inf"), allocate_lock()
+
+    def allow(self, seconds: float) -> None:
+        with self._lock:
+            self._until = process_time() + seconds
+
+    def run(self) -> None:
+        while True:
+            sleep(0.05)
+            with self._lock:
+                if process_time() > self._until:
+                    os._exit(STALLED)
+
+
 def _cap_memory(megabytes: int) -> None:
     try:
         import resource
@@ -94,12 +114,18 @@ def main() -> None:
     _cap_memory(int(megabytes))
     requests: SimpleQueue[bytes] = SimpleQueue()
     start_new_thread(_listen, (requests,))
+    start_new_thread((watch := _Watch()).run, ())
     run = _z3(*library) if engine == "z3" else _cvc5()
     answer = run("(set-logic QF_LRA)(check-sat)")  # Warms up, and tells that we are ready.
     while True:
         sys.stdout.buffer.write(answer.replace("\n", "\r").encode() + b"\n")
         sys.stdout.buffer.flush()
-        answer = run(requests.get().decode().replace("\r", "\n"))
+        text = requests.get().decode().replace("\r", "\n")
+        if text.startswith(PATIENCE):
+            seconds, _, text = text.removeprefix(PATIENCE).partition("\n")
+            watch.allow(float(seconds))
+        answer = run(text)
+        watch.allow(float("inf"))
 
 
 if __name__ == "__main__":

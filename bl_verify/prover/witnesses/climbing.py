@@ -11,6 +11,7 @@ from itertools import count
 
 import numpy as np
 
+from bl_verify.base import budget
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (
@@ -36,6 +37,7 @@ _POPULATION, _KEPT, _GENERATIONS = 256, 8, 60
 _MARGIN, _NEAR = const(Fraction(1, 10**7)), 1e-9
 # Breaking an assumption must cost more than it can gain for the goal.
 _ASSUMPTION_WEIGHT = const(30)
+_STEPS_A_GENERATION, _STEPS_A_NAME, _STEPS_A_TERM = 1_500, 120, 20
 _GRIDS = (1, 2, 4, 10, 20, 100, 10**3, 10**4, 10**6, 10**9)
 
 
@@ -53,7 +55,7 @@ def climb(shape: Shape, tnorm: OneTNorm) -> Iterator[Witness | None]:
     for number, members in enumerate(families(shape), 1):
         rows = [row[member.value] for member in members]
         groups[rows], ranks[rows] = number, range(len(rows))
-    random = np.random.default_rng(0)
+    random, size = np.random.default_rng(0), len(shape.terms)
     for generation in count() if names else ():
         if generation % _GENERATIONS == 0:
             kept = random.random((len(names), _KEPT))
@@ -62,6 +64,7 @@ def climb(shape: Shape, tnorm: OneTNorm) -> Iterator[Witness | None]:
             points[rows] = np.clip(total * points[rows] / (points[rows].sum(0) + 1e-300), 0, 1)
         for gap in (gap for gap in gaps if gap.variables):
             _close(gap, {name: points[row[name]] for name in gap.variables}, random)
+        budget.spend(_STEPS_A_GENERATION + _STEPS_A_NAME * len(names) + _STEPS_A_TERM * size)
         found = distance.on(dict(zip(names, points, strict=True)), blank_undefined=True)
         best = np.argsort(found, kind="stable")[:_KEPT]
         kept = points[:, best]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
-from time import monotonic
 from typing import Any
 
+from bl_verify.base import budget
 from bl_verify.language.numbers import show_point
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.functions import Function, flattened, function_in, point_of
@@ -18,7 +18,8 @@ from bl_verify.prover.definedness import defined
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.verdicts import Counterexample
 
-_SECONDS_FOR_QUANTIFIERS = 3.0
+# The values of its parts only explain a counterexample, and may be far harder to find.
+_FOR_QUANTIFIERS = 3 * budget.SECOND
 
 
 def as_listed(given: Mapping[str, Any], *roots: Term) -> dict[str, Any]:
@@ -73,16 +74,17 @@ class Replay:
         """The search has shown that the claim is false here, if it is defined."""
         from bl_verify.prover.quantifiers.evaluation import Point, Unevaluated
 
-        def point() -> Point:
-            return Point(self._tnorm, self._values, monotonic() + _SECONDS_FOR_QUANTIFIERS)
-
+        here = Point(self._tnorm, self._values)
         try:
-            self.parts = (here := point()).trace(claim)
-        except Unevaluated:
+            with budget.allow(_FOR_QUANTIFIERS, extra=True):
+                self.parts = here.trace(claim)
+        except (Unevaluated, budget.Exhausted):
+            if (sound := defined(claim)) is ALWAYS:
+                return False
             try:
-                sound = defined(claim)
-                return False if sound is ALWAYS or point().trace(sound)[sound] is True else None
+                return False if here.trace(sound)[sound] is True else None
             except Unevaluated:
+                budget.check()
                 return None
         is_fault = isinstance(self.parts[claim], Undefined)
         parts = subterms(claim if is_fault else goal, operands=outermost)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import chain, cycle, takewhile
+from itertools import chain, cycle
+from math import inf
 from random import Random
-from time import monotonic
 
+from bl_verify.base import budget
 from bl_verify.logic.logics import Logic, examples_of
 from bl_verify.logic.terms import Op, Term, bits, variables
 from bl_verify.prover.encodings.models import Witness
@@ -15,7 +16,7 @@ from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.witnesses.replay import Confirmation
 from bl_verify.prover.witnesses.symmetry import families
 
-_FIRST_SECONDS = 0.25
+_STEPS_A_CANDIDATE, _STEPS_A_TERM = 100, 8
 # How many subterms may be evaluated at simple values.
 _OPERATIONS = 5_000
 _FEWEST_STEPS, _MOST_STEPS, _MOST_BITS = 8, 256, 32
@@ -25,30 +26,32 @@ _CORNERS: list[_Rule] = [lambda k: int(k == 0), lambda k: 1, lambda k: k % 2, la
 
 
 class Guesses:
-    """A search that is taken up again each time that it is given more time."""
+    """A search that is taken up again each time that it is given more steps."""
 
     def __init__(self, condition: Term, shape: Shape, logic: Logic) -> None:
         self._condition, self._shape = condition, shape
         self._confirmation = Confirmation(condition)
         self._tnorms = examples_of(logic)
         self._candidates = chain(self._simple(), self._climbed())
-        self._spent = -_FIRST_SECONDS
 
-    def at_simple_values(self, deadline: float) -> tuple[Witness, str] | None:
-        for witness, method in takewhile(lambda _: monotonic() < deadline, self._simple()):
-            if witness and self._confirmation.works_in_time(deadline, witness):
-                return witness, method
-        return None
+    def at_simple_values(self) -> tuple[Witness, str] | None:
+        return self._first_of(self._simple())
 
-    def until_spent(self, seconds: float, deadline: float) -> tuple[Witness, str] | None:
-        """A confirmed witness and how it was found, going on until so much is spent in all."""
-        began = monotonic()
-        until = min(deadline, began + seconds - self._spent)
-        while monotonic() < until and (candidate := next(self._candidates, None)):
-            witness, method = candidate
-            if witness and self._confirmation.works_in_time(deadline, witness):
-                return witness, method
-        self._spent += monotonic() - began
+    def next_found(self) -> tuple[Witness, str] | None:
+        """A confirmed witness and how it was found, if that can be done within the budget."""
+        return self._first_of(self._candidates)
+
+    def _first_of(
+        self, candidates: Iterator[tuple[Witness | None, str]]
+    ) -> tuple[Witness, str] | None:
+        while not budget.is_exhausted():
+            with budget.allow(inf, extra=True):  # No candidate is passed over half tried.
+                witness, method = next(candidates, (None, ""))
+                budget.spend(_STEPS_A_CANDIDATE + _STEPS_A_TERM * len(self._shape.terms))
+                if witness and self._confirmation.is_seen_to_work(witness):
+                    return witness, method
+            if not method:
+                break
         return None
 
     def _simple(self) -> Iterator[tuple[Witness | None, str]]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bl_verify
 from bl_verify.prover import optimum
-from bl_verify.prover.search import Undecided
+from bl_verify.prover.answers import LATE
 
 CASES = Path(__file__).parents[2] / "cases" / "bounds.tsv"
 ROWS = list(csv.DictReader(CASES.read_text().splitlines(), delimiter="\t"))
@@ -68,7 +68,7 @@ def test_an_enclosure_is_undecided(monkeypatch):
 
     def coarse(self, relation, number, **given):
         is_fine = not isinstance(number, Fraction) or number.denominator > 10**6
-        return Undecided("the time ran out") if is_fine else ask(self, relation, number, **given)
+        return LATE if is_fine else ask(self, relation, number, **given)
 
     monkeypatch.setattr(optimum._Narrowing, "_ask", coarse)
     results = bl_verify.bound("X - X^3", logic="Product")

@@ -210,7 +210,7 @@ def test_a_claim_that_uses_a_refuted_one_is_rejected(files):
     claims.write_text("var X\nclaim a in BL: show X\nclaim b in BL: using a show X > 0")
     pairs = zip(collect([str(claims)]), map(bl_verify.Verdict, ["refuted", "proved"]), strict=True)
     save_records(
-        saved, [certify._record(Subject(*c.subject), verdict, None, 1e12) for c, verdict in pairs]
+        saved, [certify._record(Subject(*c.subject), verdict, None) for c, verdict in pairs]
     )
     assert verdicts(bl_verify.recheck(saved, claims)) == (["refuted", "rejected"], 1)
 
@@ -313,7 +313,7 @@ def forged(path, verdict):
     result = replace(check.run(20), _witness=Term(Op.TNORM, (ONE, ONE)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(certify, "rivals_of", lambda *_: [])
-        return certify._record(Subject(*check.subject), bl_verify.Verdict(verdict), result, 1e12)
+        return certify._record(Subject(*check.subject), bl_verify.Verdict(verdict), result)
 
 
 def test_a_standard_definition_cannot_be_passed_off_as_convertible(files):

@@ -4,9 +4,9 @@ import pytest
 import sympy
 
 import bl_verify
-from bl_verify.base.clock import Overdue
+from bl_verify.base.budget import Exhausted
 from bl_verify.closed_forms import derivation
-from bl_verify.prover.search import Undecided
+from bl_verify.prover.answers import Cause, Undecided
 
 GAP, SPACE = "~(m <-> m')", "F_gen(S, E) = 1"
 # The paper's Table 2 and Appendix D, corrected: Godel, Product and Lukasiewicz.
@@ -149,12 +149,12 @@ def test_several_ratios(expression, form):
 
 @pytest.mark.parametrize("fault", ["late", "unproved"])
 def test_a_form_left_unsimplified_says_so(monkeypatch, tmp_path, fault):
-    def search(*_):
+    def search(*_, polish):
         if fault == "late":
-            raise Overdue
-        return Undecided("the solver gave up")
+            raise Exhausted
+        return Undecided(Cause.GAVE_UP)
 
-    monkeypatch.setattr(derivation, "search_repeatably", search)
+    monkeypatch.setattr(derivation, "search", search)
     results = bl_verify.derive("X & (X -> Y)", logic="Product", report=tmp_path / "form.html")
     [data] = results.to_dict()["results"]
     assert (data["verdict"], data["simplified"]) == ("proved", False)

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from bl_verify.base import clock, limits
+from bl_verify.base import budget, limits
 from bl_verify.claims.certificates.demands import Subject
 from bl_verify.claims.certificates.files import read_records
 from bl_verify.claims.certificates.records import confirmed
@@ -382,7 +382,7 @@ def test_a_huge_power_is_not_written_out():
 
 
 def test_the_kernel_keeps_to_a_deadline():
-    with clock.limit(0), pytest.raises(clock.Overdue):
+    with budget.timeout(0), pytest.raises(budget.Exhausted):
         check(EVIDENT)
 
 
@@ -545,5 +545,5 @@ def test_a_counterexample_must_be_one(item, logic, example, fault):
 
 def test_one_long_step_keeps_to_a_deadline():
     refutation = Refutation(Atoms(set()), zero <= x)
-    with clock.limit(0), pytest.raises(clock.Overdue):
+    with budget.timeout(0), pytest.raises(budget.Exhausted):
         refutation.follows([], [1] * 1000)

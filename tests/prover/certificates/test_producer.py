@@ -1,12 +1,11 @@
 """The producer finds certificates of true claims, and counterexamples to false ones."""
 
 import csv
-from time import monotonic
 
 import pytest
 
 import bl_verify
-from bl_verify.base import clock
+from bl_verify.base import budget
 from bl_verify.kernel.certificates.theorems import theorems
 from bl_verify.kernel.certificates.verdicts import confirm_counterexample, obligations
 from bl_verify.language.arguments import Reader
@@ -20,7 +19,7 @@ def is_certified(text, logic, *assumptions, sizes=None):
     (logic,) = logics = read_logics(logic)
     claim = Reader().claim(text, list(assumptions), logics, sizes)
     try:
-        with clock.limit(monotonic() + 120):
+        with budget.timeout(120):
             found = proofs_of(claim, logic)
     except Disproved as failure:
         return not confirm_counterexample(claim, logic, failure.example)

@@ -1,7 +1,6 @@
 """Splitting into cases is exact: at a pinned point, a script has a model just if it should."""
 
 from fractions import Fraction
-from time import monotonic
 
 import pytest
 from hypothesis import given, settings
@@ -11,10 +10,11 @@ from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import LUKASIEWICZ
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Op, all_of, apply, const, var
+from bl_verify.prover.answers import Found
 from bl_verify.prover.encodings.cases import ByCases
 from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.search import Found, search
+from bl_verify.prover.search import search
 from bl_verify.prover.solving.solver import Z3
 from tests import strategies
 
@@ -55,4 +55,4 @@ def test_the_script_of_a_deep_formula_grows_linearly(link):
         text = link.format(text, at)
     condition = read_term(f"{text} = 1/3")
     assert len(script(condition)) < 200 * 600
-    assert isinstance(search(condition, LUKASIEWICZ, monotonic() + 60, polish=False), Found)
+    assert isinstance(search(condition, LUKASIEWICZ, polish=False), Found)

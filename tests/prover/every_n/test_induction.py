@@ -1,11 +1,10 @@
-from time import monotonic
-
 import pytest
 
 import bl_verify
 from bl_verify.language.arguments import Reader
 from bl_verify.logic.logics import LUKASIEWICZ
 from bl_verify.prover.every_n.induction import FoldProver
+from tests.budgets import with_work
 
 SUM, MIN, MAX = (f"{fold}(B[i] for i in 1..n)" for fold in ("sum", "min", "max"))
 PAIRS = "for i in 1..n for j in 1..n"
@@ -105,7 +104,7 @@ def test_proved_for_every_n(logic, claim):
 def test_a_claim_that_fails_only_for_large_n_never_passes(claim):
     assert for_all(claim, "Lukasiewicz", "n in 1..3").verdict == "proved"
     parsed = Reader().claim(claim, (), (LUKASIEWICZ,), "n in 1..")
-    assert FoldProver(parsed.general, parsed.sizes, LUKASIEWICZ).prove(monotonic() + 0.5)
+    assert with_work(0.5, FoldProver(parsed.general, parsed.sizes, LUKASIEWICZ).prove)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """The laws of sums that are taken together, with no induction to fall back on."""
 
-from time import monotonic
-
 import pytest
 
 from bl_verify.language.arguments import Reader
 from bl_verify.logic.logics import PRODUCT
 from bl_verify.prover.every_n.induction import FoldProver
+from tests.budgets import with_work
+
+WORK = 1
 
 
 def total(body):
@@ -25,7 +26,7 @@ WITHOUT = f"n > 1 implies (forall k in 1..n: {P} / n - sum(P[i] for i in 1..n if
 
 def is_proved(claim, seconds, sizes="n in 1.."):
     parsed = Reader().claim(claim, (), (PRODUCT,), sizes)
-    return not FoldProver(parsed.general, parsed.sizes, PRODUCT).prove(monotonic() + seconds)
+    return not with_work(seconds, FoldProver(parsed.general, parsed.sizes, PRODUCT).prove)
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +57,7 @@ def no_guesses(monkeypatch):
     ],
 )
 def test_a_true_claim_is_proved(claim):
-    assert is_proved(claim, 60)
+    assert is_proved(claim, WORK)
 
 
 @pytest.mark.parametrize(
@@ -83,10 +84,11 @@ def test_a_true_claim_is_proved(claim):
     ],
 )
 def test_a_nearly_true_claim_is_not(claim):
-    assert not is_proved(claim, 0.5)
+    """Each true claim above is proved with this much work, on any machine."""
+    assert not is_proved(claim, WORK)
 
 
 def test_a_size_cancels_only_if_it_cannot_be_zero():
     claim = f"{total('(if n = 0 then 0 else 1) * P[i]')} + 1 <= {total('P[i] + 1 / n')}"
-    assert is_proved(claim, 60)
-    assert not is_proved(claim, 0.5, "n in 0..")
+    assert is_proved(claim, WORK)
+    assert not is_proved(claim, WORK, "n in 0..")

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 from math import prod
 from random import Random
-from time import monotonic
 
 import pytest
 
@@ -17,8 +16,8 @@ from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.products.polynomials import times
 from bl_verify.prover.routes import Route, linearised
-from bl_verify.prover.solving.turns import Turns
 from bl_verify.prover.witnesses.climbing import climb
+from tests import budgets
 
 TOTAL, MEAN = "sum(W[i] for i in 1..8)", "sum(W[i] * P[i] for i in 1..8)"
 STEPS = "sum(~(P[i] <-> P[i + 1]) for i in 1..5)"
@@ -43,7 +42,7 @@ CLAIMS = [
 def last_reply(claim, logarithms, logic=PRODUCT):
     shape = Shape(normalised(apply(Op.NOT, read_term(claim))))
     route = Route(partial(linearised, shape, logic, logarithms=logarithms), proves=True)
-    return [reply for reply in Turns([route], monotonic() + 60) if reply][-1]
+    return budgets.last_reply(route)
 
 
 @pytest.mark.parametrize(("claim", "true", "false", "logarithms"), CLAIMS)

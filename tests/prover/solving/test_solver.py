@@ -7,8 +7,13 @@ import pytest
 
 import bl_verify
 from bl_verify.base import limits
+from bl_verify.language.arguments import read_term
+from bl_verify.logic.logics import GODEL
+from bl_verify.prover.answers import Cause
+from bl_verify.prover.search import exclude
 from bl_verify.prover.solving import solver
 from bl_verify.prover.solving.solver import Z3, NoAnswer, OutOfTime
+from tests.budgets import with_work
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 # True, and far beyond any solver. z3 overruns its own time limit on it.
@@ -29,7 +34,7 @@ def test_a_hard_claim_is_unknown_and_the_next_is_decided():
 def test_a_hard_link_does_not_hide_a_false_one(tmp_path):
     path = tmp_path / "a.bl"
     path.write_text(f"var x, y, z claim c in Godel:\nshow {HARD}\nshow x")
-    (result,) = bl_verify.check(path, timeout=2)
+    (result,) = bl_verify.check(path, timeout=120)
     assert (result.verdict, result.line) == ("refuted", 3)
 
 
@@ -89,14 +94,15 @@ def answer_with(monkeypatch, lie):
 
 @pytest.mark.parametrize("answer", ['(error "line 1: unknown constant")\nunsat', "", "unknown"])
 def test_only_a_clean_answer_is_believed(monkeypatch, answer):
-    answer_with(monkeypatch, lambda text: answer)
+    answer_with(monkeypatch, lambda text: f"(:rlimit 0)\n{answer}\n(:rlimit 0)")
     assert verdict("X -> X").verdict == "unknown"
 
 
 def test_a_false_model_is_not_believed(monkeypatch):
     def lie(text):
         names = text.removeprefix("(get-value (").rstrip(")").split()
-        return "sat" if "check-sat" in text else f"({' '.join(f'({x} 1.0)' for x in names)})"
+        model = f"({' '.join(f'({x} 1.0)' for x in names)})"
+        return "(:rlimit 0)\nsat\n(:rlimit 0)" if "check-sat" in text else model
 
     answer_with(monkeypatch, lie)
     assert verdict("X -> X").verdict == "unknown"
@@ -108,54 +114,25 @@ def test_a_solver_that_cannot_start_says_so(monkeypatch):
         assert "did not start" in thread.submit(verdict, "X -> X").result().reason
 
 
-def finished(check):
-    with pytest.raises(StopIteration) as end:
-        next(check)
-    return end.value.value
-
-
-def paused():
-    """A check that has yielded, and its process, which is held up."""
-    Z3.ask("(reset)", 20)
-    child = Z3.start().child
-    child.send_signal(signal.SIGSTOP)
-    next(check := Z3.check("(set-logic QF_LRA)\n(assert false)", "(check-sat)", 20, pause=-1))
-    return check, child
-
-
-@posix
-def test_the_solver_works_on_through_a_pause():
-    check, child = paused()
-    child.send_signal(signal.SIGCONT)
-    assert finished(check) == "unsat"
-    assert Z3.start().child is child
-
-
-@posix
-def test_an_answer_that_was_not_read_reaches_no_other_question():
-    check, child = paused()
-    child.send_signal(signal.SIGCONT)
-    assert Z3.ask("(check-sat)", 20) == "sat"
-    with pytest.raises(OutOfTime):
-        next(check)
-
-
-@posix
-def test_a_check_that_is_given_up_stops_its_solver():
-    check, child = paused()
-    del check
-    assert child.poll() is not None
+def check(logic, condition):
+    script = f"(set-logic {logic})\n(declare-const x Real)(assert {condition})"
+    return Z3.is_satisfiable(script, "smt")
 
 
 def test_nothing_of_one_script_reaches_the_next():
-    def check(logic, condition):
-        script = f"(set-logic {logic})\n(declare-const x Real)(assert {condition})"
-        return finished(Z3.check(script, "(check-sat-using smt)", 20))
-
-    assert check("QF_LRA", "(< x 0.0)") == check("QF_LRA", "(> x 0.0)") == "sat"
-    assert check("QF_LRA", "(> x x)") == "unsat"
-    assert check("QF_NRA", "(= (* x x) 4.0)") == "sat"
+    assert check("QF_LRA", "(< x 0.0)")
+    assert check("QF_LRA", "(> x 0.0)")
+    assert not check("QF_LRA", "(> x x)")
+    assert check("QF_NRA", "(= (* x x) 4.0)")
     Z3.ask("(reset)(assert false)", 20)
-    assert check("QF_NRA", "(= x 1.0)") == "sat"
-    assert "error" in check("QF_NRA", "true)(pop 1)(assert false)(assert y")
-    assert check("QF_NRA", "(= x 1.0)") == "sat"
+    assert check("QF_NRA", "(= x 1.0)")
+    with pytest.raises(NoAnswer, match="error"):
+        check("QF_NRA", "true)(pop 1)(assert false)(assert y")
+    assert check("QF_NRA", "(= x 1.0)")
+
+
+@pytest.mark.parametrize("claim", [HARD, "x*x*y != 1/3 or y*y + z*x != 1 or z**3 != x*y/5"])
+def test_the_steps_end_a_question_though_z3_may_not_count_them(claim):
+    answer = with_work(0.1, exclude, read_term(f"not ({claim})"), GODEL)
+    assert answer.cause is Cause.LATE
+    assert verdict("X -> X").verdict == "proved"

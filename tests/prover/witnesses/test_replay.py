@@ -1,7 +1,5 @@
 """Stopping early and skipping what has not changed give the answer of a whole evaluation."""
 
-from math import inf
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -24,5 +22,5 @@ def test_witness_after_witness(condition, point, changes):
         point = point | {name: other[name]}
         for each in (tnorm, next_tnorm):
             holds = evaluate(condition, each, point) is True
-            assert confirmation.works_in_time(inf, Witness(each, point)) is holds
+            assert confirmation.is_seen_to_work(Witness(each, point)) is holds
         tnorm = next_tnorm

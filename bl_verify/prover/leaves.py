@@ -1,0 +1,177 @@
+"""Questions with no quantifier, function or fold, which the encodings and z3 decide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from math import inf
+from typing import Literal
+
+from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge
+from bl_verify.logic.logics import BASE_LOGICS, MTL, EveryTNorm, Logic, OneTNorm, TNorm
+from bl_verify.logic.terms import Term
+from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
+from bl_verify.prover.encodings.models import Witness
+from bl_verify.prover.encodings.normal_form import normalised
+from bl_verify.prover.encodings.shape import Shape
+from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
+from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
+from bl_verify.prover.witnesses.guesses import Guesses
+from bl_verify.prover.witnesses.replay import Confirmation
+from bl_verify.prover.witnesses.shrink import shrink
+
+_FIRST_GUESSES, _SHARE_TO_GUESS = budget.SECOND / 4, 0.2
+_TO_POLISH = budget.SECOND
+# How many subterms may be evaluated to shrink a witness.
+_REPLAY_OPERATIONS = 20_000
+
+# When to look for a witness without the solver.
+Guess = Literal["meanwhile", "first", "only"]
+# The routes for a condition in a logic, given whether it is likely to have no solution.
+Routes = Callable[[Shape, Logic, bool], list[Route]]
+
+
+class _Leaf(Question):
+    def __init__(self, condition: Term, logic: Logic, routes: Routes) -> None:
+        self.condition, self.logic, self._routes = condition, logic, routes
+        self._portfolio: Portfolio | None = None
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape(normalised(self.condition))
+
+    def _impossible(self, reply: Reply) -> Impossible:
+        evidence = asked(self.condition, self.logic, reply.encoding, "unsat")
+        return Impossible(reply.encoding.method, evidence)
+
+    def _late(self) -> Undecided:
+        portfolio = self._portfolio or Portfolio(())
+        return portfolio.late(self.condition, self.logic)
+
+    def _undecided(self, portfolio: Portfolio, otherwise: Undecided) -> Undecided:
+        evidence = portfolio.evidence(self.condition, self.logic, "unknown")
+        return (portfolio.failure or otherwise)._replace(evidence=evidence)
+
+
+class Exclusion(_Leaf):
+    """It only seeks a proof that nothing meets the condition, which may have unbounded reals."""
+
+    def _answer(self) -> Answer:
+        if not self._portfolio:
+            routes = self._routes(self.shape, self.logic, True)
+            self._portfolio = Portfolio(route for route in routes if route.proves)
+        answer = self._portfolio.run(self._judged)
+        return answer or self._undecided(self._portfolio, Undecided(Cause.GAVE_UP))
+
+    def _judged(self, reply: Reply) -> Answer | None:
+        if not reply.satisfiable:
+            return self._impossible(reply)
+        if reply.route.exact or (reply.is_final and reply.encoding.is_faithful):
+            evidence = asked(self.condition, self.logic, reply.encoding, "sat", settled=False)
+            return Undecided(Cause.SOLVABLE, evidence=evidence)
+        return None
+
+
+class WitnessSearch(_Leaf):
+    """It seeks a witness too, which `polish` makes simple."""
+
+    def __init__(
+        self,
+        condition: Term,
+        logic: Logic,
+        routes: Routes,
+        *,
+        polish: bool = True,
+        guess: Guess = "meanwhile",
+    ) -> None:
+        super().__init__(condition, logic, routes)
+        self._polish, self._guess = polish, guess
+        self._confirmation = Confirmation(condition)
+        self._unreplayed: str | None = None
+        # The steps that it has had: before it was last asked, and for guesses.
+        self._spent = self._began = self._guessed = 0.0
+
+    @cached_property
+    def _guesses(self) -> Guesses:
+        return Guesses(self.condition, self.shape, self.logic)
+
+    def _answer(self) -> Answer:
+        self._began = budget.spent()
+        try:
+            answer = self._first_answer()
+        finally:
+            self._spent += budget.spent() - self._began
+        return self._polished(answer) if isinstance(answer, Found) and self._polish else answer
+
+    def _first_answer(self) -> Answer:
+        if self._guess == "only":
+            found = self._guesses.at_simple_values()
+            return Found(*found) if found else Undecided(Cause.NOT_GUESSED)
+        if not self._portfolio:
+            if self._guess == "first":
+                with budget.allow(budget.steps_left() / 3):
+                    if guessed := self._guessing():
+                        return guessed
+            self._portfolio = Portfolio(self._routes(self.shape, self.logic, False))
+        if answer := self._portfolio.run(self._judged, self._guessing):
+            return answer
+        otherwise = Undecided(Cause.NOT_IN_MTL if self.logic == MTL else Cause.GAVE_UP)
+        if self._unreplayed:
+            otherwise = Undecided(Cause.NOT_REPLAYED, self._unreplayed)
+        return self._undecided(self._portfolio, otherwise)
+
+    def _guessing(self) -> Found | None:
+        """What is hard for a solver may be easy to stumble on."""
+        before = budget.spent()
+        due = _FIRST_GUESSES + _SHARE_TO_GUESS * (self._spent + before - self._began)
+        with budget.allow(due - self._guessed):
+            found = self._guesses.next_found()
+        self._guessed += budget.spent() - before
+        if not found:
+            return None
+        # It is a solution of each script that could have proved.
+        portfolio = self._portfolio or Portfolio(())
+        return Found(*found, portfolio.evidence(self.condition, self.logic, "sat"))
+
+    def _judged(self, reply: Reply) -> Answer | None:
+        if not reply.satisfiable:
+            return self._impossible(reply) if reply.route.proves else None
+        if reply.route.refutes and (witness := self._witness(reply)):
+            evidence = asked(self.condition, self.logic, reply.encoding, "sat")
+            return Found(witness, reply.encoding.method, evidence)
+        return None
+
+    def _witness(self, reply: Reply) -> Witness | None:
+        if reply.route.exact:
+            self._unreplayed = "none that can be written exactly"
+        try:
+            with budget.allow(inf, extra=True):
+                if reply.is_final or self._confirmation.is_solution(reply.encoding):
+                    return self._confirmation.confirmed(reply.encoding, self._keeps)
+        except TooLarge as error:
+            self._unreplayed = error.cause
+        return None
+
+    def _keeps(self, tnorm: OneTNorm) -> bool:
+        """Whether the t-norm was asked for, or is as simple as can be."""
+        return tnorm == self.logic or tnorm in BASE_LOGICS or not isinstance(tnorm, TNorm)
+
+    def _polished(self, found: Found) -> Found:
+        if isinstance(self.logic, EveryTNorm):
+            with budget.optional(_TO_POLISH):
+                found = self._in_simplest_tnorm(found)
+        keep, tries = self._keeps(found.witness.tnorm), _REPLAY_OPERATIONS // len(self.shape.terms)
+        with budget.allow(_TO_POLISH, extra=True):
+            witness = shrink(found.witness, self._confirmation.is_seen_to_work, keep, tries)
+        return found._replace(witness=witness)
+
+    def _in_simplest_tnorm(self, found: Found) -> Found:
+        """Prefer a base logic, then a plain ordinal sum, to a rescaled one."""
+        stages = [] if found.witness.tnorm in BASE_LOGICS else [base_logic_routes(self.shape)]
+        if isinstance(tnorm := found.witness.tnorm, TNorm) and tnorm.rescaling:
+            stages += [[Route(partial(plain_sum, self.shape, n), refutes=True)] for n in (1, 2, 3)]
+        for stage in stages:
+            if isinstance(answer := Portfolio(stage).run(self._judged), Found):
+                return answer
+        return found
