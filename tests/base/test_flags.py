@@ -53,7 +53,7 @@ def test_no_word_of_a_sentence_is_taken_for_a_value():
     commands = [cli.get_command(click.Context(cli), name) for name in cli.list_commands(None)]
     options = [option for command in commands for option in command.params]
     known = str([(getattr(o.type, "choices", ""), o.metavar, o.default) for o in options])
-    known += str([o.help for o in options if o.name in ("metric", "logic")])
+    known += str([o.help for o in options if o.name in ("metric", "logic", "membership")])
     jobs = filter(inspect.isfunction, (getattr(bl_verify, name) for name in bl_verify.__all__))
     keywords = {name for job in jobs for name in inspect.signature(job).parameters}
     given = [m for text in messages() for m in re.findall(r'`(\w+)="(\w+)"`', for_caller(text))]

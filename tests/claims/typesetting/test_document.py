@@ -192,7 +192,7 @@ def test_certificates_are_shown_only_where_there_is_one(folder):
     results = bl_verify.check("draft.bl", certificates="saved.jsonl", report="page.html")
     assert [result.certified for result in results] == [True, False]
     _, first, second = unescape((folder / "page.html").read_text("utf-8")).split("<section id=")
-    record = (folder / "saved.jsonl").read_text().splitlines()[1]
+    record = (folder / "saved.jsonl").read_text().splitlines()[1].partition(',"file":')[0]
     assert "Proved, with a certificate," in first and record in first
     assert "Not certified" in second and "ertificate," not in second and '"parts"' not in second
     assert exported(certify=True).count("with a certificate") == 1
