@@ -14,8 +14,8 @@ from bl_verify.fairness.tables import limits
 from bl_verify.fairness.tables.files import TableFile, reading_errors
 
 _BLOCK, _EXCERPT = 1 << 13, 1 << 20
-_NUMBERS = re.compile(rb"[,;\t](?:[-0-9.,;\t]{2}){3,}")
-_PASSAGE = re.compile(rb"(?s).{1,32}[^\n]*\n?")
+# In no encoding but UTF-16 and UTF-32 is one of these bytes part of a longer character.
+_BETWEEN_CELLS = re.compile(rb'[,;.\t\r\n"]+')
 
 
 class TextFile(NamedTuple):
@@ -76,17 +76,16 @@ def blocks(file: TableFile, size: int) -> Iterator[bytes]:
 
 
 def _excerpt(file: TableFile) -> bytes:
-    """The table's first words beyond ASCII, in their lines, since it may not fit in memory.
+    """The first distinct cells beyond ASCII, each of them whole.
 
-    Numbers and lines of ASCII read the same in any encoding, and would drown out those words.
+    chardet weighs only the start of its input, where numbers and repeats would drown them out.
     """
-    start = b""
-    for block in filter(_is_beyond_ascii, blocks(file, _BLOCK)):
-        if len(start := start + block) >= _EXCERPT:
+    start, is_cut = b"", False
+    for block in blocks(file, _BLOCK):
+        start += block if b"\0" in block or not block.isascii() else b""
+        if is_cut := len(start) >= _EXCERPT:
             break
-    passages = _PASSAGE.findall(_NUMBERS.sub(b",", start[:_EXCERPT]))
-    return b"".join(passage for passage in passages if _is_beyond_ascii(passage))
-
-
-def _is_beyond_ascii(data: bytes) -> bool:
-    return not data.isascii() or b"\0" in data
+    if b"\0" in start:  # UTF-16 and UTF-32 cannot be split as bytes.
+        return start[:_EXCERPT]
+    cells = dict.fromkeys(_BETWEEN_CELLS.split(start)[: -1 if is_cut else None])
+    return b" ".join(cell for cell in cells if not cell.isascii())

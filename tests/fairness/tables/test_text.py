@@ -69,6 +69,23 @@ def test_numbers_do_not_drown_out_the_names(saved, encoding, names):
     assert cells(saved("\n".join(map(",".join, rows)).encode(encoding))) == names
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", "男 女"),
+        ("cp949", "남성 여성"),
+        ("cp932", "男性 女性"),
+        ("cp1251", "муж жен"),
+        ("cp1250", "Plzeň Brno České"),
+        ("cp1252", "José María Muñoz"),
+    ],
+)
+@pytest.mark.parametrize("rest", ["", ",Private,Married,Bachelors,yes,no" * 2])
+def test_nor_do_repeats_or_english_words(saved, encoding, names, rest):
+    names = names.split() * 100
+    assert cells(saved(table_of(names).replace("\n", f"{rest}\n").encode(encoding))) == names
+
+
 def test_a_guessed_encoding_is_named_in_a_note(saved, run):
     path = saved(table_of(["Müller", "Größe"]).encode("cp1252"))
     command = "audit", path, "--group", "g", "--prediction", "p", "--format", "json"
