@@ -43,7 +43,7 @@ def command(
     from bl_verify.claims.check import check
     from bl_verify.claims.results.outcome import QuietResults
 
-    with _executor(jobs, scheduler) as executor, progress() as update:
+    with _executor(jobs, scheduler) as executor, progress(quiet=quiet) as update:
         results = check(*paths, **given, executor=executor, progress=update)
     options.finish(QuietResults(results) if quiet else results, output_format)
 

@@ -15,8 +15,11 @@ _LOG_SECONDS = 10.0
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
-    """Give a callback `(done, total, what is being done)`: a bar on a terminal, else log lines."""
+def progress(*, quiet: bool = False) -> Iterator[Progress]:
+    """Give a callback `(done, total, what is being done)`: a bar on a terminal, else log lines.
+
+    A `quiet` run has only the bar, which leaves nothing behind.
+    """
     latest: list[tuple[int, int, str]] = []
     finished = threading.Event()
 
@@ -41,6 +44,8 @@ def progress() -> Iterator[Progress]:
         while not finished.wait(wait):
             if sys.stderr.isatty():
                 draw_bar()
+                return
+            if quiet:
                 return
             for done, total, doing in latest[:]:
                 print(f"[{done}/{total}] {doing}", file=sys.stderr, flush=True)

@@ -35,6 +35,6 @@ def command(
     from bl_verify.claims.certificates.recheck import recheck
     from bl_verify.claims.results.outcome import QuietResults
 
-    with progress() as update:
+    with progress(quiet=quiet) as update:
         results = recheck(certificates, *paths, **given, progress=update)
     options.finish(QuietResults(results) if quiet else results, output_format)

@@ -23,3 +23,12 @@ def test_a_long_run_shows_where_it_stands(monkeypatch, terminal):
     shown = stream.getvalue()
     assert "2/7" in shown and "[bold]claim\\x07" in shown
     assert (shown == "[2/7] [bold]claim\\x07\n") is not terminal
+
+
+def test_a_quiet_run_logs_no_progress(monkeypatch, run, tmp_path):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0.0001)
+    monkeypatch.setattr(progress, "_LOG_SECONDS", 0.0001)
+    claims = "".join(f"claim c{at} in Product: show X^{at} <= X\n" for at in range(1, 11))
+    (tmp_path / "own.bl").write_text(f"var X\n{claims}")
+    assert "/10] " in run("check", tmp_path).stderr
+    assert run("check", tmp_path, "--quiet").output == "10 checks: 10 as claimed\n"
