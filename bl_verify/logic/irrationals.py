@@ -44,7 +44,7 @@ class Irrational:
         return _compound("+", self, other)
 
     def __mul__(self, other: Any) -> Any:
-        return _compound("*", self, other)
+        return self if other == 1 else _compound("*", self, other)
 
     def __rtruediv__(self, other: Any) -> Any:
         return other * _compound("1/", self)

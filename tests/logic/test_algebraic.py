@@ -79,3 +79,8 @@ def test_equality_past_the_limit_is_refused():
     roots = [square_root(F(p)) for p in sympy.primerange(60)]
     with pytest.raises(TooLarge, match="agree to the limit"):
         assert sum(roots) == sum(roots[::-1])
+
+
+def test_a_reciprocal_is_spelled_with_no_factor():
+    total = sum(square_root(F(p)) for p in sympy.primerange(12))
+    assert str(1 / total) == f"(1 / ({total}))"

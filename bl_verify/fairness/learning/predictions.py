@@ -38,7 +38,8 @@ class Predictions(Sectioned):
         }
 
     def _sections(self) -> list[Section]:
-        title = f"{self._positives:,} of {counted(self._rows, 'row')} are positive"
+        verb = "is" if self._rows == 1 else "are"
+        title = f"{self._positives:,} of {counted(self._rows, 'row')} {verb} positive"
         first = zip(self.probabilities[:_SHOWN], self.predictions, strict=False)
         rows = [[str(n), decimal(p), decimal(drawn)] for n, (p, drawn) in enumerate(first, 1)]
         rest = len(self.predictions) - len(rows)
