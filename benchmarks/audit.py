@@ -1,7 +1,8 @@
 """`bl-verify audit` against fairlearn's MetricFrame, from process start to result.
 
 Both compute the positive rate, FPR, FNR and PPV of five groups in a synthetic CSV file, and their
-numbers are compared. Then each option is set against a plain audit, on a table with more columns.
+numbers are compared. Then each option is set against a plain audit, on a table with more columns,
+and so are five alternatives with marginals.
 Needs the extra `bench`, and Linux or macOS. Run: python benchmarks/audit.py
 """
 
@@ -34,7 +35,12 @@ duckdb.execute(f'''
     ) TO ?''', [sys.argv[1]])
 """
 MORE_COLUMNS = """, 0.5 + hash('w' || i) % 1000000 / 1e5 AS weight,
-    18 + hash('a' || i) % 7300 / 100 AS age, hash('o' || i) % 4 AS office"""
+    18 + hash('a' || i) % 7300 / 100 AS age, hash('o' || i) % 4 AS office,
+    ['f', 'm'][1 + (hash('x' || i) % 2)::INT] AS sex""" + "".join(
+    f", round(0.8 * score + hash('{model}' || i) % 1000000 / 5e6, 6) AS s{model}"
+    f", (s{model} >= 0.6)::INT AS p{model}"
+    for model in range(1, 5)
+)
 OPTIONS = [
     ("--require", "equalized_odds_gap <= 0.1"),
     ("--sample-weight", "weight"),
@@ -42,6 +48,12 @@ OPTIONS = [
     ("--within", "office"),
     ("--metric", "mean", "--value", "score"),
 ]
+MARGINALS = "--group", "sex", "--marginals"
+ALTERNATIVES = {
+    "five models": ("predicted,p1,p2,p3,p4", *MARGINALS),
+    "five thresholds": ("score", "--threshold", "0.3,0.4,median,0.6,0.7", *MARGINALS),
+    "five models' scores": ("score,s1,s2,s3,s4", "--threshold", "0.6", *MARGINALS),
+}
 FAIRLEARN = """
 import sys, pandas
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate, selection_rate
@@ -68,27 +80,40 @@ def run(*arguments):
     return seconds, megabytes, json.loads(output or "null"), usage.ru_utime + usage.ru_stime
 
 
-def measure(title, repeats, *arguments):
-    times, sizes, outputs, _ = zip(*(run(*arguments) for _ in range(repeats)), strict=True)
-    seconds, spread = statistics.median(times), f"{min(times):.2f}-{max(times):.2f}"
-    print(f"{title:<46}{seconds:7.2f} s ({spread}, {repeats} runs) {max(sizes):6.0f} MB")
-    return seconds, max(sizes), outputs[0]
+def medians(runs):
+    """Seconds, megabytes and CPU seconds."""
+    seconds, megabytes, _, cpu = zip(*runs, strict=True)
+    return statistics.median(seconds), statistics.median(megabytes), statistics.median(cpu)
 
 
-def audit(path, *more):
-    columns = "--group", "group", "--prediction", "predicted", "--label", "label"
+def shown(title, runs):
+    seconds, megabytes, cpu = found = medians(runs)
+    spread = f"{min(of[0] for of in runs):.2f}-{max(of[0] for of in runs):.2f}, {len(runs)} runs"
+    print(f"{title:<44}{seconds:6.2f} s ({spread}) {cpu:6.2f} CPU s {megabytes:5.0f} MB")
+    return found
+
+
+def audit(path, prediction="predicted", *more):
+    columns = "--group", "group", "--prediction", prediction, "--label", "label"
     return "-m", "bl_verify", "audit", path, *columns, *more, "--format", "json"
 
 
-def costliest_option(folder, rows):
-    """As a multiple of a plain audit's CPU time. They take turns, and each one's median counts."""
+def against_plain(folder, rows):
+    """Each option's and alternative's medians, as multiples of a plain audit's. They take turns."""
     path = Path(folder, "wide.csv")
     run("-c", WRITE_TABLE, path, str(rows), MORE_COLUMNS)
-    rounds = [[run(*audit(path, *option))[3] for option in ((), *OPTIONS)] for _ in range(7)]
-    plain, *costs = map(statistics.median, zip(*rounds, strict=True))
-    for option, cost in zip(OPTIONS, costs, strict=True):
-        print(f"{' '.join(option):<46}{cost / plain:7.2f} times {plain:.2f} CPU seconds")
-    return max(costs) / plain
+    asked = {" ".join(option): ("predicted", *option) for option in OPTIONS} | ALTERNATIVES
+    rounds = [[run(*audit(path, *each)) for each in ((), *asked.values())] for _ in range(7)]
+    first, *others = zip(*rounds, strict=True)
+    plain, found = shown("a plain audit of the wider table", first), {}
+    for name, runs in zip(asked, others, strict=True):
+        found[name] = [of / base for of, base in zip(medians(runs), plain, strict=True)]
+        print(
+            "{:<44}{:6.2f} times the time, {:.2f} the memory, {:.2f} the CPU".format(
+                name, *found[name]
+            )
+        )
+    return found
 
 
 def main():
@@ -101,25 +126,33 @@ def main():
         small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
         run("-c", WRITE_TABLE, small, str(rows), "")
         run("-c", WRITE_TABLE, large, str(10 * rows), "")
-        ours = measure(f"bl-verify, {rows:,} rows", 9, *audit(small))
-        theirs = measure(f"fairlearn, {rows:,} rows", 3, "-c", FAIRLEARN, small)
-        tenfold = measure(f"bl-verify, {10 * rows:,} rows", 3, *audit(large))
+        # In turns, so that a change in the machine's load falls on both.
+        turns = [
+            ([run(*audit(small)) for _ in range(5)], run("-c", FAIRLEARN, small)) for _ in range(3)
+        ]
+        ours = shown(f"bl-verify, {rows:,} rows", [each for own, _ in turns for each in own])
+        theirs = shown(f"fairlearn, {rows:,} rows", [other for _, other in turns])
+        tenfold = shown(f"bl-verify, {10 * rows:,} rows", [run(*audit(large)) for _ in range(3)])
         for count, path in (rows, small), (10 * rows, large):
-            measure(
-                f"bl-verify with ROC areas, {count:,} rows", 1, *audit(path, "--score", "score")
-            )
-        cost = costliest_option(folder, rows)
-    groups = ours[2]["groups"]
-    error = max(abs(groups[g][rate] - of[rate]) for g, of in theirs[2].items() for rate in RATES)
+            scored = run(*audit(path, "predicted", "--score", "score"))
+            shown(f"bl-verify with scores, {count:,} rows", [scored])
+        costs = against_plain(folder, rows)
+    groups, expected = turns[0][0][0][2]["groups"], turns[0][1][2]
+    error = max(abs(groups[g][rate] - of[rate]) for g, of in expected.items() for rate in RATES)
     speedup, growth = theirs[0] / ours[0], tenfold[0] / ours[0]
+    longer, memory, cpu = map(max, zip(*(costs.pop(name) for name in ALTERNATIVES), strict=True))
+    cost = max(of[2] for of in costs.values())
     targets = {
         f"the same rates (largest difference {error:.0e})": error < 1e-12,
-        f"at least 20 times as fast ({speedup:.1f})": speedup >= 20,
+        f"at least 50 times as fast ({speedup:.1f}; {theirs[2] / ours[2]:.1f} in CPU)": speedup
+        >= 50,
         f"less memory ({ours[1] / theirs[1]:.2f} of fairlearn's)": ours[1] < theirs[1],
         f"ten times the rows in at most ten times as long ({growth:.1f})": growth <= 10,
         f"no option costs more than twice a plain audit ({cost:.2f})": cost <= 2,
+        f"five alternatives in three times the time ({longer:.2f}; {cpu:.2f} in CPU)": longer <= 3,
+        f"five alternatives in twice the memory ({memory:.2f})": memory <= 2,
     }
-    for target, met in (targets | {"the goal of 50 times as fast": speedup >= 50}).items():
+    for target, met in targets.items():
         print(f"{'met' if met else 'MISSED':<7}{target}")
     sys.exit(not all(targets.values()))
 

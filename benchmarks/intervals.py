@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import norm
 
-from bl_verify.fairness.audit.extremes import equalized_odds_gap, extremes_of
+from bl_verify.fairness.audit.extremes import equalized_odds, extremes_of
 from bl_verify.fairness.audit.rates import RATES, Counts, Sums
 from bl_verify.fairness.audit.roc import curve_of
 
@@ -114,7 +114,7 @@ def odds_coverage(setting, samples, seed=0):
     for _ in range(samples):
         # A sample with no positive labels has its positive rate for FPR; with only those, for TPR.
         tpr = {name: (rate, positive(of)) for name, (rate, of) in setting.sample(random).items()}
-        found = equalized_odds_gap({"fpr": setting.sample(random), "tpr": tpr}, LEVEL)
+        found, _ = equalized_odds({"fpr": setting.sample(random), "tpr": tpr}, LEVEL)
         held += holds(found.interval, max(setting.truths) - min(setting.truths))
     return held / samples
 

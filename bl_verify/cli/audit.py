@@ -12,6 +12,14 @@ from bl_verify.cli import options
 from bl_verify.cli.progress import progress
 from bl_verify.cli.table_options import finish, sample_weight, table_options
 
+_thresholds = click.option(
+    "--threshold",
+    multiple=True,
+    metavar="T…",
+    help="Predictions are scores: positive from T up (0.5, 50%, median). Several are audited side "
+    "by side.",
+)
+
 
 @click.command(short_help="Evaluate a definition of fairness on a table of predictions.")
 @click.argument("table")
@@ -22,9 +30,16 @@ from bl_verify.cli.table_options import finish, sample_weight, table_options
     metavar="COL…",
     help="The column of groups. Several give their intersections.",
 )
-@click.option("--prediction", metavar="COL", help="The predicted classes.")
+@click.option("--marginals", is_flag=True, help="Also audit each group column alone.")
+@click.option(
+    "--prediction",
+    multiple=True,
+    metavar="COL…",
+    help="The predicted classes. Several are audited side by side.",
+)
+@click.option("--each-class", is_flag=True, help="Audit each class against the rest.")
 @click.option("--label", metavar="COL", help="The true classes, for the rates of error.")
-@click.option("--score", metavar="COL", help="The scores, for AUC, ABROCA and RBROCA.")
+@click.option("--score", metavar="COL", help="The scores, for ROC curves and calibration.")
 @click.option("--value", metavar="COL", help="Numbers in [0,1], for --metric mean.")
 @sample_weight
 @click.option(
@@ -45,7 +60,8 @@ from bl_verify.cli.table_options import finish, sample_weight, table_options
     "--metric",
     default="positive_rate",
     metavar="NAME",
-    help="What to compare: positive_rate (the default), fpr, fnr, tpr, ppv, accuracy, auc or mean.",
+    help="What to compare: positive_rate (the default), fpr, fnr, tpr, tnr, ppv, npv, fdr, "
+    "accuracy, base_rate, calibration, auc or mean.",
 )
 @click.option(
     "--against",
@@ -95,7 +111,13 @@ from bl_verify.cli.table_options import finish, sample_weight, table_options
     metavar="ROWS",
     help="With fewer rows behind its metric, a group is marked as too small.",
 )
-@table_options()
+@click.option(
+    "--min-share",
+    default="0",
+    metavar="SHARE",
+    help="A group with less of the rows (0.02, 2%) is listed, but left out of gaps and gates.",
+)
+@table_options(threshold=_thresholds)
 @options.report
 @options.plot
 @click.option("--write-groups", metavar="FILE.csv", help="Write each group's figures as a row.")

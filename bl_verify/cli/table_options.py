@@ -50,12 +50,10 @@ _CLASSES = [
         help="A negative class, where a column has more than two. May be repeated.",
     ),
 ]
+_THRESHOLD = click.option(
+    "--threshold", metavar="T", help="Predictions are scores: positive from T up (0.5, 50%)."
+)
 _PREDICTIONS = [
-    click.option(
-        "--threshold",
-        metavar="T",
-        help="Predictions are scores: positive from T up (0.5, 50%).",
-    ),
     click.option(
         "--probabilities", is_flag=True, help="Predictions are chances of the positive class."
     ),
@@ -70,9 +68,15 @@ sample_weight = click.option(
 )
 
 
-def table_options(*, classes: bool = True, predictions: bool = True) -> Callable[[F], F]:
+def table_options(
+    *, classes: bool = True, predictions: bool = True, threshold: Callable[[Any], Any] = _THRESHOLD
+) -> Callable[[F], F]:
     """The flags for any table, with those for two-class columns and for a prediction column."""
-    chosen = [*(_CLASSES if classes else []), *(_PREDICTIONS if predictions else []), *_FILE]
+    chosen = [
+        *(_CLASSES if classes else []),
+        *([threshold, *_PREDICTIONS] if predictions else []),
+        *_FILE,
+    ]
 
     def decorate(command: F) -> F:
         for option in reversed(chosen):

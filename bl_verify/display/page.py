@@ -24,10 +24,11 @@ def tag(name: str, *children: object, **attributes: str) -> Html:
     return Html(f"<{name}{pairs}>" + ("" if name == "img" else f"{join(children)}</{name}>"))
 
 
-def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Html:
+def table(header: Iterable[object], rows: Iterable[Iterable[object]], kind: str = "") -> Html:
+    """In a table of the kind `figures`, the first column holds names, and the rest numbers."""
     head = tag("thead", tag("tr", *(tag("th", cell) for cell in header)))
     body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
-    return tag("div", tag("table", head, body), class_="scroll")
+    return tag("div", tag("table", head, body), class_=f"scroll {kind}".strip())
 
 
 _STYLE = """
@@ -46,6 +47,31 @@ h2 code { font-size: .9em; font-weight: inherit; }
 img { max-width: 100%; }
 .scroll { overflow-x: auto; }
 .good { color: #116329; } .bad { color: #b3261e; } .undecided { color: #8a5a00; }
+h1, h2, p, li, pre { overflow-wrap: anywhere; }
+figure { margin: 1.5rem 0; }
+.figures :is(th, td) + :is(th, td) { text-align: right; white-space: nowrap; }
+.figures :is(th, td):first-child { position: sticky; left: 0; background: #fff; padding-left: 0; }
+@media screen and (max-width: 44rem) {
+  body { margin: 1rem auto; } h1 { font-size: 1.6rem; } h2 { font-size: 1.15rem; }
+  table, pre, tr:has(> td:first-child:empty) { font-size: 13px; }
+  th, td { padding: .3rem; } ul { padding-left: 1.2rem; }
+  .figures th:not(:first-child) + th { white-space: normal; }
+  .figures td:first-child { min-width: 5rem; }
+  .figures { background: linear-gradient(to left, #fff 40%, #fff0) right / 3rem 100%
+    no-repeat local, linear-gradient(to left, #0003, #0000) right / 1rem 100% no-repeat scroll; }
+}
+@media print {
+  @page { margin: 16mm; }
+  body { font-size: 10pt; max-width: none; margin: 0; padding: 0; }
+  h2 { font-size: 12pt; margin-top: 1.2rem; break-after: avoid; }
+  table, code, pre, tr:has(> td:first-child:empty) { font-size: 8pt; }
+  th, td { padding: .15rem .35rem; }
+  .scroll { overflow: visible; }
+  figure img { max-height: 22cm; zoom: .62; }
+  .figures :is(th, td):first-child { position: static; }
+  .figures :is(th, td) + :is(th, td) { white-space: normal; }
+  .figures, figure, tr { break-inside: avoid; }
+}
 """
 
 

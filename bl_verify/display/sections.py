@@ -17,7 +17,7 @@ from bl_verify.display.outcome import Outcome
 if TYPE_CHECKING:
     from bl_verify.display.page import Html
 
-_WIDTH = 100
+WIDTH = 100
 _VERDICTS = {"passed": "good", "FAILED": "bad"}
 
 
@@ -50,7 +50,8 @@ def decimal(value: object) -> str:
     if value in (0, 1):
         return str(int(value))
     rounded = f"{float(value):.3f}"
-    return {"0.000": "<0.001", "1.000": ">0.999" if value < 1 else rounded}.get(rounded, rounded)
+    near = {"0.000": "<0.001", "-0.000": ">-0.001", "1.000": ">0.999" if value < 1 else rounded}
+    return near.get(rounded, rounded)
 
 
 def counted(number: int, noun: str) -> str:
@@ -71,7 +72,7 @@ def as_text(sections: Iterable[Section]) -> str:
         lines += [
             fill(
                 printable(text),
-                _WIDTH,
+                WIDTH,
                 initial_indent=indent,
                 subsequent_indent=f"{indent}  " if text.startswith("- ") else indent,
                 break_long_words=False,
@@ -89,15 +90,21 @@ def as_html(sections: Iterable[Section]) -> Html:
     parts = []
     for title, header, rows, paragraphs in sections:
         parts += [tag("h2", _marked_up(title))] if title else []
-        parts += (
-            [table(map(printable, header), (map(printable, r) for r in rows))] if header else []
-        )
+        if header:
+            cells = ([printable(name), *map(_cell, others)] for name, *others in rows)
+            parts.append(table(map(printable, header), cells, "figures"))
         for is_list, texts in groupby(paragraphs, lambda text: text.startswith("- ")):
             if is_list:
                 parts.append(tag("ul", *(tag("li", _marked_up(text[2:])) for text in texts)))
             else:
                 parts += [tag("p", _marked_up(text)) for text in texts]
     return join(parts)
+
+
+def _cell(text: str) -> str:
+    from bl_verify.display.page import tag
+
+    return tag("strong", text, class_=_VERDICTS[text]) if text in _VERDICTS else printable(text)
 
 
 def _marked_up(text: str) -> Html:

@@ -24,12 +24,14 @@ def as_table(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
             names[keyword] = None
             continue
         own, cells = [], as_numpy(cells)
-        for name, column in _columns(keyword, cells) if keyword in _SEVERAL else [(keyword, cells)]:
+        # A matrix of predictions is more likely one model's chances of each class than models.
+        is_several = keyword in _SEVERAL or (keyword == "prediction" and _has_names(cells))
+        for name, column in _columns(keyword, cells) if is_several else [(keyword, cells)]:
             while name in table or (name in given and name != keyword):
                 name += "'"
             table[name] = column
             own.append(name)
-        names[keyword] = own if keyword in _SEVERAL else own[0]
+        names[keyword] = own if is_several else own[0]
     require_one_pairing(table)
     return table, names
 
@@ -54,16 +56,22 @@ def refuse_arrays(given: Mapping[str, Any]) -> None:
     """Beside a table, each keyword names a column."""
     for keyword, cells in given.items():
         is_array = isinstance(cells, list) or getattr(cells, "shape", ()) != ()
+        if is_array and keyword == "prediction":
+            is_array = not all(isinstance(name, str) for name in cells)
         if is_array and keyword not in _SEVERAL:
             hint = "add it to the table as a column; or give no table, and every column as an array"
             raise InputError(f"beside a table, `{keyword}` must be a column's name", hint=hint)
+
+
+def _has_names(cells: Any) -> bool:
+    return isinstance(cells, Mapping) or hasattr(type(cells), "columns")
 
 
 def _columns(keyword: str, cells: Any) -> Iterator[tuple[str, Any]]:
     """One array; or several, as a frame, a dict, or a matrix with a row for each person."""
     import numpy as np
 
-    if isinstance(cells, Mapping) or hasattr(type(cells), "columns"):
+    if _has_names(cells):
         for name in getattr(cells, "column_names", None) or getattr(cells, "columns", cells):
             yield str(name), cells[name]
         return

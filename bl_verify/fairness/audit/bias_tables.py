@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from bl_verify.display.sections import Section, counted, decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.rate_tables import heading, marked_name
-from bl_verify.fairness.audit.rates import NoValue
+from bl_verify.fairness.audit.rates import SIGNED, NoValue
 from bl_verify.fairness.audit.rule_of_thumb import rule_of_thumb
 from bl_verify.fairness.audit.summary import worst_off
 from bl_verify.fairness.fuzzy import AGGREGATES
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.language.printer import show
 
+if TYPE_CHECKING:
+    from bl_verify.claims.results.result import Result
+
+_READINGS = {
+    "Lukasiewicz": "Lukasiewicz reads the gap",
+    "Product": "Product the ratio",
+    "Godel": "Godel only the lower rate",
+}
 _DISCRIMINATION = {
     "Godel": "1 minus the smaller rate, or 0 for equal rates",
     "Product": "1 minus the ratio of the rates",
@@ -37,36 +47,55 @@ _TOTALS = {
 }
 
 
-def brief_biases(findings: Findings) -> Section:
-    """All the logics in one table, with the totals under the groups."""
+def brief_biases(findings: Findings) -> Section | None:
+    """All the logics in one table. The totals are for those who gave a gate or a definition."""
     logics, plan = list(findings.overall), findings.plan
+    if not findings.has_biases or not findings.counting:
+        said = verdicts(findings.verdicts)
+        return (
+            Section(f"The definition `{plan.definition.item.name}`", (), (), said) if said else None
+        )
+    is_own, in_full = plan.definition.is_own, bool(plan.definition.is_own or plan.gate)
+    is_discounted = is_own or set(plan.membership.values()) != {1}
     rows = [
-        [marked_name(group), _membership(group)]
+        [marked_name(group), *[_membership(group)] * is_discounted]
         + [decimal(group.assessments[logic].bias) for logic in logics]
-        for group in findings.groups
-    ]
-    rows += [
-        [label, "", *(decimal(findings.overall[logic][key]) for logic in logics)]
-        for key, label in _TOTALS.items()
+        for group in findings.counting
     ]
     text = f"{_compared(findings)} "
-    if plan.definition.is_own or plan.beliefs:
+    if is_own or plan.beliefs:
         text += " ".join(_explanation(findings))
     else:
-        text += f"Its bias is how far its {findings.words} differs"
-        if set(plan.membership.values()) == {1}:
-            text += ". Each logic is one way to measure that."
-        else:
-            text += f", discounted by its membership, which is {_memberships(findings)}."
-            text += " Each logic is one way to discount it."
-    title = "Bias in each logic (0 is none), and three totals (1 is best)"
-    paragraphs = [text, *_verdicts(findings), *_rules_of_thumb(findings)]
-    return Section(title, ["group", "membership", *logics], rows, paragraphs)
+        text += f"Its bias is how far its {findings.words} differs, either way"
+        if is_discounted:
+            text += f", discounted by its membership, which is {_memberships(findings)}"
+        text += f". {_why_they_differ(findings)}"
+    title, paragraphs = "Bias in each logic (0 is none)", [text.strip()]
+    if in_full:
+        rows += [
+            [label, *[""] * is_discounted, *(decimal(of[key]) for of in findings.overall.values())]
+            for key, label in _TOTALS.items()
+        ]
+        title += ", and three totals (1 is best)"
+        paragraphs += [*verdicts(findings.verdicts), *_rules_of_thumb(findings)]
+    return Section(title, ["group", *["membership"] * is_discounted, *logics], rows, paragraphs)
+
+
+def _why_they_differ(findings: Findings) -> str:
+    logics = findings.overall.keys()
+    if findings.plan.metric in SIGNED:
+        return f"As the {findings.words} has a sign, every logic reads the gap."
+    if logics == _READINGS.keys():
+        return f"The logics are three scales for one finding: {', '.join(_READINGS.values())}."
+    known = (f"{name} takes {_DISCRIMINATION[name]}." for name in logics if name in _DISCRIMINATION)
+    return " ".join(["Each logic is one scale for that.", *known])
 
 
 def all_biases(findings: Findings) -> list[Section]:
+    if not findings.has_biases or not findings.counting:
+        return []
     text = [_compared(findings), *_explanation(findings)]
-    text = [" ".join(text), *_verdicts(findings), *_rules_of_thumb(findings)]
+    text = [" ".join(text), *verdicts(findings.verdicts), *_rules_of_thumb(findings)]
     return [
         Section("Bias and fairness, as truth values from 0 to 1", paragraphs=text),
         *(_logic(findings, logic) for logic in findings.overall),
@@ -130,10 +159,10 @@ def _explanation(findings: Findings) -> list[str]:
     return text
 
 
-def _verdicts(findings: Findings) -> list[str]:
+def verdicts(results: Iterable[Result]) -> list[str]:
     """What verifying the definition found, with the logics that agree in one sentence."""
     logics: dict[str, list[str]] = defaultdict(list)
-    for result in findings.verdicts:
+    for result in results:
         said = f"the definition {_VERDICTS[result.verdict]}"
         if result.witness:
             said += f", with the factor `{result.witness}`"
@@ -147,11 +176,11 @@ def _verdicts(findings: Findings) -> list[str]:
 def _logic(findings: Findings, logic: str) -> Section:
     plan = findings.plan
     rows = [
-        [marked_name(group), *map(decimal, group.assessments[logic])] for group in findings.groups
+        [marked_name(group), *map(decimal, group.assessments[logic])] for group in findings.counting
     ]
     title = f"{logic} logic"
     is_usual = plan.definition.item.discrimination.value in plan.definition.inputs
-    if logic in _DISCRIMINATION and is_usual and not plan.beliefs:
+    if logic in _DISCRIMINATION and is_usual and not plan.beliefs and plan.metric not in SIGNED:
         title += f": discrimination is {_DISCRIMINATION[logic]}"
     header = ["group", "membership", "discrimination", "bias", "fair"]
     return Section(title, header, rows, [_reading(findings, logic)])
@@ -159,7 +188,7 @@ def _logic(findings: Findings, logic: str) -> Section:
 
 def _reading(findings: Findings, logic: str) -> str:
     """What one logic's table says, in a sentence or two."""
-    assessed = {g.comparison.name: g.assessments[logic] for g in findings.groups}
+    assessed = {g.comparison.name: g.assessments[logic] for g in findings.counting}
     biases = {name: a.bias for name, a in assessed.items() if isinstance(a.bias, Fraction)}
     if not biases:
         return "No group can be judged."
@@ -182,7 +211,8 @@ def _reading(findings: Findings, logic: str) -> str:
 def _direction(findings: Findings, name: str) -> str:
     """Bias has no sign, so say which way the group differs."""
     metric = findings.plan.metric
-    own, other = findings.group(name).compared[:2]
+    found = findings.group(name).comparison
+    own, other = found.own[metric], found.other[metric]
     if isinstance(own, NoValue) or isinstance(other, NoValue) or own == other:
         return ""
     side, rate = "higher" if own > other else "lower", heading(findings, metric)

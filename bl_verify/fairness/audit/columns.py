@@ -6,12 +6,23 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError
-from bl_verify.fairness.audit.rates import NO_LABELS, NO_PREDICTIONS, NO_SCORES, RATES, NoValue
+from bl_verify.fairness.audit.rates import (
+    BY_ALTERNATIVE,
+    BY_CLASS,
+    NEEDS,
+    NO_CHANCES,
+    NO_LABELS,
+    NO_PREDICTIONS,
+    NO_SCORES,
+    NoValue,
+)
 from bl_verify.fairness.audit.requirements import NAMES, Requirement
-from bl_verify.fairness.audit.samples import NEEDS
 from bl_verify.fairness.tables.names import quoted
-from bl_verify.fairness.tables.reading import texts
+from bl_verify.fairness.tables.reading import refuse_probabilities, texts
 from bl_verify.fairness.tables.table import Table
+from bl_verify.fairness.tables.thresholds import Threshold
+
+MOST_ALTERNATIVES = 200
 
 _WORDS = {
     "prediction": "the predictions",
@@ -19,53 +30,99 @@ _WORDS = {
     "score": "the scores",
     "value": "the values to average",
 }
+# These mean the same for any number of classes.
+_OF_ALL_CLASSES = ("accuracy", "mean")
+
+
+class Alternative(NamedTuple):
+    """One way to predict: a column, and where to cut it if it has scores."""
+
+    prediction: str | None
+    threshold: Threshold | None
 
 
 class Columns(NamedTuple):
-    """`bins` has the cuts of those columns of `group` and `within` that are numbers."""
+    """`bins` has the cuts of those columns of `group` and `within` that are numbers.
+
+    `has_chances` says that the scores lie in [0,1].
+    """
 
     group: list[str]
     within: list[str]
     bins: dict[str, list[float]]
-    prediction: str | None
+    predictions: list[str]
+    thresholds: dict[str, Threshold]
+    each_class: bool
+    marginals: bool
     label: str | None
     score: str | None
     value: str | None
     weight: str | None
+    has_chances: bool = True
 
     @property
     def categories(self) -> list[str]:
         return [*self.within, *self.group]
 
     @property
+    def alternatives(self) -> dict[str, Alternative]:
+        """Each is named by what sets it apart from the others."""
+        found = {}
+        for column in self.predictions:
+            for name, threshold in self.thresholds.items() or [("", None)]:
+                parts = [column] * (len(self.predictions) > 1) + [name] * (len(self.thresholds) > 1)
+                found[" at ".join(parts)] = Alternative(column, threshold)
+        return found or {"": Alternative(None, None)}
+
+    def only(self, alternative: Alternative) -> Columns:
+        prediction, threshold = alternative
+        return self._replace(
+            predictions=[] if prediction is None else [prediction],
+            thresholds={name: of for name, of in self.thresholds.items() if of == threshold},
+        )
+
+    @property
     def roles(self) -> dict[str, str]:
-        """The columns that only some figures need, by their keywords."""
-        return {role: column for role in _WORDS if (column := getattr(self, role)) is not None}
+        """The columns that only some figures need, by their keywords. The first prediction stands
+        for all."""
+        given = next(iter(self.predictions), None), self.label, self.score, self.value
+        return {role: of for role, of in zip(_WORDS, given, strict=True) if of is not None}
 
     @property
     def lacking(self) -> dict[str, NoValue]:
-        """The measures that need a column that is not given."""
-        needs = {"auc": NO_SCORES} if self.score is None else {}
-        for name in RATES.keys() - {"mean"}:
-            if self.prediction is None:
-                needs[name] = NO_PREDICTIONS
-            elif self.label is None and name != "positive_rate":
-                needs[name] = NO_LABELS
-        return needs
+        """The measures that need a column that is not given, or that only a part's audit has."""
+        found, given = {}, self.roles.keys()
+        for name, needs in NEEDS.items():
+            if "score" in needs - given:
+                found[name] = NO_SCORES
+            elif "prediction" in needs - given:
+                found[name] = NO_PREDICTIONS
+            elif "label" in needs - given:
+                found[name] = NO_LABELS
+            elif "prediction" in needs and max(len(self.predictions), len(self.thresholds)) > 1:
+                found[name] = BY_ALTERNATIVE
+            elif self.each_class and name not in _OF_ALL_CLASSES:
+                found[name] = BY_CLASS
+            elif "score" in needs and name != "auc" and not self.has_chances:
+                found[name] = NO_CHANCES
+        return found
 
     @property
     def measures(self) -> list[str]:
         """The others."""
         lacking = {*self.lacking, *(["mean"] if self.value is None else [])}
-        return [name for name in (*RATES, "auc") if name not in lacking]
+        return [name for name in NEEDS if name not in lacking]
 
     @property
     def wanted(self) -> list[str | None]:
-        return [*self.categories, *self._single]
-
-    @property
-    def _single(self) -> tuple[str | None, ...]:
-        return self.prediction, self.label, self.score, self.value, self.weight
+        return [
+            *self.categories,
+            *self.predictions,
+            self.label,
+            self.score,
+            self.value,
+            self.weight,
+        ]
 
     def as_spelled_in(self, table: Table) -> Columns:
         group, within = table.columns(self.group), table.columns(self.within)
@@ -76,33 +133,73 @@ class Columns(NamedTuple):
         for column in bins.keys() - {*group, *within}:
             cause = f"--bins is for {quoted(column)}, which makes no groups or strata"
             raise InputError(cause, hint="name that column in --group or --within too")
-        single = (None if name is None else table.column(name) for name in self._single)
-        return Columns(group, within, bins, *single)
+        predictions = table.columns(self.predictions)
+        if (count := len(predictions) * max(1, len(self.thresholds))) > MOST_ALTERNATIVES:
+            cause = f"there are {count:,} alternatives; the limit is {MOST_ALTERNATIVES:,}"
+            raise InputError(cause, hint="give fewer predictions or thresholds")
+        single = self.label, self.score, self.value, self.weight
+        return Columns(
+            group,
+            within,
+            bins,
+            predictions,
+            self.thresholds,
+            self.each_class,
+            self.marginals and len(group) > 1,
+            *(None if name is None else table.column(name) for name in single),
+        )
 
 
-def asked_columns(named: Mapping[str, Any], bins: dict[str, list[float]]) -> Columns:
+def asked_columns(
+    named: Mapping[str, Any],
+    bins: dict[str, list[float]],
+    thresholds: dict[str, Threshold],
+    *,
+    each_class: bool,
+    marginals: bool,
+) -> Columns:
     """As the caller spells them, from `audit`'s keywords."""
-    if not (group := list(texts(named["group"]))):
+    group, within, predictions = (list(texts(named[k])) for k in ("group", "within", "prediction"))
+    if not group:
         raise InputError("no column is given for the groups", hint="give --group COL")
-    single = (named[keyword] for keyword in (*_WORDS, "sample_weight"))
-    return Columns(group, list(texts(named["within"])), bins, *single)
+    single = (named[keyword] for keyword in ("label", "score", "value", "sample_weight"))
+    return Columns(group, within, bins, predictions, thresholds, each_class, marginals, *single)
 
 
 def check_needs(
     columns: Columns, metric: str, requirements: Iterable[Requirement], reading: Mapping[str, Any]
 ) -> None:
-    """Refuse an option whose column is not given."""
-    if columns.prediction is None and columns.value is not None and metric == "positive_rate":
+    """Refuse an option whose column is not given, or that another rules out."""
+    if not columns.predictions and columns.value is not None and metric == "positive_rate":
         raise InputError("there are values, but no predictions", hint="give --metric mean")
+    if columns.thresholds:
+        refuse_probabilities(reading)
+    if columns.each_class:
+        _refuse_two_class_options(columns, reading)
     needs: dict[str, Iterable[str]] = {
         "an audit" if metric == "positive_rate" else f"--metric {metric}": NEEDS[metric],
         "--score": () if columns.score is None else ("label",),
-        "--threshold": () if reading.get("threshold") is None else ("prediction",),
+        "--threshold": ("prediction",) if columns.thresholds else (),
         "--probabilities": ("prediction",) if reading.get("probabilities") else (),
+        "--each-class": ("prediction",) if columns.each_class else (),
     }
     for requirement in requirements:
         needs |= {f"`{name}`": NEEDS[NAMES[name]] for name in requirement.names}
     for needy, roles in needs.items():
         for role in sorted(roles):
-            if getattr(columns, role) is None:
+            if role not in columns.roles:
                 raise InputError(f"{needy} needs {_WORDS[role]}", hint=f"give --{role} COL")
+
+
+def _refuse_two_class_options(columns: Columns, reading: Mapping[str, Any]) -> None:
+    given = {
+        "--threshold": columns.thresholds,
+        "--probabilities": reading.get("probabilities"),
+        "--score": columns.score is not None,
+        "--positive": texts(reading.get("positive")),
+        "--negative": texts(reading.get("negative")),
+        "--favourable": reading.get("favourable") == "negative",
+    }
+    for flag in filter(given.__getitem__, given):
+        hint = "each class in turn is the positive one; leave out one of the two"
+        raise InputError(f"{flag} and --each-class exclude each other", hint=hint)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,14 +10,16 @@ from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.base.progress import Progress
 from bl_verify.fairness.audit import rates
 from bl_verify.fairness.audit.columns import Columns
-from bl_verify.fairness.audit.extremes import ONE_GROUP
-from bl_verify.fairness.audit.groups import Groups, name_of
+from bl_verify.fairness.audit.extremes import FEW_LEFT, ONE_GROUP
+from bl_verify.fairness.audit.groups import Values, name_of
 from bl_verify.fairness.audit.rates import METRICS, RATES, NoValue, Value
 from bl_verify.fairness.audit.samples import NO_ROW_LEFT, AuditSample, pooled
+from bl_verify.fairness.parity import prule
 from bl_verify.fairness.tables.categories import value_of
 from bl_verify.fairness.tables.names import listed, matches, quoted, tidy
 
 if TYPE_CHECKING:
+    from bl_verify.fairness.audit.group_curves import GroupCurves, Reliability
     from bl_verify.fairness.audit.roc import Curve
 
 Measures = dict[str, Value | float]
@@ -29,6 +31,7 @@ _WORDS = {
 }
 _BY_RATE = ("highest", "furthest")
 _ERRORS = ("fpr", "fnr")
+SET_ASIDE = NoValue("the group is under the least share (the option `min_share`)")
 
 
 class Against(NamedTuple):
@@ -38,12 +41,20 @@ class Against(NamedTuple):
     name: str | None = None
 
     def partners(
-        self, names: Sequence[str], samples: Sequence[AuditSample], values: Sequence[Value]
+        self,
+        names: Sequence[str],
+        samples: Sequence[AuditSample],
+        values: Sequence[Value],
+        aside: frozenset[int],
     ) -> list[int | None]:
-        """For each group, the position of the one that it is compared with, by these values."""
+        """For each group, the position of the one that it is compared with, by these values.
+
+        No rate picks a group that is set `aside`.
+        """
         if self.kind not in _BY_RATE:
             return [names.index(self.name) if self.name in names else None] * len(names)
-        known = {at: value for at, value in enumerate(values) if isinstance(value, Fraction)}
+        defined = {at: value for at, value in enumerate(values) if isinstance(value, Fraction)}
+        known = {at: value for at, value in defined.items() if at not in aside}
         if not known:
             return [None] * len(names)
         # Of groups with the same rate, the largest stands for them.
@@ -53,7 +64,7 @@ class Against(NamedTuple):
         others = (at for at in known if at != high)
         low = min(others, key=lambda at: (known[at], -samples[at].used.rows), default=high)
         middle = (known[low] + known[high]) / 2
-        is_above = (at == high or known.get(at, middle) > middle for at in range(len(names)))
+        is_above = (at == high or defined.get(at, middle) > middle for at in range(len(names)))
         return [low if above else high for above in is_above]
 
     def __str__(self) -> str:
@@ -79,6 +90,7 @@ class GroupComparison(NamedTuple):
     other_errors: dict[str, Value]
     between: Measures
     curves: tuple[Curve, Curve] | None
+    reliability: list[Reliability]
 
 
 def find_group(given: str, names: Sequence[str]) -> int:
@@ -108,52 +120,63 @@ def read_against(given: str, names: Sequence[str]) -> Against:
 
 
 def compare(
-    groups: Groups, against: Against, columns: Columns, metric: str, progress: Progress
+    groups: Mapping[Values, AuditSample],
+    aside: frozenset[int],
+    curves: GroupCurves | None,
+    against: Against,
+    columns: Columns,
+    metric: str,
+    progress: Progress,
 ) -> tuple[Against, list[GroupComparison]]:
-    """Whom these groups are compared with, and each one's comparison."""
-    names, samples = [name_of(values) for values in groups.samples], list(groups.samples.values())
-    everyone, curves = pooled(samples), None
-    owns = [_rates(sample, columns) for sample in samples]
-    if groups.scored:
-        from bl_verify.fairness.audit.group_curves import GroupCurves
+    """Whom these groups are compared with, and each one's comparison.
 
-        curves = GroupCurves(groups.scored, len(samples))
-        owns = [
-            own | {"auc": own.get("auc", of)} for own, of in zip(owns, curves.areas(), strict=True)
-        ]
+    The groups at the positions set `aside` are in no comparison, unless one is named.
+    """
+    names, samples = list(map(name_of, groups)), list(groups.values())
+    counting = [at for at in range(len(samples)) if at not in aside]
+    everyone, lacking = pooled(samples[at] for at in counting), columns.lacking
+    lone = None if len(counting) > 1 else FEW_LEFT if aside else ONE_GROUP
+    owns = [rates_of(sample, columns, lacking) for sample in samples]
+    for own, area in zip(owns, curves.areas(), strict=True) if curves else ():
+        own.setdefault("auc", area)
     by_rate = {
-        name: against.partners(names, samples, [own[name] for own in owns])
+        name: against.partners(names, samples, [own[name] for own in owns], aside)
         for name in {metric, *(_ERRORS if against.kind in _BY_RATE else ())}
     }
     if against.kind == "highest" and (top := by_rate[metric][0]) is not None:
         against = against._replace(name=names[top])
+    impacts = _impact_ratios([own["positive_rate"] for own in owns], aside, lone)
     found = []
-    for at, (values, partner) in enumerate(zip(groups.samples, by_rate[metric], strict=True)):
+    for at, (values, partner) in enumerate(zip(groups, by_rate[metric], strict=True)):
         progress(at, len(samples), names[at])
         if against.kind in ("rest", "all"):
-            theirs = everyone.without(samples[at]) if against.kind == "rest" else everyone
+            is_within = against.kind == "rest" and at not in aside
+            theirs = everyone.without(samples[at]) if is_within else everyone
         else:
             theirs = AuditSample({}) if partner is None else samples[partner]
-        own, other, areas, drawn = owns[at], _rates(theirs, columns), None, None
+        own, other, areas, drawn = owns[at], rates_of(theirs, columns, lacking), None, None
         if curves:
-            auc, areas, drawn = curves.compare(at, against.kind, partner)
+            auc, areas, drawn = curves.compare(at, against.kind, partner, aside)
             other.setdefault("auc", auc)
-        other = {name: _elsewhere(of, against, len(samples)) for name, of in other.items()}
+        other = {name: _elsewhere(of, against, lone) for name, of in other.items()}
         errors = {name: other[name] for name in _ERRORS}
         for name in by_rate.keys() & errors.keys():
             if (picked := by_rate[name][at]) is not None:
-                errors[name] = _elsewhere(owns[picked][name], against, len(samples))
-        between: Measures = {**rates.disparities(own, other)}
-        lacking = own["auc"] if isinstance(own["auc"], NoValue) else other["auc"]
-        between["abroca"], between["rbroca"] = (len(samples) > 1 and areas) or (lacking, lacking)
+                errors[name] = _elsewhere(owns[picked][name], against, lone)
+        between: Measures = {"impact_ratio": impacts[at], **rates.disparities(own, other)}
+        no_area = own["auc"] if isinstance(own["auc"], NoValue) else other["auc"]
+        between["abroca"], between["rbroca"] = (not lone and areas) or (no_area, no_area)
         pair = samples[at], theirs, own, other, errors
-        found.append(GroupComparison(names[at], values, *pair, between, drawn))
+        reliability = curves.reliability[at] if curves else []
+        found.append(GroupComparison(names[at], values, *pair, between, drawn, reliability))
     return against, found
 
 
-def _rates(sample: AuditSample, columns: Columns) -> dict[str, Value]:
+def rates_of(
+    sample: AuditSample, columns: Columns, lacking: Mapping[str, NoValue]
+) -> dict[str, Value]:
     """Each rate; and the AUC only if it has no value for lack of a column."""
-    lacking, found = columns.lacking, dict[str, Value]()
+    found = dict[str, Value]()
     for name in METRICS:
         if name == "mean" and columns.value is None:
             continue
@@ -164,10 +187,22 @@ def _rates(sample: AuditSample, columns: Columns) -> dict[str, Value]:
     return found
 
 
-def _elsewhere(value: Value, against: Against, groups: int) -> Value:
+def _impact_ratios(values: list[Value], aside: frozenset[int], lone: NoValue | None) -> list[Value]:
+    """Each positive rate over the highest."""
+    known = [of for at, of in enumerate(values) if at not in aside and isinstance(of, Fraction)]
+    highest = lone or max(known, default=ONE_GROUP)
+    return [
+        SET_ASIDE if at in aside and isinstance(of, Fraction) else rates.both(prule, of, highest)
+        for at, of in enumerate(values)
+    ]
+
+
+def _elsewhere(value: Value, against: Against, lone: NoValue | None) -> Value:
     """A lone group is no fairer for being equal to itself."""
     if not isinstance(value, NoValue):
-        return value if groups > 1 else ONE_GROUP
+        return lone or value
     if value in rates.NOT_GIVEN:
         return value
+    if lone is FEW_LEFT:
+        return lone
     return NoValue(f"in what it is compared with ({against}), {value.reason}")

@@ -79,6 +79,8 @@ class BiasDefinition(NamedTuple):
     is_own: bool
     # Those that its file defines.
     tnorms: Mapping[str, Any]
+    # As its file has it.
+    text: str
 
     @property
     def logics(self) -> tuple[OneTNorm, ...]:
@@ -171,7 +173,11 @@ def _truth_value(term: Term, logic: OneTNorm, known: Mapping[str, Value]) -> Val
 def worst_case() -> BiasDefinition:
     bias = fuzzy.worst_bias()
     item = Fairness("WorstBias", None, BASE_LOGICS, "bias", bias, var("S"), var("E"))
-    return BiasDefinition(item, bias, {"S": "membership", "E": "discrimination"}, {}, False, {})
+    inputs, text = (
+        {"S": "membership", "E": "discrimination"},
+        f"def {item.name}(S, E) = {show(bias)}",
+    )
+    return BiasDefinition(item, bias, inputs, {}, False, {}, text)
 
 
 def load_definition(
@@ -188,7 +194,20 @@ def load_definition(
     settings = {name: exact_truth_value(name, value) for name, value in given.items()}
     inputs = _inputs(item, settings)
     item = _with(item, {var(name): const(value) for name, value in settings.items()})
-    return BiasDefinition(item, bias_of(item), inputs, settings, True, imported_tnorms([module]))
+    tnorms, text = imported_tnorms([module]), _text(module, item.name)
+    return BiasDefinition(item, bias_of(item), inputs, settings, True, tnorms, text)
+
+
+def _text(module: Module, name: str) -> str:
+    """Of the `fairness` item, or else of the `def`, which may be an imported one."""
+    for node in module.tree.all("fairness"):
+        if node.all("name")[0].word == name:
+            return f"fairness {module.scope.source.text[node.start : node.end]}"
+    found = module.scope.names[name]
+    assert isinstance(found, Definition)
+    head = ", ".join(parameter.name for parameter in found.parameters)
+    body = found.scope.source.text[found.body.start : found.body.end]
+    return f"def {name}{f'({head})' if head else ''} = {body}"
 
 
 def _with(item: Fairness, terms: dict[Term, Term]) -> Fairness:

@@ -15,30 +15,32 @@ from math import comb, hypot, sqrt
 from typing import NamedTuple
 
 from bl_verify.fairness.audit.intervals import Interval, interval_of
-from bl_verify.fairness.audit.rates import Counts, NoValue, Value
+from bl_verify.fairness.audit.rates import SIGNED, Counts, NoValue, Value
 from bl_verify.fairness.parity import prule
 from bl_verify.fairness.tables.names import listed
 
 ONE_GROUP = NoValue("there is only one group")
+FEW_LEFT = NoValue("fewer than two groups reach the least share (the option `min_share`)")
 
 
 class Spread(NamedTuple):
     """`lowest` and `highest` name two groups, whose values are `low` and `high`.
 
     `surely_apart` is a lower and a higher group that the sample tells apart: these, if it can.
+    Values that have a sign have no ratio.
     """
 
     lowest: str
     highest: str
     low: Fraction
     high: Fraction
-    ratio_interval: Interval
+    ratio_interval: Interval | None
     gap_interval: Interval
     surely_apart: tuple[str, str] | None
 
     @property
-    def ratio(self) -> Fraction:
-        return prule(self.low, self.high)
+    def ratio(self) -> Fraction | None:
+        return None if self.ratio_interval is None else prule(self.low, self.high)
 
     @property
     def gap(self) -> Fraction:
@@ -76,19 +78,26 @@ def extremes_of(
     return Extremes(spread or ONE_GROUP, spread)
 
 
-def equalized_odds_gap(
+def equalized_odds(
     rates: Mapping[str, Mapping[str, tuple[Value, Counts]]], confidence: float
-) -> Estimate | NoValue:
-    """The larger of the gaps in FPR and TPR. The two share the risk of a lower end too high."""
-    values, lows, highs = [], [], []
+) -> tuple[Estimate, Estimate] | tuple[NoValue, NoValue]:
+    """The larger of the gaps in FPR and TPR, and the lesser of their ratios.
+
+    The two rates share the risk of an interval that shows too great a difference.
+    """
+    gaps, ratios = [], []
     for name in ("fpr", "tpr"):
         spread = extremes_of(name, rates[name], confidence).spread
         if isinstance(spread, NoValue):
-            return spread
-        values.append(spread.gap)
-        highs.append(spread.gap_interval[1])
-        lows.append(_spread(name, _known(rates[name]), (1 + confidence) / 2).gap_interval[0])
-    return Estimate(max(values), (max(lows), max(highs)))
+            return spread, spread
+        shared = _spread(name, _known(rates[name]), (1 + confidence) / 2)
+        assert spread.ratio is not None and spread.ratio_interval and shared.ratio_interval
+        gaps.append((spread.gap, shared.gap_interval[0], spread.gap_interval[1]))
+        ratios.append((spread.ratio, spread.ratio_interval[0], shared.ratio_interval[1]))
+    (gap, low, high), (ratio, least, most) = (
+        [pick(pair) for pair in zip(*of, strict=True)] for pick, of in ((max, gaps), (min, ratios))
+    )
+    return Estimate(gap, (low, high)), Estimate(ratio, (least, most))
 
 
 def _known(groups: Mapping[str, tuple[Value, Counts]]) -> dict[str, tuple[Fraction, Counts]]:
@@ -117,15 +126,17 @@ def _spread(
     surest = max(surely, key=_least_gap)
     apart = next((pair for pair in ((high, low), surest) if _least_gap(pair) > 0), None)
     most_gap = max(a.value - b.value + _error(a, b) for a, b in possibly)
-    least_ratio = min(_least_ratio(b, a) for a, b in possibly)
-    most_ratio = 1 / max(1.0, *(_least_ratio(a, b) for a, b in surely))
+    ratios = None
+    if measure not in SIGNED:
+        least_ratio = min(_least_ratio(b, a) for a, b in possibly)
+        ratios = least_ratio, 1 / max(1.0, *(_least_ratio(a, b) for a, b in surely))
     return Spread(
         names[low.group],
         names[high.group],
         values[low.group],
         values[high.group],
-        (least_ratio, most_ratio),
-        (max(0.0, _least_gap(surest)), min(1.0, most_gap)),
+        ratios,
+        (max(0.0, _least_gap(surest)), min(1.0 if ratios else 2.0, most_gap)),
         apart and (names[apart[1].group], names[apart[0].group]),
     )
 

@@ -1,132 +1,163 @@
-"""An audit's picture: rates with intervals, ROC curves with the area between, and bias by logic."""
+"""An audit's picture: its parts, rates with intervals, curves of the scores, and bias by logic."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from textwrap import fill
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bl_verify.display.figures import label, new_figure
 from bl_verify.display.sections import decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
+from bl_verify.fairness.audit.panel import (
+    MOST_LINES,
+    OTHER,
+    OWN,
+    Panel,
+    axes_with_lines,
+    height_of,
+    say_undefined,
+    shortened,
+)
+from bl_verify.fairness.audit.part_panels import part_panels
 from bl_verify.fairness.audit.rate_tables import heading, shown_rates
+from bl_verify.fairness.audit.rates import RATES
 from bl_verify.fairness.audit.roc import Curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure, SubFigure
 
-_MOST_GROUPS, _MOST_CURVES, _CURVES_ACROSS = 30, 10, 5
-_OWN, _OTHER, _AREA = "#0072b2", "#555555", "#e69f00"
+_MOST_CURVES, _CURVES_ACROSS = 10, 5
+_AREA, _LEFT_OUT = "#e69f00", "#999999"
 
 
-def draw(findings: Findings) -> Figure:
-    groups = _most_biased(findings.groups, _MOST_GROUPS)
-    curved = _most_biased([group for group in groups if group.comparison.curves], _MOST_CURVES)
-    band = 1.4 + 0.3 * len(groups)
-    heights = [band, *([0.6 + 2.7 * ceil(len(curved) / _CURVES_ACROSS)] if curved else []), band]
-    figure = new_figure(12, sum(heights))
+def draw(bands: list[Panel], width: float = 12) -> Figure:
+    heights = [band.height for band in bands]
+    figure = new_figure(width, sum(heights))
     grid = figure.add_gridspec(len(heights), 1, height_ratios=heights)
-    top, *middle, bottom = (figure.add_subfigure(grid[row]) for row in range(len(heights)))
-    against = label(str(findings.against).replace("`", ""))
-    _title(top, f"Rates with {findings.plan.level} intervals; | marks {against}", groups, findings)
-    _draw_rates(top, groups, findings)
-    for panel in middle:
-        _title(
-            panel,
-            f"ROC curves of each group (blue) and {against} (grey)",
-            curved,
-            findings,
-            _MOST_CURVES,
-        )
-        _draw_curves(panel, curved)
-    compared = heading(findings, findings.plan.metric)
-    _title(bottom, f"Bias (dark) and discrimination (light) in {compared}", groups, findings)
-    _draw_biases(bottom, groups, list(findings.overall))
+    for row, band in enumerate(bands):
+        panel = figure.add_subfigure(grid[row])
+        panel.suptitle(fill(label(band.title), int(9 * width)), fontweight="bold", fontsize=11)
+        band.draw(panel)
     return figure
 
 
+def panels(findings: Findings) -> list[Panel]:
+    found = part_panels(findings)
+    if "alternatives" not in findings.parts and findings.extremes:
+        found += map(_rates, (*findings.parts.get("marginals", {}).values(), findings))
+    found += _curves(findings)
+    if findings.has_biases and findings.counting:
+        groups = _most_biased(findings.counting, MOST_LINES)
+        compared = heading(findings, findings.plan.metric)
+        title = f"Bias (dark) and discrimination (light) in {compared}"
+        drawing = partial(_draw_biases, groups, list(findings.overall))
+        found.append(Panel(_title(title, groups, findings), 7.5, height_of(len(groups)), drawing))
+    return found
+
+
+def _against(findings: Findings) -> str:
+    return str(findings.against).replace("`", "")
+
+
+def _rates(findings: Findings) -> Panel:
+    groups, columns = _most_biased(findings.groups, MOST_LINES), findings.columns
+    title = "Rates" + (f" by {' and '.join(columns.group)}," if columns.marginals else "")
+    title += f" with {findings.plan.level} intervals; | marks {_against(findings)}"
+    title += "; grey is left out" * any(group.left_out for group in groups)
+    drawing = partial(_draw_rates, groups, findings)
+    width = max(6.5, 2.5 + 1.25 * len(shown_rates(findings)))
+    return Panel(_title(title, groups, findings), width, height_of(len(groups)), drawing)
+
+
+def _curves(findings: Findings) -> Iterator[Panel]:
+    kinds = (
+        (
+            f"ROC curves of each group (blue) and {_against(findings)} (grey)",
+            [group for group in findings.counting if group.comparison.curves],
+            _draw_roc,
+        ),
+        (
+            "Reliability: the base rate at each score; on the diagonal, scores are true chances",
+            [group for group in findings.counting if group.comparison.reliability],
+            _draw_reliability,
+        ),
+    )
+    for title, drawable, drawing in kinds:
+        if groups := _most_biased(drawable, _MOST_CURVES):
+            height = 0.6 + 2.7 * ceil(len(groups) / _CURVES_ACROSS)
+            title = _title(title, groups, findings, _MOST_CURVES)
+            width = max(6.5, 2.0 * min(len(groups), _CURVES_ACROSS))
+            yield Panel(title, width, height, partial(_draw_squares, groups, drawing))
+
+
 def _most_biased(groups: list[GroupAudit], most: int) -> list[GroupAudit]:
-    """At most so many groups, in their own order."""
+    """At most so many groups, in their own order. Those that are left out are the first to go."""
 
-    def total_bias(index: int) -> float:
+    def rank(index: int) -> tuple[bool, float]:
         biases = (assessment.bias for assessment in groups[index].assessments.values())
-        return -sum(float(bias) for bias in biases if isinstance(bias, Fraction))
+        return groups[index].left_out, -sum(float(b) for b in biases if isinstance(b, Fraction))
 
-    return [groups[index] for index in sorted(sorted(range(len(groups)), key=total_bias)[:most])]
+    return [groups[index] for index in sorted(sorted(range(len(groups)), key=rank)[:most])]
 
 
-def _title(
-    panel: SubFigure,
-    text: str,
-    shown: list[GroupAudit],
-    findings: Findings,
-    most: int = _MOST_GROUPS,
-) -> None:
-    if len(shown) < len(findings.groups):
+def _title(text: str, shown: list[GroupAudit], findings: Findings, most: int = MOST_LINES) -> str:
+    if len(shown) < len(findings.counting):
         text += f"; {len(shown)} of {len(findings.groups):,} groups"
-        if len(shown) == most:
+        if len(shown) == most and findings.has_biases:
             text += ", those with the most bias"
-    if any(group.too_small for group in shown):
-        text += "; * is too small to judge"
-    panel.suptitle(text, fontweight="bold", fontsize=11)
+    return text + "; * is too small to judge" * any(group.too_small for group in shown)
 
 
 def _name(group: GroupAudit, width: int) -> str:
-    name = group.comparison.name
-    return label(name if len(name) <= width else name[: width - 1] + "…") + " *" * group.too_small
+    return shortened(group.comparison.name, width) + " *" * group.too_small
 
 
-def _group_axes(panel: SubFigure, groups: list[GroupAudit], titles: list[str]) -> list[Axes]:
-    """Plots side by side, with a line for each group."""
-    row: list[Axes] = list(panel.subplots(1, len(titles), sharey=True, squeeze=False)[0])
-    row[0].set_yticks(range(len(groups)), [_name(group, 36) for group in groups])
-    row[0].set_ylim(len(groups) - 0.5, -0.5)
-    for axes, title in zip(row, titles, strict=True):
-        axes.set_title(title, fontsize=10)
-        axes.grid(axis="x", alpha=0.3)
-        axes.set_axisbelow(True)
-        axes.spines[["top", "right"]].set_visible(False)
-    return row
-
-
-def _say_undefined(axes: Axes, line: int) -> None:
-    style: dict[str, Any] = {"va": "center", "ha": "center", "color": _OTHER, "style": "italic"}
-    axes.text(0.5, line, "undefined", transform=axes.get_yaxis_transform(), **style)
-
-
-def _draw_rates(panel: SubFigure, groups: list[GroupAudit], findings: Findings) -> None:
+def _draw_rates(groups: list[GroupAudit], findings: Findings, panel: SubFigure) -> None:
     names = shown_rates(findings)
-    row = _group_axes(panel, groups, [heading(findings, name) for name in names])
+    titles = [heading(findings, name) for name in names]
+    row = axes_with_lines(panel, [_name(group, 36) for group in groups], titles)
     for axes, name in zip(row, names, strict=True):
         for line, group in enumerate(groups):
             own, other = group.comparison.own[name], group.comparison.other[name]
-            ends = group.intervals[name]
+            ends, colour = group.intervals[name], _LEFT_OUT if group.left_out else OWN
             if ends is None or not isinstance(own, Fraction):
-                _say_undefined(axes, line)
+                say_undefined(axes, line)
                 continue
-            axes.plot(ends, [line, line], color=_OWN)
-            axes.plot(float(own), line, "o", color=_OWN, clip_on=False)
+            axes.plot(ends, [line, line], color=colour)
+            axes.plot(float(own), line, "o", color=colour, clip_on=False)
             if isinstance(other, Fraction):
-                axes.plot(float(other), line, "|", color=_OTHER, markersize=13, clip_on=False)
-        low, high = axes.get_xlim()
-        axes.set_xlim(max(low, -0.02), min(high, 1.02))
-        axes.locator_params(axis="x", nbins=4)
+                axes.plot(float(other), line, "|", color=OTHER, markersize=13, clip_on=False)
+        (low, high), least = axes.get_xlim(), RATES[name].least if name in RATES else 0
+        axes.set_xlim(max(low, least - 0.02), min(high, 1.02))
+        axes.locator_params(axis="x", nbins=4 if len(names) < 5 else 2)
 
 
-def _draw_curves(panel: SubFigure, groups: list[GroupAudit]) -> None:
+def _draw_squares(
+    groups: list[GroupAudit], drawing: Callable[[Axes, GroupAudit], str], panel: SubFigure
+) -> None:
+    """A unit square for each group. The `drawing` gives a line for its title."""
     across = min(len(groups), _CURVES_ACROSS)
-    for position, group in enumerate(groups, 1):
-        axes = panel.add_subplot(ceil(len(groups) / across), across, position)
-        if group.comparison.curves:
-            _draw_pair(axes, *group.comparison.curves)
-        between = group.comparison.between
-        areas = f"ABROCA {decimal(between['abroca'])}, RBROCA {decimal(between['rbroca'])}"
-        axes.set_title(f"{_name(group, 28)}\n{areas}", fontsize=9)
-        axes.set(xlabel="FPR", ylabel="TPR" if position % across == 1 or across == 1 else "")
+    for position, group in enumerate(groups):
+        axes = panel.add_subplot(ceil(len(groups) / across), across, position + 1)
+        axes.set_title(f"{_name(group, 24)}\n{drawing(axes, group)}", fontsize=8)
         axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], aspect="equal")
+        if position % across:
+            axes.set_ylabel("")
+
+
+def _draw_roc(axes: Axes, group: GroupAudit) -> str:
+    if group.comparison.curves:
+        _draw_pair(axes, *group.comparison.curves)
+    axes.set(xlabel="FPR", ylabel="TPR")
+    between = group.comparison.between
+    return f"ABROCA {decimal(between['abroca'])}\nRBROCA {decimal(between['rbroca'])}"
 
 
 def _draw_pair(axes: Axes, own: Curve, other: Curve) -> None:
@@ -134,18 +165,29 @@ def _draw_pair(axes: Axes, own: Curve, other: Curve) -> None:
     axes.fill_between(
         fpr, np.interp(fpr, *own), np.interp(fpr, *other), color=_AREA, alpha=0.5, linewidth=0
     )
-    axes.plot(*other, color=_OTHER, linewidth=1)
-    axes.plot(*own, color=_OWN, linewidth=1.4)
+    axes.plot(*other, color=OTHER, linewidth=1)
+    axes.plot(*own, color=OWN, linewidth=1.4)
 
 
-def _draw_biases(panel: SubFigure, groups: list[GroupAudit], logics: list[str]) -> None:
-    for axes, logic in zip(_group_axes(panel, groups, logics), logics, strict=True):
-        axes.set_xlim(0, 1.12)
+def _draw_reliability(axes: Axes, group: GroupAudit) -> str:
+    scores, rates, rows = np.array(group.comparison.reliability).T
+    axes.plot([0, 1], [0, 1], color=OTHER, linewidth=1, linestyle="--")
+    axes.plot(scores, rates, color=OWN, linewidth=1.2)
+    axes.scatter(scores, rates, 4 + 36 * rows / rows.max(), color=OWN, zorder=3)
+    axes.set(xlabel="score", ylabel="base rate")
+    return f"calibration {decimal(group.comparison.own['calibration'])}"
+
+
+def _draw_biases(groups: list[GroupAudit], logics: list[str], panel: SubFigure) -> None:
+    row = axes_with_lines(panel, [_name(group, 36) for group in groups], logics)
+    for axes, logic in zip(row, logics, strict=True):
+        axes.set_xlim(0, 1.2)
+        axes.set_xticks([0, 0.5, 1])
         for line, group in enumerate(groups):
             _, discrimination, bias, _ = group.assessments[logic]
             if not isinstance(discrimination, Fraction) or not isinstance(bias, Fraction):
-                _say_undefined(axes, line)
+                say_undefined(axes, line)
                 continue
-            axes.barh(line, float(discrimination), 0.7, color=_OWN, alpha=0.2)
-            axes.barh(line, float(bias), 0.45, color=_OWN)
+            axes.barh(line, float(discrimination), 0.7, color=OWN, alpha=0.2)
+            axes.barh(line, float(bias), 0.45, color=OWN)
             axes.text(float(bias) + 0.01, line, decimal(bias), va="center", fontsize=9)

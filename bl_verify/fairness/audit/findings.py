@@ -2,28 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from bl_verify.base.progress import Progress
 from bl_verify.fairness import fuzzy
+from bl_verify.fairness.audit.cells import Counted, Key, ScoreCut
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.comparison import Against, GroupComparison, compare
 from bl_verify.fairness.audit.definitions import Assessment, BiasDefinition, Inputs, Ties
 from bl_verify.fairness.audit.extremes import (
+    FEW_LEFT,
     Estimate,
     Extremes,
     Spread,
-    equalized_odds_gap,
+    equalized_odds,
     extremes_of,
 )
-from bl_verify.fairness.audit.groups import Groups
+from bl_verify.fairness.audit.groups import Address, Grouping, PartKind, place_of
 from bl_verify.fairness.audit.intervals import Interval, interval_of
-from bl_verify.fairness.audit.rates import METRICS, RATES, NoValue, Value, both, size_behind
-from bl_verify.fairness.audit.requirements import ODDS, Compliance, Requirement, check, estimates_of
+from bl_verify.fairness.audit.rates import (
+    METRICS,
+    RATES,
+    SIGNED,
+    Counts,
+    NoValue,
+    Value,
+    both,
+    size_behind,
+)
+from bl_verify.fairness.audit.requirements import (
+    ODDS_GAP,
+    ODDS_RATIO,
+    Compliance,
+    Requirement,
+    check,
+    estimates_of,
+)
 from bl_verify.fairness.audit.samples import AuditSample, pooled
+from bl_verify.fairness.tables.bins import Ranges
 from bl_verify.fairness.tables.names import listed, quoted
 from bl_verify.logic.logics import OneTNorm
 
@@ -68,9 +87,14 @@ class AuditPlan(NamedTuple):
     min_size: int
     gate: Gate | None
     requirements: list[Requirement]
+    min_share: Fraction = Fraction(0)
     favours_negative: bool = False
     by_shares: bool = False
     keeps_shares: bool = False
+
+    @property
+    def is_gated(self) -> bool:
+        return bool(self.requirements or self.gate)
 
     @property
     def ties(self) -> Ties:
@@ -110,46 +134,69 @@ class AuditPlan(NamedTuple):
 
 
 class GroupAudit(NamedTuple):
-    """`assessments` are by logic."""
+    """`assessments` are by logic. A group that is `left_out` is under the least share."""
 
     comparison: GroupComparison
     intervals: dict[str, Interval | None]
     too_small: bool
+    left_out: bool
     membership: Fraction
     compared: Rates
     assessments: dict[str, Assessment]
 
 
 class Findings(NamedTuple):
-    """By logic, `overall` has the aggregates, and `at_most` those of the groups with a bias.
+    """The audit of a table, or of the part of one at `address`, with those of its own `parts`.
 
-    `extremes` are by measure, and `estimates` by the names that requirements use. `lost` names
-    the groups and strata that `--missing drop` hid from the gates, which then fail.
+    By logic, `overall` has the aggregates, and `at_most` those of the groups with a bias.
+    `extremes` are by measure, and `estimates` by the names that requirements use. `among_large`
+    is the spread without the groups that are too small. A requirement is not `checked` here if
+    only the parts have its names.
+
+    `lost` names the groups and strata that `--missing drop` hid from the gates, which then fail.
+    `set_aside` names the groups under the least share, and `ungrouped` counts the rows with no
+    group.
     """
 
     table: str
     columns: Columns
     plan: AuditPlan
     against: Against
-    rows: int
+    cut: ScoreCut | None
+    everyone: AuditSample
     left_out: int
+    ungrouped: int
     lost: list[str]
+    set_aside: list[str]
     groups: list[GroupAudit]
     overall: dict[str, dict[str, Value]]
     at_most: dict[str, dict[str, Fraction]]
     extremes: dict[str, Extremes]
     estimates: dict[str, Estimate | NoValue]
-    checked: list[Compliance]
-    strata: dict[str, Findings]
+    among_large: Spread | None
+    checked: list[Compliance | None]
+    parts: dict[PartKind, dict[str, Findings]]
+    address: Address
+    ranges: dict[str, Ranges]
     verdicts: list[Result]
     notes: list[str]
 
     @property
+    def rows(self) -> int:
+        return self.everyone.used.rows
+
+    @property
+    def measure(self) -> str:
+        return _measure(self.columns, self.plan)
+
+    def words_for(self, measure: str) -> str:
+        words = self.plan.words_for(measure)
+        return f"{words} {quoted(str(self.columns.value))}" if measure == "mean" else words
+
+    @property
     def words(self) -> str:
         """What is compared."""
-        is_mean = self.plan.metric == "mean"
-        words = self.plan.words_for(self.plan.metric)
-        return f"{words} {quoted(str(self.columns.value))}" if is_mean else words
+        return self.words_for(self.measure)
 
     @property
     def is_undecided(self) -> bool:
@@ -158,70 +205,181 @@ class Findings(NamedTuple):
 
     @property
     def spread(self) -> Spread | None:
-        """That of the metric, among the groups that have one."""
-        return self.extremes[self.plan.metric].among_defined
+        """That of the measure, among the groups that have one."""
+        return self.extremes[self.measure].among_defined if self.measure in self.extremes else None
+
+    @property
+    def counting(self) -> list[GroupAudit]:
+        return [group for group in self.groups if not group.left_out]
 
     def group(self, name: str) -> GroupAudit:
         return next(group for group in self.groups if group.comparison.name == name)
 
+    def of_everyone(self, rate: str) -> Value | None:
+        """Over all the groups' rows; None if this audit has no such rate."""
+        return RATES[rate].of(self.everyone.behind(rate)) if rate in self.extremes else None
+
+    @property
+    def family(self) -> list[Findings]:
+        """Itself, and each part at any depth, once."""
+        return list({part.address: part for part in self._descent()}.values())
+
+    def _descent(self) -> Iterator[Findings]:
+        yield self
+        for parts in self.parts.values():
+            for part in parts.values():
+                yield from part._descent()
+
+    def place_of(self, part: Findings) -> str:
+        """One of its family in words, to follow `in`. An audit with no parts needs none."""
+        places = [place_of(part.address[len(self.address) :])]
+        places += ["the intersections"] * ("marginals" in part.parts)
+        places += ["all classes together"] * ("classes" in part.parts)
+        return ", in ".join(filter(None, places))
+
+    @property
+    def kinds(self) -> list[PartKind]:
+        """Of its parts, at any depth."""
+        inner = (kind for of in self.parts.values() for kind in next(iter(of.values())).kinds)
+        return list(dict.fromkeys([*self.parts, *inner]))
+
+    @property
+    def is_judged(self) -> bool:
+        """Strata and alternatives are judged in place of the whole; other parts, beside it."""
+        return self.parts.keys().isdisjoint(("strata", "alternatives"))
+
     @property
     def judged(self) -> list[Findings]:
-        """What the gate and the requirements apply to: each stratum, or else the whole table."""
-        return list(self.strata.values()) or [self]
+        """What the gate and the requirements apply to."""
+        return [part for part in self.family if part.is_judged]
+
+    @property
+    def has_biases(self) -> bool:
+        """Whether the definition has its rates here, and not only in the parts."""
+        needed = {self.plan.metric, *(["fpr"] if self.plan.definition.uses_errors else [])}
+        return needed <= self.extremes.keys() and "alternatives" not in self.parts
+
+    @property
+    def all_lost(self) -> list[str]:
+        return sorted({name for part in self.family for name in part.lost})
 
     @property
     def held(self) -> list[bool]:
         """For each requirement, whether it holds."""
-        each = zip(*(part.checked for part in self.judged), strict=True)
-        return [not self.lost and all(checked.holds for checked in parts) for parts in each]
+        each, lost = zip(*(part.checked for part in self.judged), strict=True), self.all_lost
+        return [not lost and all(of.holds for of in parts if of) for parts in each]
+
+    @property
+    def short_in(self) -> list[str]:
+        """The logics in which its own total misses the gate. An undefined value does."""
+        if self.plan.gate is None or not self.has_biases:
+            return []
+        aggregate, minimum = self.plan.gate
+        totals = ((logic, of[aggregate]) for logic, of in self.overall.items())
+        return [logic for logic, total in totals if isinstance(total, NoValue) or total < minimum]
 
     @property
     def failing(self) -> list[str]:
-        """The logics in which the gate is not passed. An undefined value does not pass."""
+        """The logics in which the gate is not passed."""
         if self.plan.gate is None:
             return []
-        aggregate, minimum = self.plan.gate
-        return [
-            logic
-            for logic in self.overall
-            if self.lost
-            or any(
-                isinstance(value, NoValue) or value < minimum
-                for value in (part.overall[logic][aggregate] for part in self.judged)
-            )
-        ]
+        short = self.overall if self.all_lost else {n for of in self.judged for n in of.short_in}
+        return [logic for logic in self.overall if logic in short]
+
+    @property
+    def passes(self) -> bool:
+        return all(self.held) and not self.failing
+
+
+def _measure(columns: Columns, plan: AuditPlan) -> str:
+    """What the answer is about: the metric; but of all classes together, their accuracy."""
+    is_accuracy = columns.each_class and plan.metric not in columns.measures
+    return "accuracy" if is_accuracy and columns.label is not None else plan.metric
 
 
 def findings_of(
     title: str,
     columns: Columns,
-    groups: Groups,
+    grouping: Grouping,
+    counted: Counted,
+    classes: Mapping[str, Findings],
     plan: AuditPlan,
     against: Against,
     progress: Progress,
 ) -> Findings:
-    """The audit of one part of a table, as yet with no parts, verdicts or cautions of its own."""
-    everyone = pooled(groups.samples.values())
-    against, compared = compare(groups, against, columns, plan.metric, progress)
-    audits = [_audit_group(found, everyone, plan) for found in compared]
-    extremes, estimates = _extremes(audits, columns, plan.confidence)
-    return Findings(
-        title,
-        columns,
-        plan,
-        against,
-        everyone.used.rows,
-        groups.left_out,
-        groups.lost,
-        audits,
-        *_aggregates(audits, plan),
-        extremes,
-        estimates,
-        [check(requirement, estimates, plan.logics) for requirement in plan.requirements],
-        {},
-        [],
-        groups.notes,
+    """The audit of one part of a table, as yet with no parts but its `classes`, and no notes."""
+
+    def sample_of(keys: Iterable[Key]) -> AuditSample:
+        return pooled(map(counted.samples.__getitem__, keys))
+
+    samples = {values: sample_of(keys) for values, keys in grouping.members.items()}
+    everyone, measure = pooled(samples.values()), _measure(columns, plan)
+    is_small = partial(_is_under, plan.min_share, everyone)
+    aside = frozenset(at for at, sample in enumerate(samples.values()) if is_small(sample))
+    excused = [name for name, keys in grouping.lost.items() if keys and is_small(sample_of(keys))]
+    against, compared = compare(
+        samples, aside, grouping.curves, against, columns, measure, progress
     )
+    rest = pooled(of.sample for at, of in enumerate(compared) if at not in aside)
+    audits = [
+        _audit_group(found, everyone if at in aside else rest, plan, measure, at in aside)
+        for at, found in enumerate(compared)
+    ]
+    counting = [audit for audit in audits if not audit.left_out]
+    extremes, estimates = _extremes(counting, columns.measures, plan.confidence, bool(aside))
+    ungrouped = sample_of(grouping.ungrouped).present.rows
+    overall, at_most = _aggregates(counting, plan)
+    return Findings(
+        table=title,
+        columns=columns,
+        plan=plan,
+        against=against,
+        cut=counted.cut,
+        everyone=everyone,
+        left_out=ungrouped + everyone.present.rows - everyone.used.rows,
+        ungrouped=ungrouped,
+        lost=[name for name in grouping.lost if name not in excused],
+        set_aside=[*(audit.comparison.name for audit in audits if audit.left_out), *excused],
+        groups=audits,
+        overall=overall,
+        at_most=at_most,
+        extremes=extremes,
+        estimates=estimates,
+        among_large=_among_large(counting, measure, plan.confidence),
+        checked=[_check(of, estimates, classes.values(), plan) for of in plan.requirements],
+        parts={"classes": dict(classes)} if classes else {},
+        address=(),
+        ranges={},
+        verdicts=[],
+        notes=[],
+    )
+
+
+def _is_under(least: Fraction, everyone: AuditSample, sample: AuditSample) -> bool:
+    """By weight. Missing values must not make a group small, so where there are any, it must be
+    small with their rows and without, and where a row may have no weight, in rows too."""
+    if not least:
+        return False
+    own, whole = sample.present, everyone.present
+    pairs = (own, whole), (sample.used, everyone.used)
+    shares = [(part.weights.rows, total.weights.rows) for part, total in pairs]
+    shares += [(own.rows, whole.rows)] if own.rows > sample.used.rows else []
+    return all(part < least * total for part, total in shares)
+
+
+def _check(
+    requirement: Requirement,
+    estimates: Mapping[str, Estimate | NoValue],
+    classes: Iterable[Findings],
+    plan: AuditPlan,
+) -> Compliance | None:
+    """Of all classes together, it must hold of their true accuracy, beside each class's rates."""
+    if estimates.keys() >= set(requirement.names):
+        return check(requirement, estimates, plan.logics)
+    if estimates.keys().isdisjoint(requirement.names):
+        return None
+    each = [check(requirement, {**of.estimates, **estimates}, plan.logics) for of in classes]
+    return min(each, key=lambda checked: checked.holds, default=None)
 
 
 def _share(sample: AuditSample, everyone: AuditSample, plan: AuditPlan) -> Fraction:
@@ -234,11 +392,16 @@ def _share(sample: AuditSample, everyone: AuditSample, plan: AuditPlan) -> Fract
     return Fraction(part, whole or 1)
 
 
-def _audit_group(found: GroupComparison, everyone: AuditSample, plan: AuditPlan) -> GroupAudit:
+def _audit_group(
+    found: GroupComparison, everyone: AuditSample, plan: AuditPlan, measure: str, left_out: bool
+) -> GroupAudit:
     membership = plan.membership_of(found.name)
     membership = _share(found.sample, everyone, plan) if membership is None else membership
     errors = (of[name] for name in ("fpr", "fnr") for of in (found.own, found.other_errors))
-    rates = Rates(found.own[plan.metric], found.other[plan.metric], *errors)
+    own, other = found.own[plan.metric], found.other[plan.metric]
+    if plan.metric in SIGNED and isinstance(own, Fraction) and isinstance(other, Fraction):
+        own, other = _as_truth_values(own, other)
+    rates = Rates(own, other, *errors)
     assessments = {str(logic): plan.assess(membership, rates, logic) for logic in plan.logics}
     intervals = {
         name: None
@@ -246,23 +409,42 @@ def _audit_group(found: GroupComparison, everyone: AuditSample, plan: AuditPlan)
         else interval_of(name, v, found.sample.behind(name), plan.confidence)
         for name, v in found.own.items()
     }
-    too_small = size_behind(plan.metric, found.sample.behind(plan.metric)) < plan.min_size
-    return GroupAudit(found, intervals, too_small, membership, rates, assessments)
+    too_small = size_behind(measure, found.sample.behind(measure)) < plan.min_size
+    return GroupAudit(found, intervals, too_small, left_out, membership, rates, assessments)
+
+
+def _as_truth_values(own: Fraction, other: Fraction) -> tuple[Fraction, Fraction]:
+    """Two values with a sign, moved up until the higher is 1. In every logic, the discrimination
+    between them is then their gap, up to 1."""
+    top = max(own, other)
+    return max(Fraction(0), 1 + own - top), max(Fraction(0), 1 + other - top)
+
+
+def _values(audits: Iterable[GroupAudit], measure: str) -> dict[str, tuple[Value, Counts]]:
+    groups = (audit.comparison for audit in audits)
+    return {group.name: (group.own[measure], group.sample.behind(measure)) for group in groups}
 
 
 def _extremes(
-    audits: list[GroupAudit], columns: Columns, confidence: float
+    audits: list[GroupAudit], measures: list[str], confidence: float, some_left_out: bool
 ) -> tuple[dict[str, Extremes], dict[str, Estimate | NoValue]]:
-    groups = [audit.comparison for audit in audits]
-    rates = {
-        name: {g.name: (g.own[name], g.sample.behind(name)) for g in groups}
-        for name in columns.measures
-    }
+    rates = {name: _values(audits, name) for name in measures}
     extremes = {name: extremes_of(name, of, confidence) for name, of in rates.items()}
+    odds = equalized_odds(rates, confidence) if "fpr" in rates else None
+    if some_left_out and len(audits) < 2:
+        extremes = dict.fromkeys(extremes, Extremes(FEW_LEFT, None))
+        odds = odds and (FEW_LEFT, FEW_LEFT)
     estimates = estimates_of({name: of.spread for name, of in extremes.items()})
-    if "fpr" in rates:
-        estimates[ODDS] = equalized_odds_gap(rates, confidence)
+    if odds:
+        estimates[ODDS_GAP], estimates[ODDS_RATIO] = odds
     return extremes, estimates
+
+
+def _among_large(audits: list[GroupAudit], measure: str, confidence: float) -> Spread | None:
+    large = [audit for audit in audits if not audit.too_small]
+    if len(large) == len(audits):
+        return None
+    return extremes_of(measure, _values(large, measure), confidence).among_defined
 
 
 def _aggregates(
@@ -275,10 +457,10 @@ def _aggregates(
         biases = {audit.comparison.name: audit.assessments[str(logic)].bias for audit in audits}
         known = [bias for bias in biases.values() if not isinstance(bias, NoValue)]
         lacking = [name for name, bias in biases.items() if isinstance(bias, NoValue)]
-        if not lacking:
+        if known and not lacking:
             overall[str(logic)] = {**fuzzy.aggregate(known, logic)}
             continue
-        reason = NoValue(f"the bias of {listed(lacking, 5)} is undefined")
+        reason = NoValue(f"the bias of {listed(lacking, 5)} is undefined") if lacking else FEW_LEFT
         overall[str(logic)] = dict.fromkeys(fuzzy.AGGREGATES, reason)
         if known:
             at_most[str(logic)] = fuzzy.aggregate(known, logic)

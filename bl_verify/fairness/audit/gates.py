@@ -20,8 +20,9 @@ def refuse_empty_pass(findings: Findings, timeout: float) -> None:
     """For `--fail-under`. A gate that fails, or whose definition is in doubt, is left as it is."""
     if findings.plan.gate is None or findings.failing or findings.is_undecided:
         return
-    _refuse_idle(findings, timeout)
-    groups = [group for part in findings.judged for group in part.groups]
+    parts = [part.counting for part in findings.judged if part.has_biases]
+    _refuse_idle(findings.plan, parts, timeout)
+    groups = [group for part in parts for group in part]
     if beyond := findings.plan.beyond_ratings(groups):
         cause = f"the gate would pass on a guess: {beyond}"
         raise InputError(cause, hint="have such cases rated too, and fit the beliefs again")
@@ -29,8 +30,7 @@ def refuse_empty_pass(findings: Findings, timeout: float) -> None:
         _refuse_cancelled(findings.plan, groups)
 
 
-def _refuse_idle(findings: Findings, timeout: float) -> None:
-    plan = findings.plan
+def _refuse_idle(plan: AuditPlan, parts: list[list[GroupAudit]], timeout: float) -> None:
     assert plan.gate is not None
     aggregate, minimum = plan.gate
     name = fuzzy.AGGREGATES[aggregate]
@@ -39,8 +39,8 @@ def _refuse_idle(findings: Findings, timeout: float) -> None:
         raise InputError(cause, hint="ask for more; --fail-under 1 allows no bias at all")
     is_idle: bool | None = True
     for memberships in dict.fromkeys(
-        frozenset(Counter(plan.membership_of(g.comparison.name) for g in part.groups).items())
-        for part in findings.judged
+        frozenset(Counter(plan.membership_of(g.comparison.name) for g in part).items())
+        for part in parts
     ):
         found = _always_passes(plan, memberships, timeout)
         if found is False:

@@ -1,4 +1,4 @@
-"""Score intervals, which stay inside [0,1] and do not shrink to a point at 0 or 1."""
+"""Score intervals, which stay inside a rate's range and do not shrink to a point at its ends."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import sqrt
 from statistics import NormalDist
 
-from bl_verify.fairness.audit.rates import RATES, Counts
+from bl_verify.fairness.audit.rates import RATES, Counts, Rate
 
 Interval = tuple[float, float]
 
@@ -20,17 +20,21 @@ def interval_of(
     if measure == "auc":
         classes = (max(1, RATES[name].size(counts)) for name in ("tpr", "fpr"))
         return auc_interval(float(value), next(classes), next(classes), confidence)
-    rate, rows = float(value), RATES[measure].size(counts)
-    if measure == "mean":
-        rows /= _dispersion(value, counts, rows, confidence)
-    if not corrected or not rows:
-        return wilson(rate, rows, confidence)
-    rows = _at_most_by_variance(rows, measure, value, counts)
-    below, above = max(0.0, rate - 0.5 / rows), min(1.0, rate + 0.5 / rows)
-    return wilson(below, rows, confidence)[0], wilson(above, rows, confidence)[1]
+    rate = RATES[measure]
+    rows, width = rate.size(counts), 1 - rate.least
+    share = (float(value) - rate.least) / width
+    if rate.squared:
+        rows /= _dispersion(rate, value, counts, rows, confidence)
+    if corrected and rows:
+        rows = _at_most_by_variance(rows, rate, value, counts)
+        below, above = max(0.0, share - 0.5 / rows), min(1.0, share + 0.5 / rows)
+        low, high = wilson(below, rows, confidence)[0], wilson(above, rows, confidence)[1]
+    else:
+        low, high = wilson(share, rows, confidence)
+    return rate.least + width * low, rate.least + width * high
 
 
-def _at_most_by_variance(rows: float, measure: str, value: Fraction, counts: Counts) -> float:
+def _at_most_by_variance(rows: float, rate: Rate, value: Fraction, counts: Counts) -> float:
     """No more rows than would give unweighted 0s and 1s the variance Σw²(y - value)² / (Σw)².
 
     That is Korn and Graubard's effective size. It is below Kish's if the heavy rows are far from
@@ -38,26 +42,27 @@ def _at_most_by_variance(rows: float, measure: str, value: Fraction, counts: Cou
     """
     if counts.squares == counts.weights:
         return rows
-    first, squares = RATES[measure].terms(counts.squares)
-    second = counts.squares.value_squared if measure == "mean" else first
+    first, squares = rate.terms(counts.squares)
+    second = rate.squared(counts.squares) if rate.squared else first
     scatter = second - 2 * value * first + value**2 * squares
-    most = value * (1 - value) * RATES[measure].terms(counts.weights)[1] ** 2
+    most = (value - rate.least) * (1 - value) * rate.terms(counts.weights)[1] ** 2
     return float(most / scatter) if 0 < most < scatter * Fraction(rows) else rows
 
 
-def _dispersion(mean: Fraction, counts: Counts, rows: float, confidence: float) -> float:
-    """The values' variance, as a share of the most that values in [0,1] with this mean can have.
+def _dispersion(
+    rate: Rate, mean: Fraction, counts: Counts, rows: float, confidence: float
+) -> float:
+    """The values' variance, as a share of the most that their range allows with this mean.
 
     As in Wilson's interval, z² more rows are imagined. They have that most, since a sample of equal
-    values does not show that there are no others. Values of 0 and 1 alone give 1.
+    values does not show that there are no others. Values at the two ends alone give 1.
     """
-    if not 0 < mean < 1:
+    most = (mean - rate.least) * (1 - mean)
+    if most <= 0 or rate.squared is None:
         return 1
-    variance = max(
-        Fraction(0), Fraction(counts.weights.value_squared, counts.weights.rows) - mean**2
-    )
+    second = Fraction(rate.squared(counts.weights), rate.terms(counts.weights)[1])
     z2 = _z(confidence) ** 2
-    return (rows * float(variance / (mean * (1 - mean))) + z2) / (rows + z2)
+    return (rows * float(max(Fraction(0), second - mean**2) / most) + z2) / (rows + z2)
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Unpack
 
 from bl_verify.base import extras, limits
-from bl_verify.base.errors import InputError, described
+from bl_verify.base.errors import InputError, Place, described
 from bl_verify.base.flags import option_name
 from bl_verify.base.progress import Progress, silent
 from bl_verify.base.replacing import PICTURE, TABLE
@@ -17,20 +17,24 @@ from bl_verify.claims.logics import tnorms_of
 from bl_verify.display.page import PAGE
 from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.audit.arrays import as_table, refuse_arrays
-from bl_verify.fairness.audit.columns import asked_columns, check_needs
+from bl_verify.fairness.audit.cells import AuditCells, tally_cells
+from bl_verify.fairness.audit.columns import Columns, asked_columns, check_needs
 from bl_verify.fairness.audit.definitions import BiasDefinition, load_definition, worst_case
 from bl_verify.fairness.audit.findings import AuditPlan, Gate
 from bl_verify.fairness.audit.gates import refuse_empty_pass
-from bl_verify.fairness.audit.groups import name_of, read_groups
-from bl_verify.fairness.audit.outcome import Audit, audit_page, group_table
+from bl_verify.fairness.audit.groups import name_of
+from bl_verify.fairness.audit.outcome import Audit, group_table
 from bl_verify.fairness.audit.parts import run_audit
-from bl_verify.fairness.audit.rates import METRICS
-from bl_verify.fairness.audit.requirements import read_requirements, refuse_foregone
+from bl_verify.fairness.audit.rates import METRICS, NO_CHANCES, SIGNED
+from bl_verify.fairness.audit.requirements import NAMES, read_requirements, refuse_foregone
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.fuzzy import AGGREGATES, exact_truth_value
 from bl_verify.fairness.tables.bins import read_cuts
-from bl_verify.fairness.tables.reading import ReadingOptions, one_of
-from bl_verify.fairness.tables.table import open_table
+from bl_verify.fairness.tables.names import quoted
+from bl_verify.fairness.tables.numbers import number
+from bl_verify.fairness.tables.reading import PredictionOptions, one_of
+from bl_verify.fairness.tables.table import Table, open_table
+from bl_verify.fairness.tables.thresholds import read_thresholds
 from bl_verify.fairness.tables.writing import write_csv
 from bl_verify.language.arguments import Paths, Reader
 from bl_verify.logic.items import FairnessKind
@@ -64,6 +68,10 @@ def audit(
     sample_weight: Column | None = None,
     within: Column | None = None,
     bins: Mapping[str, Iterable[float] | str] | None = None,
+    threshold: Number | Iterable[Number] | None = None,
+    each_class: bool = False,
+    marginals: bool = False,
+    min_share: Number = 0,
     metric: str = "positive_rate",
     against: str = _REST,
     membership: Number | Mapping[Any, Number] | None = None,
@@ -84,13 +92,18 @@ def audit(
     write_groups: FilePath | None = None,
     verbose: bool = False,
     progress: Progress | None = None,
-    **reading: Unpack[ReadingOptions],
+    **reading: Unpack[PredictionOptions],
 ) -> Audit:
     """Find which group fares worst, and evaluate each group's bias and fairness in each logic.
 
     `table` is a path, a pandas, Polars or Arrow frame, or a dict of columns. With no table, give
     each column as an array. Several `group` columns give their intersections, `bins` cuts those
     that are numbers, and `within` audits each stratum on its own.
+
+    Several `prediction` columns or several values of `threshold`, which may be `"median"`, are
+    alternatives, side by side. `each_class` audits each class against the rest, and `marginals`
+    each group column alone too. A group with less than `min_share` of the rows is listed, but is
+    left out of the comparisons and the gates.
 
     Each group's `metric` is compared `against` the `rest`, `all` rows, the group whose rate is the
     `highest` or the `furthest` from its own, or a named group; the metric `mean` is that of the
@@ -103,7 +116,7 @@ def audit(
 
     The result's `ok` says whether each condition in `require` holds, such as
     `"positive_rate_ratio >= 0.8"`, and the aggregate `gate` reaches `fail_under` in every logic.
-    A gate that cannot fail is an error.
+    They must do so in each part. A gate that cannot fail is an error.
     """
     progress = progress or silent
     named = {"group": group, "within": within, "prediction": prediction, "label": label}
@@ -112,7 +125,10 @@ def audit(
     if is_arrays:
         table, named = as_table(named)
     refuse_arrays(named)
-    asked = asked_columns(named, read_cuts({} if bins is None else bins))
+    cuts, thresholds = read_cuts({} if bins is None else bins), read_thresholds(threshold)
+    asked = asked_columns(
+        named, cuts, thresholds, each_class=bool(each_class), marginals=bool(marginals)
+    )
     requirements = read_requirements(require)
     check_needs(asked, one_of("--metric", metric, tuple(METRICS)), requirements, reading)
     definition = os.fspath(definition) if isinstance(definition, os.PathLike) else definition
@@ -120,9 +136,7 @@ def audit(
         raise InputError(f"a definition is named by text, not by {described(definition)}")
     _check_pictures(report, plot)
     bias = _definition(definition, kind, set or {})
-    if bias.uses_errors and asked.label is None:
-        cause = f"`{bias.item.name}` uses error rates, which need the true classes"
-        raise InputError(cause, bias.item.place, "give --label COL")
+    _check_inputs(bias, asked, metric, beliefs is not None)
     tnorms = {**Reader(imports).tnorms, **bias.tnorms}
     plan = AuditPlan(
         metric,
@@ -135,6 +149,7 @@ def audit(
         whole("--min-size", min_size, 0),
         _gate(gate, fail_under),
         requirements,
+        _least_share(min_share),
         reading.get("favourable") == "negative",
     )
     for requirement in requirements:
@@ -142,16 +157,22 @@ def audit(
     plan = _with_default_membership(plan, timeout)
     verdicts = _verify(plan, timeout, progress) if bias.is_own else []
     progress(0, 1, "reading the table")
-    with open_table(table, asked.wanted, reading) as opened:
-        columns = asked.as_spelled_in(opened)
-        groups = read_groups(opened, columns, is_gated=bool(requirements or plan.gate))
+    with open_table(table, asked.wanted, reading, PredictionOptions) as opened:
+        columns, cells = _read(opened, asked.as_spelled_in(opened), plan)
+        sha256 = opened.file.sha256() if opened.file and report is not None else None
     title = "the arrays" if is_arrays else opened.name
-    findings = run_audit(title, columns, groups, plan, verdicts, progress)
+    findings = run_audit(title, opened, columns, cells, plan, verdicts, progress)
     refuse_empty_pass(findings, timeout)
     outcome = Audit(findings, verbose=bool(verbose))
     progress(0, 1, "writing the results")
     if report is not None:
-        save(report, audit_page(findings))
+        from bl_verify.fairness.audit.report import AuditRecord, audit_page
+
+        is_fitted = not isinstance(beliefs, str | os.PathLike | None)
+        given: dict[str, Any] = {"import": imports, "definition": definition, "kind": kind}
+        given["beliefs"] = "a model fitted in Python" if is_fitted else beliefs
+        verdicts = verdicts or _verify(plan, timeout, progress)
+        save(report, audit_page(findings, AuditRecord(sha256, opened.reading, given, verdicts)))
     if plot is not None:
         from bl_verify.display.figures import default_style, save_figure
 
@@ -160,6 +181,43 @@ def audit(
     if write_groups is not None:
         write_csv(write_groups, *group_table(findings))
     return outcome
+
+
+def _read(table: Table, columns: Columns, plan: AuditPlan) -> tuple[Columns, AuditCells]:
+    if (cells := tally_cells(table, columns)) is None:
+        from bl_verify.fairness.audit.row_cells import cells_of_rows
+
+        cells = cells_of_rows(table, columns)
+    columns = columns._replace(has_chances=not cells.scored or cells.scored.are_chances)
+    for measure in (plan.metric, *(NAMES[name] for of in plan.requirements for name in of.names)):
+        if columns.lacking.get(measure) is NO_CHANCES:
+            cause = f"{measure} needs chances, and {quoted(str(columns.score))} is not within [0,1]"
+            raise InputError(cause, Place(table.name), "give the model's probabilities as --score")
+    return columns, cells
+
+
+def _check_inputs(bias: BiasDefinition, columns: Columns, metric: str, believed: bool) -> None:
+    if bias.uses_errors and columns.label is None:
+        cause = f"`{bias.item.name}` uses error rates, which need the true classes"
+        raise InputError(cause, bias.item.place, "give --label COL")
+    if metric in SIGNED and (believed or "rate" in bias.inputs.values()):
+        user = "a belief model" if believed else f"`{bias.item.name}`"
+        cause = f"{user} takes two rates from 0 to 1, and {metric} may be negative"
+        raise InputError(cause, hint=f"use another metric, or require a bound on `{metric}_gap`")
+
+
+def _least_share(given: Number) -> Fraction:
+    is_percent = isinstance(given, str) and given.strip().endswith("%")
+    try:
+        share = exact_truth_value("min_share", number(str(given), "point") if is_percent else given)
+    except InputError:
+        share = None
+    if share is None or share > Fraction(1, 2):
+        cause = (
+            f"{option_name('--min-share')} must be a share from 0 to 0.5, not {quoted(str(given))}"
+        )
+        raise InputError(cause, hint="write 2% as 0.02; above 0.5, no two groups would be left")
+    return share
 
 
 def _check_pictures(report: FilePath | None, plot: FilePath | None) -> None:

@@ -7,13 +7,15 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from bl_verify.display.sections import Section, Sectioned, as_html
+from bl_verify.display.sections import Section, Sectioned
 from bl_verify.fairness.audit import text as audit_text
+from bl_verify.fairness.audit.cautions import notes_with_parts, set_aside_note
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.extremes import Estimate, Extremes, Spread
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
+from bl_verify.fairness.audit.groups import PART_WORDS, PartKind, name_of
 from bl_verify.fairness.audit.rates import RATES, NoValue
-from bl_verify.fairness.audit.requirements import ODDS
+from bl_verify.fairness.audit.requirements import ODDS_GAP, ODDS_RATIO
 from bl_verify.language.printer import show
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ class Audit(Sectioned):
     @property
     def exit_code(self) -> int:
         """1 if `require` or `fail_under` is not met; 3 if verifying the definition timed out."""
-        if self._findings.failing or not all(self._findings.held):
+        if not self._findings.passes:
             return 1
         return 3 if self._findings.is_undecided else 0
 
@@ -43,7 +45,8 @@ class Audit(Sectioned):
     @property
     def notes(self) -> list[str]:
         """Sentences on rows that were left out, and on other reasons for care."""
-        return list(self._findings.notes)
+        aside = set_aside_note(self._findings)
+        return [*([aside] if aside else []), *notes_with_parts(self._findings)]
 
     @property
     def groups(self) -> dict[str, dict[str, Any]]:
@@ -61,9 +64,34 @@ class Audit(Sectioned):
         return [{"condition": requirement.text, "holds": holds} for requirement, holds in each]
 
     @property
+    def alternatives(self) -> dict[str, Audit]:
+        """With several predictions or thresholds, each one's own audit."""
+        return self._parts("alternatives")
+
+    @property
+    def classes(self) -> dict[str, Audit]:
+        """With `each_class`, the audit of each class against the rest."""
+        return self._parts("classes")
+
+    @property
+    def marginals(self) -> dict[str, Audit]:
+        """With `marginals`, the audit by each group column alone."""
+        return self._parts("marginals")
+
+    @property
     def strata(self) -> dict[str, Audit]:
         """With `within`, each stratum's own audit."""
-        return {name: Audit(of, self._verbose) for name, of in self._findings.strata.items()}
+        return self._parts("strata")
+
+    def _parts(self, kind: PartKind) -> dict[str, Audit]:
+        parts = self._findings.parts.get(kind, {})
+        return {name: Audit(of, self._verbose) for name, of in parts.items()}
+
+    @property
+    def accuracy(self) -> float | None:
+        """Over the rows of all groups."""
+        found = self._findings.of_everyone("accuracy")
+        return float(found) if isinstance(found, Fraction) else None
 
     @property
     def overall(self) -> dict[str, dict[str, float | None]]:
@@ -76,17 +104,30 @@ class Audit(Sectioned):
             "fail_under": float(plan.gate.minimum),
             "failing": findings.failing,
         }
-        strata = {name: stratum.to_dict() for name, stratum in self.strata.items()}
+        parts = {
+            kind: {name: part.to_dict() for name, part in self._parts(kind).items()}
+            for kind in findings.parts
+        }
+        bins = {
+            column: {name: {"least": low, "greatest": high} for name, (low, high) in of.items()}
+            for column, of in findings.ranges.items()
+        }
         return {
             "rows": self.rows,
             "rows_left_out": findings.left_out,
+            "rows_without_group": findings.ungrouped,
+            "threshold": findings.cut and findings.cut.threshold,
+            **({"bins": bins} if bins else {}),
+            "accuracy": self.accuracy,
             "metric": plan.metric,
             "favourable": "negative" if plan.favours_negative else "positive",
             "compared_with": str(findings.against),
             "confidence": plan.confidence,
+            "min_share": float(plan.min_share),
+            "groups_left_out": list(findings.set_aside),
             "groups": self.groups,
             "extremes": self.extremes,
-            "equalized_odds": _odds(findings.estimates.get(ODDS)),
+            "equalized_odds": _odds(findings.estimates),
             "overall": self.overall,
             "overall_undefined": _reasons({n: of["fair"] for n, of in findings.overall.items()}),
             "overall_at_most": {logic: _numbers(of) for logic, of in findings.at_most.items()},
@@ -99,13 +140,13 @@ class Audit(Sectioned):
             },
             "gate": gate,
             "requirements": self.requirements,
-            **({"strata": strata} if strata else {}),
+            **parts,
             "ok": self.ok,
             "notes": self.notes,
         }
 
     def to_frame(self) -> DataFrame:
-        """A pandas frame of every figure, indexed by group; with `within`, by stratum and group."""
+        """A pandas frame of every figure, indexed by any parts and then by group."""
         from pandas import DataFrame
 
         header, rows = group_table(self._findings)
@@ -113,39 +154,29 @@ class Audit(Sectioned):
         return DataFrame(cells, columns=header).set_index(header[: header.index("group") + 1])
 
     def figure(self) -> Figure:
-        """Rates with their intervals, ROC curves if there are scores, and bias by logic."""
-        from bl_verify.fairness.audit.figure import draw
+        """Any parts side by side, rates with their intervals, any scores' curves, and bias."""
+        from bl_verify.fairness.audit.figure import draw, panels
 
-        return draw(self._findings)
+        return draw(panels(self._findings))
 
     def _sections(self) -> list[Section]:
         return audit_text.sections(self._findings, self._verbose)
 
 
-def audit_page(findings: Findings) -> str:
-    from bl_verify.display.figures import default_style, embed
-    from bl_verify.display.page import page
-    from bl_verify.fairness.audit.figure import draw
-
-    opening, rest = audit_text.page_sections(findings)
-    with default_style():
-        picture = embed(draw(findings), "Rates with intervals, ROC curves, and bias by logic")
-    return page("Fairness audit", as_html(opening), picture, as_html(rest))
-
-
 def group_table(findings: Findings) -> tuple[list[str], list[list[object]]]:
-    """A header, and one flat row for each group; with strata, for each group of each."""
-    parts = [({"stratum": name}, part) for name, part in findings.strata.items()]
-    rows = [
-        start | _flat(name, group)
-        for start, part in parts or [({}, findings)]
-        for name, group in Audit(part).groups.items()
-    ]
+    """A header, and one flat row for each group of each audit that a gate would judge."""
+    kinds = [kind for kind in PART_WORDS if kind in findings.kinds]
+    rows = []
+    for part in findings.judged:
+        # With no name of their own: the intersections, and all classes together.
+        place = {"classes": "(all)", "marginals": name_of(part.columns.group), **dict(part.address)}
+        start = {PART_WORDS[kind]: place[kind] for kind in kinds}
+        rows += [start | _flat(name, group) for name, group in Audit(part).groups.items()]
     return list(rows[0]), [list(row.values()) for row in rows]
 
 
 def _flat(name: str, group: dict[str, Any]) -> dict[str, Any]:
-    row = {"group": name} | {k: v for k, v in group.items() if not isinstance(v, dict)}
+    row = {"group": name} | {k: v for k, v in group.items() if not isinstance(v, dict | list)}
     for rate, ends in group["intervals"].items():
         row[f"{rate}_low"], row[f"{rate}_high"] = ends or (None, None)
     return row | {f"{key}_{logic}": v for key in _PER_LOGIC for logic, v in group[key].items()}
@@ -164,17 +195,23 @@ def _spread(spread: Spread) -> dict[str, Any]:
     return {
         "lowest": spread.lowest,
         "highest": spread.highest,
-        "ratio": float(spread.ratio),
+        "ratio": None if spread.ratio is None else float(spread.ratio),
         "gap": float(spread.gap),
-        "ratio_interval": list(spread.ratio_interval),
+        "ratio_interval": spread.ratio_interval and list(spread.ratio_interval),
         "gap_interval": list(spread.gap_interval),
     }
 
 
-def _odds(found: Estimate | NoValue | None) -> dict[str, Any] | None:
-    if isinstance(found, Estimate):
-        return {"gap": float(found.value), "gap_interval": list(found.interval)}
-    return found and {"gap": None, "gap_interval": None, "undefined": found.reason}
+def _odds(estimates: Mapping[str, Estimate | NoValue]) -> dict[str, Any] | None:
+    if ODDS_GAP not in estimates:
+        return None
+    found: dict[str, Any] = {}
+    for key, of in ("gap", estimates[ODDS_GAP]), ("ratio", estimates[ODDS_RATIO]):
+        if isinstance(of, Estimate):
+            found |= {key: float(of.value), f"{key}_interval": list(of.interval)}
+        else:
+            found |= {key: None, f"{key}_interval": None, "undefined": of.reason}
+    return found
 
 
 def _numbers(values: Mapping[str, Fraction | float | NoValue]) -> dict[str, float | None]:
@@ -196,16 +233,19 @@ def _group(group: GroupAudit, columns: Columns) -> dict[str, Any]:
     # A definition's own membership may differ by logic, and is then no one number.
     membership = memberships.pop() if len(memberships) == 1 else NoValue("it depends on the logic")
     measures["membership"] = membership
+    curve = [point._asdict() for point in found.reliability]
     effective = RATES["positive_rate"].size(found.sample.used)
     return {
         "n": found.sample.used.rows,
         **({} if columns.weight is None else {"effective_n": effective}),
         "too_small": group.too_small,
+        "left_out": group.left_out,
         **_numbers(measures),
         **{key: _numbers(values) for key, values in fuzzy.items()},
         "intervals": {name: ends and list(ends) for name, ends in group.intervals.items()},
         "rows_used": {name: found.sample.behind(name).rows for name in columns.measures},
         "comparison": {"n": found.other_sample.used.rows, **_numbers(found.other)},
+        **({} if columns.score is None else {"reliability": curve}),
         "values": dict(zip(columns.group, found.values, strict=True)),
         "undefined": _reasons(measures) | {k: _reasons(v) for k, v in fuzzy.items() if _reasons(v)},
     }

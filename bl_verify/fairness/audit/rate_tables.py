@@ -7,19 +7,13 @@ from bl_verify.fairness.audit.extremes import Estimate, Spread
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.intervals import Interval
 from bl_verify.fairness.audit.rates import NOT_GIVEN, RATES, NoValue
-from bl_verify.fairness.audit.requirements import ODDS
-from bl_verify.fairness.tables.names import listed
+from bl_verify.fairness.audit.requirements import NAMES, ODDS_GAP, ODDS_RATIO
+from bl_verify.fairness.tables.names import listed, quoted
 
-_HEADINGS = {
-    "fpr": "FPR",
-    "fnr": "FNR",
-    "tpr": "TPR",
-    "ppv": "PPV",
-    "accuracy": "accuracy",
-    "mean": "mean",
-    "auc": "AUC",
-}
+_USUAL = ("positive_rate", "fpr", "fnr", "ppv", "calibration", "mean", "auc")
+_OF_SCORES = ("auc", "abroca", "rbroca", "calibration")
 _GAPS = {
+    "impact_ratio": "impact ratio",
     "prule": "p%-rule",
     "cv": "CV",
     "equal_opportunity_gap": "opportunity",
@@ -33,6 +27,15 @@ _MEANINGS = {
     "fpr": "FPR is the share of negative cases that are predicted positive.",
     "fnr": "FNR is the share of positive cases that are missed.",
     "ppv": "PPV is the share of positive predictions that are right.",
+    "tpr": "TPR is the share of positive cases that are found.",
+    "tnr": "TNR is the share of negative cases that are predicted negative.",
+    "npv": "NPV is the share of negative predictions that are right.",
+    "fdr": "FDR is the share of positive predictions that are wrong.",
+    "accuracy": "Accuracy is the share of predictions that are right.",
+    "base_rate": "The base rate is the share of rows whose label is positive.",
+    "calibration": "Calibration is the mean score minus the share of positive cases: above 0, the "
+    "scores are too high.",
+    "impact_ratio": "The impact ratio is a group's rate over the highest group's.",
     "auc": "AUC is the chance that a positive case scores above a negative one.",
     "prule": "The p%-rule is the smaller positive rate over the larger, so 1 is parity.",
     "cv": "CV is their difference, so 0 is parity.",
@@ -47,24 +50,37 @@ _SWAPPED = {
 
 
 def heading(findings: Findings, measure: str) -> str:
-    return _HEADINGS.get(measure) or findings.plan.words_for(measure)
+    if measure == "positive_rate":
+        return findings.plan.words_for(measure)
+    return RATES[measure].heading if measure in RATES else _GAPS.get(measure, "AUC")
 
 
 def shown_rates(findings: Findings) -> list[str]:
-    """The usual rates that the given columns allow, and the one that is compared."""
-    usual = {"positive_rate", "fpr", "fnr", "ppv", "mean", "auc", findings.plan.metric}
-    return [name for name in findings.columns.measures if name in usual]
+    """The usual rates that the given columns allow, and those that are compared or required."""
+    required = (NAMES[name] for of in findings.plan.requirements for name in of.names)
+    shown = {*_USUAL, findings.measure, *required}
+    return [name for name in findings.extremes if name in shown]
 
 
 def shown_cells(findings: Findings, group: GroupAudit, verbose: bool) -> dict[str, object]:
     """A group's rates and gaps, by their headings."""
-    found = group.comparison
-    rates = {heading(findings, name): found.own[name] for name in shown_rates(findings)}
-    return rates | {_GAPS[name]: found.between[name] for name in _shown_gaps(findings, verbose)}
+    names = [*shown_rates(findings), *_shown_gaps(findings, verbose)]
+    return {heading(findings, name): _value(group, name) for name in names}
+
+
+def _value(group: GroupAudit, name: str) -> object:
+    return (group.comparison.own if name in group.comparison.own else group.comparison.between)[
+        name
+    ]
+
+
+def _cell(group: GroupAudit, name: str) -> str:
+    return "-" if group.left_out and name in _GAPS else decimal(_value(group, name))
 
 
 def marked_name(group: GroupAudit) -> str:
-    return group.comparison.name + (" *" if group.too_small else "")
+    mark = " (left out)" if group.left_out else " *" * group.too_small
+    return group.comparison.name + mark
 
 
 def _meanings(findings: Findings, names: list[str]) -> list[str]:
@@ -73,13 +89,16 @@ def _meanings(findings: Findings, names: list[str]) -> list[str]:
     return [" ".join(sentences)] if sentences else []
 
 
-def _span(ends: Interval | None) -> str:
-    return f"{ends[0]:.3f}-{ends[1]:.3f}" if ends else ""
+def span(ends: Interval | None) -> str:
+    if ends is None:
+        return ""
+    return f"{ends[0]:z.3f}{' to ' if ends[0] < 0 else '-'}{ends[1]:z.3f}"
 
 
 def _shown_gaps(findings: Findings, verbose: bool) -> list[str]:
     between = findings.groups[0].comparison.between
-    names = _GAPS if verbose else ("abroca", "rbroca")
+    has_impact = findings.columns.marginals or findings.against.kind == "highest"
+    names = _GAPS if verbose else (*["impact_ratio"] * has_impact, "abroca", "rbroca")
     return [name for name in names if between[name] not in NOT_GIVEN]
 
 
@@ -98,16 +117,53 @@ def _weighing(findings: Findings) -> list[str]:
     return [] if findings.columns.weight is None else [text]
 
 
-def brief_rates(findings: Findings) -> Section:
-    """A line for each group, with the interval of the compared rate only."""
-    metric, rows = findings.plan.metric, []
+def brief_rates(audits: list[Findings]) -> list[Section]:
+    """For each grouping of one table: a line for each group, with one rate's interval. The figures
+    of the scores have tables of their own. The last table of each kind explains them."""
+    rates, scores = [], []
+    for findings in audits:
+        shown = [*_shown_gaps(findings, False), *shown_rates(findings)]
+        first = [name for name in shown if name == findings.measure]
+        names = first + [name for name in shown if name not in (*first, *_OF_SCORES)]
+        by = f" by {listed(findings.columns.group)}" if findings.columns.marginals else ""
+        is_last = findings is audits[-1]
+        table = _brief_rates(findings, names)._replace(title=f"Rates{by}")
+        text = _meanings(findings, names) + _weighing(findings) if is_last else []
+        rates.append(table._replace(paragraphs=text))
+        if names := [name for name in _OF_SCORES if name in shown and name not in first]:
+            header = ["group", *(heading(findings, name) for name in names)]
+            rows = [[marked_name(of), *(_cell(of, n) for n in names)] for of in findings.groups]
+            text = _meanings(findings, names) if is_last else []
+            scores.append(Section(f"Scores{by}", header, rows, text))
+    return rates + scores
+
+
+def _brief_rates(findings: Findings, names: list[str]) -> Section:
+    header = [heading(findings, name) for name in names]
+    header[1:1] = [f"{findings.plan.level} interval"] if names else []
+    rows = []
     for group in findings.groups:
-        cells = {h: decimal(value) for h, value in shown_cells(findings, group, False).items()}
-        first = {heading(findings, metric): cells.pop(heading(findings, metric))}
-        cells = first | {f"{findings.plan.level} interval": _span(group.intervals[metric])} | cells
-        rows.append([marked_name(group), *_rows_of(findings, group), *cells.values()])
-    meanings = _meanings(findings, [*shown_rates(findings), *_shown_gaps(findings, False)])
-    return Section("Rates", [*_start(findings), *cells], rows, meanings + _weighing(findings))
+        cells = [_cell(group, name) for name in names]
+        cells[1:1] = [span(group.intervals[names[0]])] if names else []
+        rows.append([marked_name(group), *_rows_of(findings, group), *cells])
+    header = [*_start(findings), *header]
+    return Section("", header, rows + _ungrouped(findings, len(header)))
+
+
+def _ungrouped(findings: Findings, width: int) -> list[list[str]]:
+    row = ["(no group)", f"{findings.ungrouped:,}", *[""] * (width - 2)]
+    return [row] if findings.ungrouped else []
+
+
+def bins(findings: Findings) -> Section | None:
+    """A code for "unknown", such as 999, shows here."""
+    rows = [
+        [f"{column}: {name}", f"{least:.15g}", f"{greatest:.15g}"]
+        for column, ranges in findings.ranges.items()
+        for name, (least, greatest) in ranges.items()
+    ]
+    title = f"The values in each bin of {', '.join(map(quoted, findings.ranges))}"
+    return Section(title, ["bin", "least", "greatest"], rows) if rows else None
 
 
 def all_rates(findings: Findings) -> Section:
@@ -115,7 +171,8 @@ def all_rates(findings: Findings) -> Section:
     for group in findings.groups:
         start = [marked_name(group), *_rows_of(findings, group)]
         rows.append([*start, *(decimal(group.comparison.own[name]) for name in names)])
-        rows.append([*[""] * len(start), *(_span(group.intervals[name]) for name in names)])
+        rows.append([*[""] * len(start), *(span(group.intervals[name]) for name in names)])
+    rows += _ungrouped(findings, len(rows[0]))
     title = f"Rates, each above its {findings.plan.level} confidence interval"
     header = [*_start(findings), *(heading(findings, name) for name in names)]
     return Section(title, header, rows, _meanings(findings, names) + _weighing(findings))
@@ -125,8 +182,7 @@ def gaps(findings: Findings) -> Section | None:
     if not (names := _shown_gaps(findings, True)):
         return None
     rows = [
-        [marked_name(group), *(decimal(group.comparison.between[name]) for name in names)]
-        for group in findings.groups
+        [marked_name(group), *(_cell(group, name) for name in names)] for group in findings.counting
     ]
     header = ["group", *(_GAPS[name] for name in names)]
     return Section(f"Against {findings.against}", header, rows, _meanings(findings, names))
@@ -136,13 +192,8 @@ def _spread_cells(spread: Spread | None) -> list[str]:
     if spread is None:
         return ["", "", "undefined", "", "undefined", ""]
     names = [spread.lowest, spread.highest] if spread.gap else ["", ""]
-    gap, ratio = decimal(spread.gap), decimal(spread.ratio)
-    return [*names, gap, _span(spread.gap_interval), ratio, _span(spread.ratio_interval)]
-
-
-def _spread_header(findings: Findings) -> list[str]:
-    interval = f"{findings.plan.level} interval"
-    return ["lowest", "highest", "gap", interval, "ratio", interval]
+    gap, ratio = decimal(spread.gap), "" if spread.ratio is None else decimal(spread.ratio)
+    return [*names, gap, span(spread.gap_interval), ratio, span(spread.ratio_interval)]
 
 
 def extremes(findings: Findings) -> Section:
@@ -153,18 +204,11 @@ def extremes(findings: Findings) -> Section:
     )
     if any(of.among_defined and isinstance(of.spread, NoValue) for of in found.values()):
         text += " Groups whose rate is undefined are left out here."
-    if isinstance(odds := findings.estimates.get(ODDS), Estimate):
-        rows.append(["equalized odds", "", "", decimal(odds.value), _span(odds.interval), "", ""])
-        text += " The gap of equalized odds is the larger of those in FPR and FNR."
-    return Section("The extreme groups", ["rate", *_spread_header(findings)], rows, [text])
-
-
-def strata(findings: Findings) -> Section | None:
-    if not findings.strata:
-        return None
-    rows = [
-        [name, f"{part.rows:,}", f"{len(part.groups):,}", *_spread_cells(part.spread)]
-        for name, part in findings.strata.items()
-    ]
-    title = f"The {findings.words} within each {listed(findings.columns.within)}"
-    return Section(title, ["stratum", "rows", "groups", *_spread_header(findings)], rows)
+    odds = [findings.estimates.get(name) for name in (ODDS_GAP, ODDS_RATIO)]
+    if known := [each for each in odds if isinstance(each, Estimate)]:
+        cells = (cell for each in known for cell in (decimal(each.value), span(each.interval)))
+        rows.append(["equalized odds", "", "", *cells])
+        text += " Equalized odds takes the worse of FPR and TPR, in each."
+    interval = f"{findings.plan.level} interval"
+    header = ["rate", "lowest", "highest", "gap", interval, "ratio", interval]
+    return Section("The extreme groups", header, rows, [text])

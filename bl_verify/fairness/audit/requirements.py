@@ -10,15 +10,28 @@ from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.fairness.audit.certainty import always_holds
 from bl_verify.fairness.audit.definitions import value_in
 from bl_verify.fairness.audit.extremes import Estimate, Spread
-from bl_verify.fairness.audit.rates import METRICS, NoValue
+from bl_verify.fairness.audit.rates import METRICS, SIGNED, NoValue
 from bl_verify.language.arguments import Reader, text_list
 from bl_verify.logic.logics import OneTNorm
-from bl_verify.logic.terms import Op, Term, all_of, apply, as_condition, subterms, variables
+from bl_verify.logic.terms import (
+    Op,
+    Term,
+    all_of,
+    apply,
+    as_condition,
+    substitute,
+    subterms,
+    var,
+    variables,
+)
 
-ODDS = "equalized_odds_gap"
+ODDS_GAP, ODDS_RATIO = "equalized_odds_gap", "equalized_odds_ratio"
 # Each name, and a measure that needs the same columns.
-NAMES = {f"{name}_{kind}": name for name in METRICS for kind in ("ratio", "gap")}
-NAMES[ODDS] = "fpr"
+NAMES = {
+    **{f"{name}_ratio": name for name in METRICS if name not in SIGNED},
+    **{f"{name}_gap": name for name in METRICS},
+    **dict.fromkeys((ODDS_GAP, ODDS_RATIO), "fpr"),
+}
 _MORE_TIME = "give a longer --timeout"
 
 
@@ -51,11 +64,15 @@ def read_requirements(given: str | Iterable[str] | None) -> list[Requirement]:
 def _read(text: str) -> Requirement:
     term = Reader().term(text, "<require>")
     requirement = Requirement(text, as_condition(term))
-    names = f"the names are RATE_ratio and RATE_gap, for {', '.join(METRICS)}; and {ODDS}"
+    rates = ", ".join(name for name in (*METRICS, "equalized_odds") if name not in SIGNED)
+    gaps = ", ".join(f"{name}_gap" for name in sorted(SIGNED))
+    names = f"the names are RATE_ratio and RATE_gap, for {rates}; and {gaps}"
     for name in requirement.names:
         if name not in NAMES:
             place = Place("<require>", 1, max(text.find(name), 0) + 1, len(name), text)
             hint = "; ".join(filter(None, [names, did_you_mean(name, NAMES)]))
+            if (rate := name.removesuffix("_ratio")) in SIGNED and rate != name:
+                hint = f"{rate} has a sign, and so no ratio; use `{rate}_gap`"
             raise InputError(f"a requirement cannot use `{name}`", place, hint)
     # A shell that sees no quotes takes `> 0.8` for a file's name, and passes on the name alone.
     if not requirement.names or term.op is Op.VAR:
@@ -71,8 +88,9 @@ def estimates_of(spreads: Mapping[str, Spread | NoValue]) -> dict[str, Estimate 
         if isinstance(spread, NoValue):
             found[f"{name}_ratio"] = found[f"{name}_gap"] = spread
         else:
-            found[f"{name}_ratio"] = Estimate(spread.ratio, spread.ratio_interval)
             found[f"{name}_gap"] = Estimate(spread.gap, spread.gap_interval)
+            if spread.ratio is not None and spread.ratio_interval:
+                found[f"{name}_ratio"] = Estimate(spread.ratio, spread.ratio_interval)
     return found
 
 
@@ -100,6 +118,9 @@ def refuse_foregone(requirement: Requirement, logics: Sequence[OneTNorm], timeou
             {name: Fraction(fair == name.endswith("_ratio")) for name in NAMES} for fair in (0, 1)
         ]
         ties = _ties(variables(condition))
+        # A variable is at most 1, and a gap between values that have a sign is at most 2.
+        gaps = [var(f"{name}_gap") for name in SIGNED]
+        condition = substitute(condition, {gap: apply(Op.ADD, gap, gap) for gap in gaps})
         return always_holds(condition, ties, logics, trials, timeout)
 
     def refusal(cause: str) -> InputError:
@@ -130,8 +151,10 @@ def _conjuncts(condition: Term) -> list[Term]:
 
 def _ties(names: Iterable[str]) -> list[Term]:
     """What holds between these names on every table."""
-    laws = [f"{ODDS} >= fpr_gap", f"{ODDS} >= tpr_gap", f"{ODDS} >= fnr_gap", "tpr_gap = fnr_gap"]
-    for rate in METRICS:
+    laws = [f"{ODDS_GAP} >= {rate}_gap" for rate in ("fpr", "fnr", "tpr", "tnr")]
+    laws += [f"{ODDS_RATIO} <= {rate}_ratio" for rate in ("fpr", "tpr")]
+    laws += ["tpr_gap = fnr_gap", "tnr_gap = fpr_gap", "ppv_gap = fdr_gap"]
+    for rate in (*METRICS, "equalized_odds"):
         laws += [f"{rate}_gap + {rate}_ratio <= 1 and ({rate}_gap > 0 or {rate}_ratio = 1)"]
     wanted = set(names)
     terms = (Reader().term(law) for law in laws if len(wanted) > 1)

@@ -9,7 +9,7 @@ from functools import cache
 
 from bl_verify.display.sections import decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
-from bl_verify.fairness.audit.rates import Value
+from bl_verify.fairness.audit.rates import SIGNED, Value
 from bl_verify.fairness.parity import gap, prule
 from bl_verify.logic.logics import OneTNorm
 
@@ -23,7 +23,7 @@ IsFair = Callable[[Fraction, Fraction], bool]
 def rule_of_thumb(findings: Findings, group: GroupAudit, logic: OneTNorm) -> str | None:
     """A sentence without its full stop; None if there is no one pair of rates that decides."""
     plan, other = findings.plan, group.compared.other
-    if not isinstance(other, Fraction) or plan.definition.uses_errors:
+    if not isinstance(other, Fraction) or plan.definition.uses_errors or plan.metric in SIGNED:
         return None
 
     def bias_at(rate: Fraction, other: Fraction) -> Value:

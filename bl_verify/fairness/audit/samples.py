@@ -3,28 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from bl_verify.fairness.audit.rates import RATES, Counts, NoValue, total
+from bl_verify.fairness.audit.rates import NEEDS, Counts, NoValue, Roles, total
 
-# Some of prediction, label, score and value: the columns that a row has, or that a figure needs.
-Roles = frozenset[str]
-
-NEEDS: dict[str, Roles] = {
-    **dict.fromkeys(RATES, frozenset({"label", "prediction"})),
-    "positive_rate": frozenset({"prediction"}),
-    "auc": frozenset({"label", "score"}),
-    "mean": frozenset({"value"}),
-}
 NO_ROW_LEFT = NoValue("every row lacks a value that it needs")
 _UNUSED: Roles = frozenset()
 
 
-def usable(roles: Iterable[str]) -> Roles:
-    """Those of a row's columns that some figure can use."""
+def usable(roles: Iterable[str], given: Collection[str]) -> Roles:
+    """Those of a row's columns that some figure can use. Where other columns are `given`, a row
+    with a label alone says nothing of what is audited."""
     present = frozenset(roles)
-    return _UNUSED.union(*(needs for needs in NEEDS.values() if needs <= present))
+    found = _UNUSED.union(*(needs for needs in NEEDS.values() if needs <= present))
+    return _UNUSED if found == {"label"} and len(given) > 1 else found
 
 
 class AuditSample(NamedTuple):
@@ -38,6 +31,11 @@ class AuditSample(NamedTuple):
     def used(self) -> Counts:
         """The rows behind any figure."""
         return _together([counts for roles, counts in self.parts.items() if roles])
+
+    @property
+    def present(self) -> Counts:
+        """Those, and the rows that no figure can use."""
+        return _together(list(self.parts.values()))
 
     def behind(self, measure: str) -> Counts:
         needs = NEEDS[measure]

@@ -10,7 +10,7 @@ from bl_verify.base import extras
 from bl_verify.base.errors import InputError
 from bl_verify.fairness.audit.arrays import require_one_pairing
 from bl_verify.fairness.audit.job import audit
-from bl_verify.fairness.audit.rates import NoValue
+from bl_verify.fairness.audit.rates import NEEDS, NoValue
 from bl_verify.fairness.audit.requirements import NAMES
 from bl_verify.fairness.fuzzy import AGGREGATES
 from bl_verify.fairness.tables.reading import one_of
@@ -21,6 +21,7 @@ _NEED_THE_ROWS = ("against", "bins", "membership", "negative", "positive", "valu
 _REFUSED = {
     ("threshold", "probabilities"): "it scores what `predict` gives; to move the threshold, wrap "
     "the model in scikit-learn's FixedThresholdClassifier",
+    ("marginals", "each_class"): "it gives one figure of one audit; make a scorer for each part",
     ("table", "group", "prediction", "label", "score", "sample_weight", "within"): "its columns "
     "come from the model, y, and the routed sensitive_features and sample_weight",
 }
@@ -34,8 +35,9 @@ def scorer(figure: str, **options: Any) -> Any:
     undefined. The `options` are those of `audit`, such as `logic` or `positive`. The groups come as
     `sensitive_features`, and any weights as `sample_weight`, by metadata routing.
 
-    An AUC is that of the model's scores. A mean is that of `value(y_true, y_pred)`, which gives
-    each row a number in [0,1]; by default, the absolute error.
+    An AUC or a calibration is that of the model's scores. A mean is that of
+    `value(y_true, y_pred)`, which gives each row a number in [0,1]; by default, the absolute
+    error.
     """
     extras.require("data", "a scorer")
     from sklearn import config_context
@@ -52,9 +54,10 @@ def scorer(figure: str, **options: Any) -> Any:
     # A search turns a scorer's errors into warnings, so try the options now, as far as we can.
     trial = {key: value for key, value in options.items() if key not in _NEED_THE_ROWS}
     _figure([0, 1], [0, 1], sensitive_features=["a", "b"], figure=figure, options=trial)
+    of_scores = {"auc": ("decision_function", "predict_proba"), "calibration": "predict_proba"}
     made = make_scorer(
         _figure,
-        response_method=("decision_function", "predict_proba") if measure == "auc" else "predict",
+        response_method=of_scores.get(measure, "predict"),
         greater_is_better=not figure.endswith("_gap"),
         figure=figure,
         options=options,
@@ -105,12 +108,15 @@ def _keywords(measure: str, y_true: Any, y_pred: Any, options: Mapping[str, Any]
     truth, response = _by_position(y_true), _by_position(y_pred)
     if measure == "mean":
         return {**options, "metric": "mean", "value": options.get("value", _error)(truth, response)}
-    if measure == "auc":
+    if "score" in NEEDS.get(measure, ()):
         if len(response) != len(truth):
-            raise InputError("an AUC needs a model of two classes, and this one has more")
-        # The scores speak for the later class, and the area is the same whichever is positive.
+            raise InputError(
+                "a figure of scores needs a model of two classes, and this one has more"
+            )
+        # The scores speak for the later class, and each gap is the same whichever is positive.
         others = {key: of for key, of in options.items() if key not in ("positive", "negative")}
-        return others | {"metric": "auc", "label": truth == np.unique(truth)[-1], "score": response}
+        label = truth == np.unique(truth)[-1]
+        return others | {"metric": measure, "label": label, "score": response}
     return {**options, "label": truth, "prediction": response}
 
 

@@ -2,74 +2,183 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
 from bl_verify.display.sections import Section, counted, decimal
+from bl_verify.fairness.audit.cautions import set_aside_note
 from bl_verify.fairness.audit.extremes import Spread
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
+from bl_verify.fairness.audit.groups import place_of
 from bl_verify.fairness.audit.intervals import Interval
-from bl_verify.fairness.audit.rates import METRICS, NoValue
+from bl_verify.fairness.audit.overview import Widest, widest
+from bl_verify.fairness.audit.rates import METRICS, RATES, SIGNED, NoValue
+from bl_verify.fairness.parity import prule
 from bl_verify.fairness.tables.names import listed, quoted
 
-# A mean is most often that of an error.
-_HIGH_IS_BAD = ("fpr", "fnr", "mean")
 _PROVISOS = {
     "positive_rate": ", if a positive prediction is the good outcome",
+    "base_rate": ", if a positive label is the good outcome",
+    "calibration": ", if 0 is best",
     "mean": ", if less is better",
 }
+
+
+class Headline(NamedTuple):
+    """The two groups that the answer is about, and whether the sample tells them apart."""
+
+    worse: GroupAudit
+    better: GroupAudit
+    is_sure: bool
+
+    @property
+    def is_solid(self) -> bool:
+        return self.is_sure and not self.worse.too_small and not self.better.too_small
 
 
 def summary(findings: Findings) -> Section:
     columns = findings.columns
     size = f"{counted(findings.rows, 'row')} in {counted(len(findings.groups), 'group')}"
     weighted = "" if columns.weight is None else f", weighted by {quoted(columns.weight)}"
-    opening = f"Audit of {findings.table}: {size} by {listed(columns.group)}{weighted}."
-    parts = [opening, *_answer(findings), _errors(findings), _within(findings)]
+    title = place_of(findings.address, in_full=True) or findings.table
+    opening = f"Audit of {title}: {size} by {listed(columns.group)}{weighted}."
+    if findings.cut and "median" in columns.thresholds:
+        opening += (
+            f" A prediction is positive from the median of {quoted(columns.predictions[0])} up, "
+            f"which is {findings.cut.threshold:.15g}."
+        )
+    aside = set_aside_note(findings)
+    parts = [opening, *_answers(findings), _classes(findings), _strata(findings)]
+    parts += [*_alternatives(findings), f"{aside}." if aside else ""]
     return Section(paragraphs=[part for part in parts if part])
 
 
-def worst_and_best(measure: str, spread: Spread) -> tuple[str, str]:
-    names = spread.lowest, spread.highest
-    return names[::-1] if measure in _HIGH_IS_BAD else names
+def headline(findings: Findings) -> Headline | None:
+    """The extreme groups; but where one is too small to judge, a pair with a surer gap."""
+    spread, large = findings.spread, findings.among_large
+    if spread is None:
+        return None
+    pair = spread.lowest, spread.highest
+    is_sure = spread.surely_apart == pair
+    if any(findings.group(name).too_small for name in pair):
+        surer = (large and large.surely_apart) or spread.surely_apart
+        pair, is_sure = surer or pair, bool(surer)
+    return Headline(*_worse_and_better(findings, *pair), is_sure)
+
+
+def _worse_and_better(findings: Findings, low: str, high: str) -> tuple[GroupAudit, GroupAudit]:
+    pair, measure = (findings.group(low), findings.group(high)), findings.measure
+    if measure in SIGNED:
+        is_high_worse = sum(_value(findings, group) for group in pair) >= 0
+    else:
+        is_high_worse = measure in RATES and RATES[measure].high_is_bad
+    return (pair[1], pair[0]) if is_high_worse else pair
 
 
 def worst_off(findings: Findings) -> GroupAudit | None:
     """The group that fares worst; or the best, if the worst is what all are compared with."""
-    spread = findings.spread
-    names = worst_and_best(findings.plan.metric, spread) if spread else ()
-    return next((findings.group(name) for name in names if name != findings.against.name), None)
+    pair = found[:2] if (found := headline(findings)) else ()
+    return next((of for of in pair if of.comparison.name != findings.against.name), None)
+
+
+def _value(findings: Findings, group: GroupAudit) -> Fraction:
+    value = group.comparison.own[findings.measure]
+    assert isinstance(value, Fraction), "a group with no value is no extreme"
+    return value
 
 
 def _between(ends: Interval) -> str:
     return f"between {decimal(ends[0])} and {decimal(ends[1])}"
 
 
-def _answer(findings: Findings) -> list[str]:
-    metric, spread = findings.plan.metric, findings.spread
-    whole = findings.extremes[metric].spread
-    lacking = ""
+def _answers(findings: Findings) -> list[str]:
+    """For these groups and each marginal's. A solid finding goes before one on a tiny group."""
+    if findings.measure not in findings.extremes or "alternatives" in findings.parts:
+        return []
+    marginals = list(findings.parts.get("marginals", {}).values())
+    first, own = findings, headline(findings)
+    if own is None or own.worse.too_small or own.better.too_small:
+        solid = (part for part in marginals if (of := headline(part)) and of.is_solid)
+        first = next(solid, findings)
+    if not marginals:
+        return [*_answer(findings), _errors(findings)]
+
+    def start(part: Findings) -> str:
+        return "In the intersections, " if part is findings else f"By {_alone(part)}, "
+
+    others = (part for part in (findings, *marginals) if part is not first)
+    answer = _answer(first, start(first))
+    return [*answer, _errors(first), *(start(part) + _in_brief(part) for part in others)]
+
+
+def _alone(marginal: Findings) -> str:
+    return place_of(marginal.address[-1:])
+
+
+def _answer(findings: Findings, start: str = "") -> list[str]:
+    measure, words, spread = findings.measure, findings.words, findings.spread
+    whole = findings.extremes[measure].spread
+    found, before = headline(findings), ""
     if isinstance(whole, NoValue):
-        if spread is None:
-            return [f"The {findings.words} cannot be compared: {whole.reason}."]
-        lacking = f"Not every group has a {findings.words}: {whole.reason}. Of the others, "
-    assert spread is not None
-    worst, best = worst_and_best(metric, spread)
-    own, other = (decimal(findings.group(name).comparison.own[metric]) for name in (worst, best))
-    is_settled = findings.plan.favours_negative and metric == "positive_rate"
-    proviso = "" if is_settled else _PROVISOS.get(metric, "")
-    if not spread.gap:
-        every = f"{lacking}each" if lacking else "Every group"
-        text = f"{every} has the same {findings.words}, {own}."
-    else:
-        text = (
-            f"{lacking}{quoted(worst)} fares worst{proviso}: its "
-            f"{findings.words} is {own}, against {other} for {quoted(best)}. That is a gap of "
-            f"{decimal(spread.gap)}, and a ratio of {decimal(spread.ratio)} "
-            "(the lower over the higher)."
-        )
-    return [text, _certainty(findings, spread)]
+        if found is None:
+            return [_sentence(f"{start}the {words} cannot be compared: {whole.reason}.")]
+        before = _sentence(f"{start}not every group has a {words}: {whole.reason}. ")
+        start = "of the others, "
+    assert spread is not None and found is not None
+    own, other = (_value(findings, group) for group in found[:2])
+    if own == other:
+        same = f"{'each' if before else 'every group'} has the same {words}, {decimal(own)}."
+        return [before + _sentence(start + same), _certainty(findings, spread, found)]
+    is_settled = findings.plan.favours_negative and measure == "positive_rate"
+    proviso = "" if is_settled else _PROVISOS.get(measure, "")
+    text = (
+        f"{start}{_fares(findings, found)}{proviso}: its {words} is {decimal(own)}, against "
+        f"{decimal(other)} for {quoted(found.better.comparison.name)}. That is a gap of "
+        f"{decimal(abs(own - other))}"
+    )
+    if measure not in SIGNED:
+        text += f", and a ratio of {decimal(prule(own, other))} (the lower over the higher)"
+    return [before + _sentence(f"{text}."), _certainty(findings, spread, found)]
 
 
-def _certainty(findings: Findings, spread: Spread) -> str:
-    if spread.surely_apart == (spread.lowest, spread.highest):
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _is_about(found: Headline, spread: Spread | None) -> bool:
+    names = {group.comparison.name for group in found[:2]}
+    return spread is not None and names == {spread.lowest, spread.highest}
+
+
+def _fares(findings: Findings, found: Headline) -> str:
+    name = quoted(found.worse.comparison.name)
+    if _is_about(found, findings.spread):
+        return f"{name} fares worst"
+    if _is_about(found, findings.among_large):
+        return f"of the groups large enough to judge, {name} fares worst"
+    return f"{name} fares worse than {quoted(found.better.comparison.name)}"
+
+
+def _in_brief(findings: Findings) -> str:
+    if (found := headline(findings)) is None:
+        return "no two groups can be compared."
+    own, other = (_value(findings, group) for group in found[:2])
+    if own == other:
+        return f"there is no gap in the {findings.words}."
+    ratio = "" if findings.measure in SIGNED else f", a ratio of {decimal(prule(own, other))}"
+    return (
+        f"{_fares(findings, found)}: {decimal(own)} against {decimal(other)} for "
+        f"{quoted(found.better.comparison.name)}{ratio}, which {_chance(found.is_sure)}."
+    )
+
+
+def _chance(is_sure: bool) -> str:
+    return "is more than chance" if is_sure else "may be chance"
+
+
+def _certainty(findings: Findings, spread: Spread, found: Headline) -> str:
+    if found.is_sure:
         text = "The sample can tell that this is more than chance."
     elif spread.surely_apart:
         low, high = map(quoted, spread.surely_apart)
@@ -78,15 +187,21 @@ def _certainty(findings: Findings, spread: Spread) -> str:
         text = "The sample cannot tell this from chance."
     else:
         text = "A sample cannot show that there is no gap at all."
-    return (
-        f"{text} With {findings.plan.level} confidence, the widest true gap is "
-        f"{_between(spread.gap_interval)}, and the lowest ratio {_between(spread.ratio_interval)}."
+    if not _is_about(found, spread):
+        small = [name for name in (spread.lowest, spread.highest) if findings.group(name).too_small]
+        text += f" With {listed(small)}, too small to judge, the gap is {decimal(spread.gap)}."
+    text += (
+        f" With {findings.plan.level} confidence, the widest true gap is "
+        f"{_between(spread.gap_interval)}"
     )
+    if spread.ratio_interval:
+        text += f", and the lowest ratio {_between(spread.ratio_interval)}"
+    return f"{text}."
 
 
 def _errors(findings: Findings) -> str:
     """Equal positive rates can hide unequal errors."""
-    if findings.plan.metric != "positive_rate" or "fpr" not in findings.extremes:
+    if findings.measure != "positive_rate" or "fpr" not in findings.extremes:
         return ""
     found = ((name, findings.extremes[name].among_defined) for name in ("fpr", "fnr"))
     spreads = [(name, spread) for name, spread in found if spread and spread.gap]
@@ -98,7 +213,7 @@ def _errors(findings: Findings) -> str:
     text = (
         f"Of the errors, the {METRICS[name]} differs most: {decimal(spread.high)} for "
         f"{quoted(spread.highest)}, against {decimal(spread.low)} for {quoted(spread.lowest)}, "
-        f"which {'is more than' if is_sure else 'may be'} chance."
+        f"which {_chance(is_sure)}."
     )
     # The widest gap is often a small group's, and must not hide one that is certain.
     for name, spread in () if is_sure else spreads:
@@ -109,22 +224,98 @@ def _errors(findings: Findings) -> str:
     return text
 
 
-def _within(findings: Findings) -> str:
-    if not findings.strata:
+def _where(findings: Findings, found: Widest) -> str:
+    """Whose gap it is, and in which part."""
+    spread, place = found.spread, findings.place_of(found.part)
+    return f"that of {quoted(spread.lowest)} against {quoted(spread.highest)} in {place}"
+
+
+def _widest_of(parts: Mapping[str, Findings], measure: str) -> tuple[dict[str, Widest], str]:
+    """Each part's widest gap. If that of a group too small to judge would hide a sure one, such
+    groups are left out, and words say so."""
+    found = {name: of for name, part in parts.items() if (of := widest(part, measure))}
+    on_small = (of for of in found.values() if any(group.too_small for group in of.groups))
+    if any(of.part.measure == measure for of in on_small):
+        each = ((name, widest(part, measure, among_large=True)) for name, part in parts.items())
+        large = {name: of for name, of in each if of}
+        if any(of.spread.surely_apart for of in large.values()):
+            return large, " among the groups large enough to judge"
+    return found, ""
+
+
+def _classes(findings: Findings) -> str:
+    classes, metric = findings.parts.get("classes", {}), findings.plan.metric
+    sentences = []
+    for measure in (metric, "tpr") if metric == "positive_rate" else (metric,):
+        each, among = _widest_of(classes, measure)
+        if found := max(each.values(), key=lambda of: of.spread.gap, default=None):
+            words, spread = findings.words_for(measure) + among, found.spread
+            chance = _chance(spread.surely_apart == (spread.lowest, spread.highest))
+            sentences.append(
+                f"the widest gap in the {words} is {decimal(spread.gap)}: "
+                f"{_where(findings, found)}, which {chance}."
+                if spread.gap
+                else f"there is no gap in the {words}."
+            )
+    if not sentences:
+        return "Taking each class against the rest, no two groups can be compared." * bool(classes)
+    first, *others = sentences
+    return " ".join([f"Taking each class against the rest, {first}", *map(_sentence, others)])
+
+
+def _strata(findings: Findings) -> str:
+    strata = findings.parts.get("strata", {})
+    if not strata or findings.measure not in findings.extremes:
         return ""
     start = f"Within each {listed(findings.columns.within)}"
-    spreads = {name: of.spread for name, of in findings.strata.items() if of.spread}
+    spreads = {name: of.spread for name, of in strata.items() if of.spread}
     if not spreads:
         return f"{start}, no two groups can be compared."
-    if len(spreads) < len(findings.strata):
+    if len(spreads) < len(strata):
         start += " that has two groups to compare"
-    name, widest = max(spreads.items(), key=lambda pair: pair[1].gap)
-    if not widest.gap:
+    name, spread = max(spreads.items(), key=lambda pair: pair[1].gap)
+    if not spread.gap:
         return f"{start}, there is no gap in the {findings.words}."
-    worst, best = map(quoted, worst_and_best(findings.plan.metric, widest))
+    pair = _worse_and_better(strata[name], spread.lowest, spread.highest)
+    worst, best = (quoted(group.comparison.name) for group in pair)
     clear = sum(spread.surely_apart is not None for spread in spreads.values())
     return (
-        f"{start}, the gap in the {findings.words} is at most {decimal(widest.gap)}: that of "
+        f"{start}, the gap in the {findings.words} is at most {decimal(spread.gap)}: that of "
         f"{worst} against {best} in {quoted(name)}. Taking each on its own, the sample can tell a "
         f"gap from chance in {clear:,} of {len(spreads):,}."
     )
+
+
+def _alternatives(findings: Findings) -> list[str]:
+    parts, metric = findings.parts.get("alternatives", {}), findings.plan.metric
+    if not parts:
+        return []
+    each, among = _widest_of(parts, metric)
+    start, words = f"Of the {len(parts):,} alternatives", findings.words_for(metric) + among
+    gaps = {name: of.spread.gap for name, of in each.items()}
+    if not gaps:
+        text = f"{start}, none has two groups whose {words} can be compared."
+    elif len(set(gaps.values())) == 1 and len(gaps) == len(parts):
+        text = f"{start}, each has the same gap in the {words}, {decimal(max(gaps.values()))}."
+    else:
+        least, most = min(gaps.values()), max(gaps.values())
+        text = (
+            f"{start}, the gap in the {words} is narrowest for {_having(gaps, least)}, at "
+            f"{decimal(least)}, and widest for {_having(gaps, most)}, at {decimal(most)}."
+        )
+    found = {name: part.of_everyone("accuracy") for name, part in parts.items()}
+    if accuracies := {name: of for name, of in found.items() if isinstance(of, Fraction)}:
+        best = max(accuracies.values())
+        text += f" Accuracy is highest for {_having(accuracies, best)}, at {decimal(best)}."
+    if not findings.plan.is_gated:
+        return [text]
+    passing = [name for name, part in parts.items() if part.passes]
+    if len(passing) == len(parts):
+        return [text, "Each of them passes."]
+    verb = "passes" if len(passing) == 1 else "pass"
+    said = f"{len(passing):,} of them {verb}: {listed(passing)}."
+    return [text, said if passing else "None of them passes."]
+
+
+def _having(values: dict[str, Fraction], value: Fraction) -> str:
+    return listed([name for name, of in values.items() if of == value], 3)

@@ -14,18 +14,23 @@ _DIGITS, _HALF = 15, 2.0**25
 
 
 class Measured(NamedTuple):
-    """For each row. Without a label, every row is negative."""
+    """For each row. Without a label, every row is negative.
+
+    `chance` is that of a positive prediction, and `excess` is the score minus the label.
+    """
 
     label: NDArray[np.bool_]
-    chance: NDArray[np.float64]
+    chance: NDArray[np.float64] | NDArray[np.bool_]
     value: NDArray[np.float64] | None
+    excess: NDArray[np.float64] | None
     weight: NDArray[np.float64] | None
 
 
 def counts_by_group(group: NDArray[Any], groups: int, rows: Measured) -> list[Counts]:
     """A group has four cells, by label and prediction. Each reads weights to 15 digits of its
     largest, so no rate loses precision to the weights of other rows."""
-    cell = 4 * group + (2 * rows.label.view(np.uint8) + (rows.chance > 0))
+    cell = 4 * group
+    cell += 2 * rows.label.view(np.uint8) + (rows.chance > 0)
     sizes = np.bincount(cell, minlength=4 * groups).tolist()
     if rows.weight is None:
         units = [Fraction(1, 10**_DIGITS)] * len(sizes)
@@ -60,9 +65,13 @@ def _sums(
         return [(int(h) * int(_HALF) + int(low)) * unit for h, low, unit in each]
 
     totals = known or by_cell(amounts)
-    is_decided = not ((rows.chance > 0) & (rows.chance < 1)).any()
+    is_decided = rows.chance.dtype == bool or not ((rows.chance > 0) & (rows.chance < 1)).any()
     chosen = totals if is_decided else by_cell(amounts * rows.chance)
-    moments = [] if rows.value is None else [by_cell(amounts * rows.value**n) for n in (1, 2)]
+    moments = [
+        [] if numbers is None else by_cell(amounts * numbers**power)
+        for numbers in (rows.value, rows.excess)
+        for power in (1, 2)
+    ]
     return [
         Sums(
             sum(totals[at : at + 4]),

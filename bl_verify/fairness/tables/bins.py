@@ -11,6 +11,8 @@ from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.numbers import is_missing, number
 
 _FEW_VALUES = 12
+# The least and the greatest number in each bin that has any.
+Ranges = dict[str, tuple[float, float]]
 
 
 def read_cuts(given: object) -> dict[str, list[float]]:

@@ -17,15 +17,19 @@ _WORDS = {
 _USUAL_PAIRS = ({"0", "1"}, {"-1", "1"})
 
 
+def class_number(cell: str) -> str | None:
+    """One spelling for a class that is a number: 1 and 1.0 are both "1"."""
+    value = any_number(cell)
+    if value is None:
+        return None
+    if abs(value) >= 2**53 and cell.strip().lstrip("-").isdecimal():
+        return cell.strip()  # Long codes that differ may be one float.
+    return repr(unwidened(value) + 0.0).removesuffix(".0")
+
+
 def _class_of(cell: str) -> str:
     """One spelling for a class: 1, 1.0, yes and TRUE are all "1"."""
-    value = any_number(cell)
-    if value is not None:
-        if abs(value) >= 2**53 and cell.strip().lstrip("-").isdecimal():
-            return cell.strip()  # Long codes that differ may be one float.
-        return repr(unwidened(value) + 0.0).removesuffix(".0")
-    word = loose(cell)
-    return _WORDS.get(word, word)
+    return class_number(cell) or _WORDS.get(word := loose(cell), word)
 
 
 def _classes_of(cells: Collection[str], named: set[str]) -> dict[str, str]:
@@ -42,7 +46,7 @@ def swaps_classes(table: Table) -> bool:
 
 
 def read_classes(
-    table: Table, cells: Mapping[str, Collection[str]], prediction: str | None
+    table: Table, cells: Mapping[str, Collection[str]], predictions: Collection[str]
 ) -> dict[str, dict[str, bool | None]]:
     """For each column's distinct cells: positive, negative, or None where one is missing.
 
@@ -59,7 +63,7 @@ def read_classes(
     for column, found in present.items():
         positive = _positive_classes(found, named, negative, beside)
         if positive is None:
-            raise _unclear(table, column, classes[column], named, negative, column == prediction)
+            raise _unclear(table, column, classes[column], named, negative, column in predictions)
         meanings[column] = {
             cell: classes[column][cell] in positive if cell in classes[column] else None
             for cell in cells[column]
@@ -136,11 +140,14 @@ def _unclear(
             hint += "; if these are classes, name the positive one with --positive VALUE"
         elif len(odd) == 1:
             hint = f"mend the cell, or remove the row if it is a total; for scores, {hint}"
+        if len(found) > 2 and all(c.isdecimal() for c in found):
+            hint += "; to audit several classes, give --each-class"
         return table.error_at(row, f"{start}, which is not 0 or 1", hint)
     spellings = listed(sorted({c: cell.strip() for cell, c in classes.items()}.values()))
     if len(found) > 2:
         cause = f"{start}, but may have only two classes; it has {spellings}"
         hint = "mend the cell, or sort all the classes with --positive VALUE and --negative VALUE"
+        hint += "; an audit can also take each against the rest, with --each-class"
         return table.error_at(row, cause, hint)
     cause = f"{start}; it is not clear which class is positive among {spellings}"
     return table.error_at(row, cause, "name the positive class with --positive VALUE")

@@ -46,11 +46,21 @@ class Scratch:
 
 
 class TableFile(NamedTuple):
-    """`name` is what the user called the file; `path` is where its bytes are."""
+    """`name` is what the user called the file; `path` is where its bytes are.
+
+    If they were unpacked, `packed` is where they are as they came.
+    """
 
     name: str
     path: str
     kind: Literal["text", "parquet", "workbook"]
+    packed: str | None = None
+
+    def sha256(self) -> str:
+        import hashlib
+
+        with reading_errors(self.name), open(self.packed or self.path, "rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager
@@ -72,22 +82,22 @@ def fetch(given: str, scratch: Scratch) -> TableFile:
     if given != "-":
         note_input(given)
     with reading_errors(name):
-        path = os.path.abspath(given)
+        path, packed = os.path.abspath(given), None
         if given == "-":
             path = _copy(_chunks(_standard_input(name), name), name, scratch)
         elif not os.path.isfile(path) or not _is_literal(path):
             with open(given, "rb") as stream:
                 path = _copy(_chunks(stream, name), name, scratch)
         if _start(path).startswith(_GZIP):
-            path = _copy(_unzipped(path, name), name, scratch)
+            path, packed = _copy(_unzipped(path, name), name, scratch), path
         _check_size(os.path.getsize(path), name)
         start = _start(path)
     for signature, kind in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise InputError(f"this file is {kind}", Place(name), "save it as CSV or Parquet")
     if start.startswith(b"PAR1") and not start[4:5].isalnum():
-        return TableFile(name, path, "parquet")
-    return TableFile(name, path, "workbook" if start.startswith(_WORKBOOKS) else "text")
+        return TableFile(name, path, "parquet", packed)
+    return TableFile(name, path, "workbook" if start.startswith(_WORKBOOKS) else "text", packed)
 
 
 def _standard_input(name: str) -> IO[bytes]:

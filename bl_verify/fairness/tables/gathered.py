@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bl_verify.fairness.tables.categories import in_order, too_many_groups
-from bl_verify.fairness.tables.rows import Categories, Rows, binned, occurring, set_predictions
+from bl_verify.fairness.tables.rows import Categories, Rows, binned, occurring
 from bl_verify.fairness.tables.table import Table
 from bl_verify.fairness.tables.tally import MOST_COMBINATIONS, tally_of
 from bl_verify.fairness.tables.totals import refuse_totals
@@ -21,7 +20,7 @@ def gather_rows(
     categorical: Sequence[str],
     binary: Sequence[str],
     numeric: Sequence[str],
-    prediction: str | None,
+    predicted: Sequence[str],
     weight: str | None,
     bins: Mapping[str, Sequence[float]],
     most_categories: int,
@@ -30,14 +29,11 @@ def gather_rows(
     takes those."""
     if table.delimiter == ";" or table.reading.decimal == "comma":
         return None
-    by_number = table.reading.predictions_are_numbers
-    classes = [c for c in (None if by_number else prediction, *binary) if c is not None]
-    measured = [*numeric, *bins, weight, prediction if by_number else None]
-    wanted = [column for column in dict.fromkeys(measured) if column is not None]
-    found = table.gather([*categorical, *classes], wanted, MOST_COMBINATIONS) if wanted else None
+    wanted = [column for column in dict.fromkeys([*numeric, *bins, weight]) if column is not None]
+    found = table.gather([*categorical, *binary], wanted, MOST_COMBINATIONS) if wanted else None
     if not found or not all(np.isfinite(part).all() for _, _, of in found for part in of):
         return None
-    counted = tally_of(table, [(*row, n) for row, n, _ in found], categorical, classes, prediction)
+    counted = tally_of(table, [(*row, n) for row, n, _ in found], categorical, binary, predicted)
     if counted.partial:
         return None
     keys, (_, sizes, parts) = counted.keys, zip(*found, strict=True)
@@ -49,26 +45,22 @@ def gather_rows(
             raise too_many_groups(table, [column], len(names), most_categories)
         rank = {name: index for index, name in enumerate(names)}
         rows.categorical[column] = Categories(np.repeat([rank[k[at]] for k in keys], sizes), names)
-        refuse_totals(table, column, *rows.categorical[column], numbers, prediction)
+        refuse_totals(table, column, *rows.categorical[column], numbers, predicted)
     for column, cuts in bins.items():
-        rows.categorical[column] = occurring(*binned(numbers[column], cuts))
-    truths: dict[str, NDArray[Any]] = {
+        every_bin, rows.ranges[column] = binned(numbers[column], cuts)
+        rows.categorical[column] = occurring(*every_bin)
+    rows.binary = {
         column: np.repeat([key[at] for key in keys], sizes)
-        for at, column in enumerate(classes, len(categorical))
+        for at, column in enumerate(binary, len(categorical))
     }
-    rows.binary = {column: truths[column] for column in binary}
     rows.numeric = {column: numbers[column] for column in numeric}
     if weight is not None:
         rows.weights = numbers[weight]
         if rows.weights.min() < 0 or not rows.weights.any():
             return None
-    if prediction is not None:
-        decided = numbers[prediction] if by_number else truths[prediction]
-        if table.reading.probabilities and not in_unit_interval(decided):
-            return None
-        set_predictions(table, rows, prediction, decided)
     return rows
 
 
 def in_unit_interval(values: NDArray[np.float64]) -> bool:
-    return bool(values.min() >= 0 and values.max() <= 1)
+    """Missing values do not count."""
+    return bool(not ((values < 0) | (values > 1)).any())

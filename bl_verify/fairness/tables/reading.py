@@ -30,12 +30,17 @@ class LabelOptions(FileOptions, total=False):
     negative: object
 
 
-class ReadingOptions(LabelOptions, total=False):
-    """Those of a job that reads predictions."""
+class PredictionOptions(LabelOptions, total=False):
+    """Those of a job that reads predictions, and cuts scores on its own."""
 
-    threshold: float | str | None
     probabilities: bool
     favourable: Literal["positive", "negative"] | None
+
+
+class ReadingOptions(PredictionOptions, total=False):
+    """Those of a job that reads one column of predictions."""
+
+    threshold: float | str | None
 
 
 class Reading(NamedTuple):
@@ -67,7 +72,7 @@ def checked(options: Mapping[str, Any], accepted: type[Any]) -> Reading:
     reading = Reading(
         texts(options.get("positive")),
         texts(options.get("negative")),
-        _threshold(options.get("threshold")),
+        None if options.get("threshold") is None else read_threshold(options["threshold"]),
         bool(options.get("probabilities")),
         one_of("--missing", options.get("missing", "error"), ("error", "drop", "group")),
         options.get("decimal"),
@@ -83,9 +88,15 @@ def checked(options: Mapping[str, Any], accepted: type[Any]) -> Reading:
         one_of("--quotes", reading.quotes, ("multiline", "stray"))
     if reading.favourable is not None:
         one_of("--favourable", reading.favourable, ("positive", "negative"))
-    if reading.probabilities and reading.threshold is not None:
-        raise InputError("--threshold and --probabilities exclude each other", hint="give one")
+    if reading.threshold is not None:
+        refuse_probabilities(options)
     return reading
+
+
+def refuse_probabilities(options: Mapping[str, Any]) -> None:
+    """Beside a threshold."""
+    if options.get("probabilities"):
+        raise InputError("--threshold and --probabilities exclude each other", hint="give one")
 
 
 def texts(given: object) -> tuple[str, ...]:
@@ -103,9 +114,7 @@ def one_of(flag: str, given: str, choices: tuple[str, ...]) -> str:
     return given
 
 
-def _threshold(given: Any) -> float | None:
-    if given is None:
-        return None
+def read_threshold(given: Any, or_else: str = "") -> float:
     given = as_numpy(given)
     if isinstance(given, str) and given.strip().endswith("%"):
         given = given if (share := number(given, "point")) is None else share
@@ -115,7 +124,7 @@ def _threshold(given: Any) -> float | None:
             return min(float(given), as_printed(given))
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(f"--threshold must be a finite number, not `{given}`")
+    raise InputError(f"--threshold must be a finite number{or_else}, not `{given}`")
 
 
 def _delimiter(given: str | None) -> str | None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,19 +16,18 @@ _Floats = NDArray[np.float64]
 _BEYOND_CHANCE = 3
 
 
-def decide(table: Table, column: str, values: NDArray[Any]) -> tuple[_Floats, str | None]:
-    """The chance of a positive prediction, from classes, chances or scores; 0 for a missing one.
+def reaching(table: Table, column: str, scores: _Floats, threshold: float) -> NDArray[np.bool_]:
+    """Which scores reach the threshold. A missing one does not."""
+    return scores >= _least_positive(threshold, table.declared(column).bits)
 
-    If the threshold puts every row in one class, a sentence says so.
-    """
-    threshold = table.reading.threshold
-    if threshold is None:
-        return np.nan_to_num(values.astype(np.float64)), None
-    decided = values >= _least_positive(threshold, table.declared(column).bits)
-    scores = values[~np.isnan(values)]
+
+def check_threshold(table: Table, column: str, scores: _Floats, threshold: float) -> str | None:
+    """Refuse one on another scale. If it puts every row in one class, a sentence says so."""
+    scores = scores[~np.isnan(scores)]
     if not len(scores):
-        return decided.astype(np.float64), None
-    low, high, positives = float(scores.min()), float(scores.max()), int(decided.sum())
+        return None
+    low, high = float(scores.min()), float(scores.max())
+    positives = np.count_nonzero(reaching(table, column, scores, threshold))
     span = f"column {quoted(column)} runs from {low:.15g} to {high:.15g}"
     is_one_sided = positives in (0, len(scores))
     if (is_one_sided and not _is_near(threshold, low, high)) or _is_a_fraction(threshold, scores):
@@ -41,7 +38,7 @@ def decide(table: Table, column: str, values: NDArray[Any]) -> tuple[_Floats, st
         f"{who} is predicted positive, because the threshold {threshold:.15g} is {side} every "
         f"score: {span}"
     )
-    return decided.astype(np.float64), sentence if is_one_sided else None
+    return sentence if is_one_sided else None
 
 
 def require_both_sides(table: Table, one_sided: str | None) -> None:

@@ -72,7 +72,7 @@ def open_table(
             raise InputError(cause, Place(name), "keep only the columns that you need")
         if layout:
             database.open_text(layout, scratch)
-        yield Table(name, [tidy(cell) for cell in header], reading, database, layout, notes)
+        yield Table(name, [tidy(cell) for cell in header], reading, database, layout, notes, file)
 
 
 class Table:
@@ -86,8 +86,9 @@ class Table:
         database: Database,
         layout: delimited.Layout | None,
         notes: list[str],
+        file: files.TableFile | None,
     ) -> None:
-        self.name, self.reading = name, reading
+        self.name, self.reading, self.file = name, reading, file
         self.names = [column for column in header if column]
         self.unit = "line" if layout else "row"
         self.delimiter = layout.delimiter if layout else None

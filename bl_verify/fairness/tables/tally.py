@@ -34,16 +34,16 @@ class Tally(NamedTuple):
 
 
 def tally(
-    table: Table, categorical: Sequence[str], binary: Sequence[str], prediction: str | None = None
+    table: Table, categorical: Sequence[str], binary: Sequence[str], *predictions: str
 ) -> Tally | None:
-    """Count rows by these columns. `prediction` says which binary column holds predictions.
+    """Count rows by these columns. `predictions` are the binary columns that hold predictions.
 
     With very many combinations of cells the result is None: `read_rows` suits such a table.
     """
     counted = table.count_cells([*categorical, *binary], MOST_COMBINATIONS)
     if counted is None:
         return None
-    found = tally_of(table, counted, categorical, binary, prediction)
+    found = tally_of(table, counted, categorical, binary, predictions)
     for at, column in enumerate(categorical):
         sizes: Counter[str] = Counter()
         for row in counted:
@@ -57,14 +57,14 @@ def tally_of(
     counted: Sequence[tuple[Any, ...]],
     categorical: Sequence[str],
     binary: Sequence[str],
-    prediction: str | None,
+    predictions: Sequence[str],
 ) -> Tally:
     """From each combination of cells, followed by its number of rows."""
     columns = [*categorical, *binary]
     cells = [{row[position] for row in counted} for position in range(len(columns))]
     categories = [read_categories(table, distinct) for distinct in cells[: len(categorical)]]
     classes = read_classes(
-        table, dict(zip(binary, cells[len(categorical) :], strict=True)), prediction
+        table, dict(zip(binary, cells[len(categorical) :], strict=True)), predictions
     )
     meanings: list[Mapping[str, object]] = [*categories, *(classes[column] for column in binary)]
     notes = table.notes + [

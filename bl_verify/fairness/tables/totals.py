@@ -43,7 +43,7 @@ def refuse_totals(
     codes: NDArray[Any],
     names: Sequence[str],
     numbers: Mapping[str, NDArray[Any]],
-    prediction: str | None,
+    predictions: Sequence[str],
 ) -> None:
     """Also rows that the `numbers` show to be totals. A code of -1 is no category."""
     import numpy as np
@@ -66,7 +66,7 @@ def refuse_totals(
         if len(own) == 1 and len(others) >= _FEWEST_ADDED and _is_about(own[0], others.mean()):
             evidence = f"its {quoted(measured)} is the mean of the rest"
             _refuse_at_an_end(table, column, [names[at]], evidence)
-    if prediction is not None and prediction in numbers:
+    for prediction in filter(numbers.__contains__, predictions):
         scores = np.nan_to_num(numbers[prediction])
         top = int(scores.argmax())
         is_alone = codes[top] >= 0 and sizes[codes[top]] == 1

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from fairlearn import metrics
-from sklearn.metrics import roc_auc_score
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_auc_score
 
 from bl_verify import audit
 
@@ -95,3 +96,56 @@ def test_both_ways_of_reading_rows_agree(tmp_path):
     )
     assert plain == commas
     assert (plain["rows_left_out"], list(plain["strata"])) == (10, ["under 0.5", "0.5 and over"])
+
+
+@pytest.mark.parametrize(("seed", "weight"), [(7, None), (8, "w")])
+def test_the_further_rates_of_alternatives_and_marginals(seed, weight):
+    table = random_table(seed)
+    given = {"group": "g,d", "prediction": "s", "threshold": [0.4, "median"], "score": "s"}
+    found = audit(table, marginals=True, sample_weight=weight, **COLUMNS | given)
+    for ours in found.alternatives.values():
+        table["p"] = (table.s >= ours.to_dict()["threshold"]).astype(int)
+        weights = weight and table[weight]
+        assert ours.accuracy == exactly(accuracy_score(table.y, table.p, sample_weight=weights))
+        for part, groups in (ours, table[["g", "d"]]), (ours.marginals["g"], table.g):
+            odds = metrics.equalized_odds_ratio(
+                table.y, table.p, sensitive_features=groups, sample_weight=weights
+            )
+            assert part.to_dict()["equalized_odds"]["ratio"] == exactly(odds)
+        by_group = pd.DataFrame({g: further_rates(of, weight) for g, of in table.groupby("g")}).T
+        part = ours.marginals["g"]
+        assert part.to_frame()[by_group.columns].to_numpy() == exactly(by_group.to_numpy())
+        for name, values in by_group.items():
+            assert part.extremes[name]["gap"] == exactly(values.max() - values.min())
+
+
+def further_rates(rows, weight):
+    weights = weight and rows[weight]
+    return {
+        "tnr": metrics.true_negative_rate(rows.y, rows.p, sample_weight=weights),
+        "npv": precision_score(rows.y, rows.p, pos_label=0, sample_weight=weights),
+        "fdr": 1 - precision_score(rows.y, rows.p, sample_weight=weights),
+        "base_rate": np.average(rows.y, weights=weights),
+        "calibration": np.average(rows.s - rows.y, weights=weights),
+    }
+
+
+def test_reliability_curves():
+    table = random_table(9).assign(w=lambda rows: rows.index % 3)
+    found = audit(table, score="s", sample_weight="w", **COLUMNS)
+    for name, rows in table.loc[table.index.repeat(table.w)].groupby("g"):
+        curve = pd.DataFrame(found.groups[name]["reliability"])[["base_rate", "score"]]
+        assert exactly(np.array(calibration_curve(rows.y, rows.s, n_bins=10))) == curve.to_numpy().T
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_each_class(weight):
+    table, random = random_table(10), np.random.default_rng(0)
+    table[["y", "p"]] = random.integers(0, 4, (len(table), 2))
+    found = audit(table, each_class=True, sample_weight=weight, **COLUMNS)
+    for name, rows in table.groupby("g"):
+        given = {"y_true": rows.y, "y_pred": rows.p, "sample_weight": weight and rows[weight]}
+        assert found.groups[name]["accuracy"] == exactly(accuracy_score(**given))
+        for rate, score in ("ppv", precision_score), ("tpr", recall_score):
+            ours = [part.groups[name][rate] for part in found.classes.values()]
+            assert ours == exactly(score(**given, average=None).tolist())

@@ -56,6 +56,9 @@ def test_the_worst_pair():
 
 def test_a_tiny_extreme_does_not_borrow_the_certainty_of_others():
     result = audited(table_of(a=(700, 1000), b=(500, 1000), c=(0, 1)))
+    assert "Of the groups large enough to judge, `b` fares worst" in said(result)
+    assert "more than chance. With `c`, too small to judge, the gap is 0.700" in said(result)
+    result = audited(table_of(a=(700, 1000), b=(500, 1000), c=(0, 1)), min_size=1)
     assert "cannot tell that from chance, but it shows that `b` is below `a`" in said(result)
 
 
@@ -242,7 +245,7 @@ def test_bad_options(options, message):
 def test_the_rule_of_thumb_comes_from_the_definition(tmp_path, logic, bias, rule):
     (tmp_path / "own.bl").write_text(f"def Mine(S, E, M, M') = {bias}")
     own = {} if bias == "S & E" else {"definition": f"{tmp_path}/own.bl:Mine"}
-    text = said(audited(SHUT_OUT, logic=logic, membership="share", **own))
+    text = said(audited(SHUT_OUT, logic=logic, membership="share", verbose=not own, **own))
     assert "for `small`:" in text
     assert f" logic, {rule}" in text
 
@@ -262,3 +265,66 @@ def test_a_doubtful_gap_in_the_errors_does_not_hide_a_certain_one():
     group, label, prediction = zip(*Counter(cells).elements(), strict=True)
     text = " ".join(str(audit(group=group, label=label, prediction=prediction)).split())
     assert "may be chance. But the sample shows that `a` has a higher false positive rate" in text
+
+
+@pytest.mark.parametrize(("given", "shown"), [({"against": "highest"}, True), ({}, False)])
+def test_impact_ratios(given, shown):
+    result = audited(table_of(a=(60, 100), b=(52, 100), c=(45, 100)), **given)
+    for key in ("impact_ratio", *["prule"] * shown):
+        assert [of[key] for of in result.groups.values()] == [1, 52 / 60, 0.75]
+    assert ("c 100 0.450 0.356-0.548 0.750" in said(result)) == shown
+
+
+def test_a_flag_is_bad_news():
+    result = audited(table_of(a=(5, 100), b=(45, 100)), favourable="negative")
+    assert (
+        result.groups["b"]["impact_ratio"] == result.extremes["positive_rate"]["ratio"] == 55 / 95
+    )
+    assert "`b` fares worst: its favourable rate is 0.550" in said(result)
+
+
+@pytest.mark.parametrize("gap", [[], [None]])
+def test_a_code_for_unknown_shows_in_its_bin(gap):
+    """Prompted by Fair-Code issue 431."""
+    ages = [-999, *range(18, 91), 999, *gap]
+    table = {"g": ages, "p": [at % 2 for at in range(len(ages))]}
+    result = audited(table, bins={"g": [25, 45, 2000]}, missing="group")
+    assert result.to_dict()["bins"]["g"] == {
+        "under 25": {"least": -999, "greatest": 24},
+        "25 to under 45": {"least": 25, "greatest": 44},
+        "45 to under 2000": {"least": 45, "greatest": 999},
+    }
+    assert "under 25 -999 24" in said(result)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [{"verbose": True}, {"fail_under": 0.5}, {"definition": "axioms/catalogue.bl:four_fifths"}],
+)
+def test_the_totals_come_only_when_asked_for(asked):
+    text = said(audited(SHUT_OUT))
+    assert "Lukasiewicz reads the gap, Product the ratio" in text
+    assert not any(word in text for word in ("Rawl", "Unbias", "rule of thumb", "membership"))
+    assert "Unbias" in said(audited(SHUT_OUT, logic="Product", **asked))
+
+
+@pytest.mark.parametrize(
+    ("groups", "headline"),
+    [
+        ({"b": (500, 1000), "c": (0, 20)}, "Of the groups large enough to judge, `b` fares worst"),
+        ({"b": (500, 1000), "c": (1, 1)}, "Of the groups large enough to judge, `b` fares worst"),
+        ({"b": (1, 25), "c": (0, 1)}, "`b` fares worse than `a`"),
+        ({"b": (690, 1000), "c": (0, 20)}, "`c` fares worst"),
+    ],
+)
+def test_the_headline_is_about_a_gap_that_the_sample_can_tell(groups, headline):
+    assert str(audited(table_of(a=(700, 1000), **groups))).splitlines()[1].startswith(headline)
+
+
+def test_so_is_that_of_an_audit_with_parts():
+    table = table_of(a=(140, 200), b=(60, 200), c=(0, 1))
+    table |= {"h": [at % 20 for at in range(401)], "q": [1, 0] * 200 + [0]}
+    marginals = audited(table, group="g,h", marginals=True, logic="Product")
+    assert str(marginals).splitlines()[1].startswith("By `g` alone, of the groups large enough")
+    text = said(audited(table, prediction="p,q"))
+    assert "large enough to judge is narrowest for `q`, at 0, and widest for `p`, at 0.400" in text

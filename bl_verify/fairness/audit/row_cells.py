@@ -1,0 +1,193 @@
+"""A table's cells, counted from arrays of its rows: for scores, weights, bins and many classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bl_verify.fairness.audit import cells
+from bl_verify.fairness.audit.cells import AuditCells, Counted, Key, ScoreCut, Scored
+from bl_verify.fairness.audit.columns import Alternative, Columns
+from bl_verify.fairness.audit.rates import NEEDS, Roles
+from bl_verify.fairness.audit.samples import usable
+from bl_verify.fairness.audit.sums import Measured, counts_by_group
+from bl_verify.fairness.tables.gathered import gather_rows, in_unit_interval
+from bl_verify.fairness.tables.names import quoted
+from bl_verify.fairness.tables.rows import (
+    Rows,
+    check_scores,
+    read_rows,
+    require_chances,
+    require_unit_interval,
+)
+from bl_verify.fairness.tables.scores import check_threshold, reaching
+from bl_verify.fairness.tables.table import Table
+from bl_verify.fairness.tables.thresholds import Threshold, median_of
+
+# From each row's label and its chance of a positive prediction.
+_Count = Callable[[NDArray[np.bool_], NDArray[Any]], Counted]
+
+
+def cells_of_rows(table: Table, columns: Columns) -> AuditCells:
+    rows = _read(table, columns)
+    by_cell = _RowsByCell(table, columns, rows)
+    classes = next((len(of.names) for of in rows.multiclass.values()), 0)
+    cells.check_work(table, columns, by_cell.keys, classes)
+    return AuditCells(
+        by_cell.keys,
+        {name: by_cell.counted(of) for name, of in columns.alternatives.items()},
+        [rows.categorical[column].names for column in columns.categories],
+        rows.notes,
+        rows.ranges,
+        by_cell.scored(),
+    )
+
+
+def _read(table: Table, columns: Columns) -> Rows:
+    are_numbers = bool(columns.thresholds) or table.reading.probabilities
+    scores = [*columns.predictions] if are_numbers else []
+    scores += [] if columns.score is None else [columns.score]
+    classes = [] if are_numbers else [*columns.predictions]
+    classes += [] if columns.label is None else [columns.label]
+    values = [] if columns.value is None else [columns.value]
+    chances = columns.predictions if table.reading.probabilities else []
+    wanted: dict[str, Any] = {
+        "categorical": [column for column in columns.categories if column not in columns.bins],
+        "multiclass" if columns.each_class else "binary": classes,
+        "numeric": [*values, *scores],
+        "predicted": columns.predictions,
+        "weight": columns.weight,
+        "bins": columns.bins,
+        "most_categories": cells.MOST_GROUPS,
+    }
+    rows = None if columns.each_class else gather_rows(table, **wanted)
+    if rows is None or not all(in_unit_interval(rows.numeric[c]) for c in (*values, *chances)):
+        rows = read_rows(table, **wanted, needed=())
+        for column in chances:
+            require_chances(table, column, rows.numeric[column])
+        for column in values:
+            hint = "scale the column first, as by dividing it by its largest possible value"
+            require_unit_interval(table, column, rows.numeric[column], hint)
+    for column in dict.fromkeys(scores):
+        check_scores(table, rows, column, rows.numeric[column], columns.label)
+    return rows
+
+
+class _RowsByCell:
+    def __init__(self, table: Table, columns: Columns, rows: Rows) -> None:
+        self._table, self._columns, self._rows = table, columns, rows
+        self._cell, self.keys = _intersect(table, columns, rows)
+        self._label = rows.binary.get(columns.label or "", np.zeros(len(rows), bool))
+        self._weight = None if rows.weights is None else np.nan_to_num(rows.weights)
+        self._value = None if columns.value is None else np.nan_to_num(rows.numeric[columns.value])
+        self._excess = None
+        if columns.score is not None and in_unit_interval(rows.numeric[columns.score]):
+            self._excess = np.nan_to_num(rows.numeric[columns.score]) - self._label
+
+    def scored(self) -> Scored | None:
+        if self._columns.score is None:
+            return None
+        score = self._rows.numeric[self._columns.score]
+        scored = Scored(self._cell, self._label, score, self._weight, self._excess is not None)
+        kind, kinds = _kinds_of_row(self._columns, self._rows)
+        if kind is None:
+            return scored
+        return scored.only(np.array([NEEDS["auc"] <= roles for roles in kinds])[kind])
+
+    def counted(self, alternative: Alternative) -> Counted:
+        (column, threshold), rows = alternative, self._rows
+        count = self._counter(self._columns.only(alternative))
+        if column is None:
+            return count(self._label, np.zeros(len(rows), bool))
+        if self._columns.each_class:
+            return self._by_class(count, column)
+        if threshold is not None:
+            return self._by_threshold(count, column, threshold)
+        if self._table.reading.probabilities:
+            return count(self._label, np.nan_to_num(rows.numeric[column]))
+        return count(self._label, rows.binary[column])
+
+    def _counter(self, columns: Columns) -> _Count:
+        kind, kinds = _kinds_of_row(columns, self._rows)
+        part = self._cell if kind is None else self._cell * len(kinds) + kind
+        lacking = self._rows.lacking.items()
+        gaps = {column: int(rows.sum()) for column, rows in lacking if column in columns.wanted}
+
+        def count(label: NDArray[np.bool_], chance: NDArray[Any]) -> Counted:
+            measured = Measured(label, chance, self._value, self._excess, self._weight)
+            counts = iter(counts_by_group(part, len(self.keys) * len(kinds), measured))
+            parts = ({r: of for r in kinds if (of := next(counts)).rows} for _ in self.keys)
+            samples = (cells.sample_of(self._table, of) for of in parts)
+            return Counted(dict(zip(self.keys, samples, strict=True)), gaps, {})
+
+        return count
+
+    def _by_class(self, count: _Count, column: str) -> Counted:
+        predicted, names = self._rows.multiclass[column]
+        true = self._rows.multiclass[self._columns.label or column].codes
+        classes = {name: count(true == at, predicted == at) for at, name in enumerate(names)}
+        return count(np.ones(len(true), bool), predicted == true)._replace(classes=classes)
+
+    def _by_threshold(self, count: _Count, column: str, threshold: Threshold) -> Counted:
+        scores = self._rows.numeric[column]
+        weight = self._weight
+        counting = scores if weight is None else np.where(weight > 0, scores, np.nan)
+        if threshold != "median":
+            cut = ScoreCut(threshold, check_threshold(self._table, column, counting, threshold))
+            decided = reaching(self._table, column, scores, threshold)
+            return count(self._label, decided)._replace(cut=cut)
+        if not (known := ~np.isnan(counting)).any():
+            return count(self._label, known)
+        median = median_of(scores[known], None if weight is None else weight[known])
+        tied, higher = int((counting == median).sum()), scores[counting > median]
+        one_sided = None
+        if not (counting < median).any():
+            one_sided = (
+                f"everybody is predicted positive, because the median {median:.15g} is also the "
+                f"lowest score in column {quoted(column)}"
+            )
+        cut = ScoreCut(median, one_sided, tied, float(higher.min()) if len(higher) else None)
+        untied = count(self._label, scores > median) if tied > 1 and len(higher) else None
+        return count(self._label, scores >= median)._replace(cut=cut, untied=untied)
+
+
+def _kinds_of_row(columns: Columns, rows: Rows) -> tuple[NDArray[Any] | None, list[Roles]]:
+    """Each row's index among the sets of usable columns, unless all are whole; and those sets.
+
+    No weight, no use.
+    """
+    roles = columns.roles
+    if not rows.lacking:
+        return None, [usable(roles, roles)]
+    weightless = rows.lacking.get(columns.weight or "", np.zeros(len(rows), bool))
+    absent = (weightless | rows.lacking.get(column, False) for column in roles.values())
+    bits, kind = np.unique(sum(of << at for at, of in enumerate(absent)), return_inverse=True)
+    found = [
+        usable((role for at, role in enumerate(roles) if not of >> at & 1), roles)
+        for of in bits.tolist()
+    ]
+    kinds = list(dict.fromkeys(found))
+    return np.array([kinds.index(each) for each in found])[kind], kinds
+
+
+def _intersect(table: Table, columns: Columns, rows: Rows) -> tuple[NDArray[Any], list[Key]]:
+    """Each row's index among the cells that occur, and their keys."""
+    cell: NDArray[Any] = np.zeros(len(rows), np.intp)
+    keys: list[Key] = [()]
+    for column in columns.categories:
+        codes, known = rows.categorical[column]
+        names = [*known, None]
+        if column in rows.lacking:
+            codes = np.where(rows.lacking[column], len(known), codes)
+        cell *= len(names)
+        cell += codes
+        occurs = np.zeros(len(keys) * len(names), bool)
+        occurs[cell] = True
+        pairs = np.flatnonzero(occurs)
+        cells.check_count(table, columns, len(pairs))
+        cell = cell if occurs[: len(pairs)].all() else np.searchsorted(pairs, cell)
+        keys = [(*keys[p // len(names)], names[p % len(names)]) for p in pairs.tolist()]
+    return cell, keys
