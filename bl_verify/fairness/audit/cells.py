@@ -17,13 +17,15 @@ from bl_verify.fairness.audit.samples import AuditSample, usable
 from bl_verify.fairness.tables.bins import Ranges
 from bl_verify.fairness.tables.categories import in_order, too_many_groups
 from bl_verify.fairness.tables.table import Table
-from bl_verify.fairness.tables.tally import Tally, tally
+from bl_verify.fairness.tables.tally import Tally, tally, tally_scores
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MOST_GROUPS = 10_000
 MOST_IN_ALL = 30_000
+# With more alternatives, arrays of the rows are quicker.
+_MOST_TALLIED = 20
 
 # A value for each column of `Columns.categories`; None where `--missing drop` found none.
 Key = tuple[str | None, ...]
@@ -83,15 +85,24 @@ class AuditCells(NamedTuple):
 
 
 def tally_cells(table: Table, columns: Columns) -> AuditCells | None:
-    """With no row kept. None if that cannot be done, as where a column has numbers."""
+    """With no row kept. None if that cannot be done, as for weights or a median."""
     numbers = columns.score or columns.value or columns.weight or columns.bins
-    if numbers or columns.thresholds or columns.each_class or table.reading.probabilities:
+    if numbers or columns.each_class or table.reading.probabilities:
         return None
-    binary = [*columns.predictions, *([] if columns.label is None else [columns.label])]
-    counted = tally(table, columns.categories, binary, *columns.predictions)
+    thresholds = [of for of in columns.thresholds.values() if of != "median"]
+    if len(thresholds) < len(columns.thresholds) or len(columns.alternatives) > _MOST_TALLIED:
+        return None
+    label, width = [] if columns.label is None else [columns.label], len(columns.categories)
+    if thresholds:
+        counted = tally_scores(table, columns.categories, label, columns.predictions, thresholds)
+        first, labels_at = width + len(label), width
+    else:
+        binary = [*columns.predictions, *label]
+        counted = tally(table, columns.categories, binary, *columns.predictions)
+        first, labels_at = width, width + len(columns.predictions)
     if counted is None:
         return None
-    keys = list(dict.fromkeys(key[: len(columns.categories)] for key in counted.keys))
+    keys = list(dict.fromkeys(key[:width] for key in counted.keys))
     check_count(table, columns, len(keys))
     check_work(table, columns, keys)
     orders = [
@@ -99,15 +110,16 @@ def tally_cells(table: Table, columns: Columns) -> AuditCells | None:
         for column, names in zip(columns.categories, zip(*keys, strict=True), strict=True)
     ]
     alternatives = {
-        name: _counted(table, columns.only(alternative), binary, counted)
-        for name, alternative in columns.alternatives.items()
+        name: _counted(table, columns.only(of), {"prediction": at, "label": labels_at}, counted)
+        for at, (name, of) in enumerate(columns.alternatives.items(), first)
     }
     return AuditCells(keys, alternatives, orders, counted.notes, {})
 
 
-def _counted(table: Table, columns: Columns, binary: list[str], counted: Tally) -> Counted:
+def _counted(table: Table, columns: Columns, place: dict[str, int], counted: Tally) -> Counted:
+    """`place` says where in a key each role's value is."""
     roles, width = columns.roles, len(columns.categories)
-    places = [width + binary.index(column) for column in roles.values()]
+    places = [place[role] for role in roles]
     merged = Counter[tuple[Any, ...]]()
     for key, rows in (counted.counts | counted.partial).items():
         merged[(*key[:width], *(key[at] for at in places))] += rows
@@ -124,7 +136,8 @@ def _counted(table: Table, columns: Columns, binary: list[str], counted: Tally) 
         key: sample_of(table, {roles: _unweighted(parts) for roles, parts in of.items()})
         for key, of in sums.items()
     }
-    return Counted(samples, gaps, {})
+    cuts = (ScoreCut(of, None) for of in columns.thresholds.values() if of != "median")
+    return Counted(samples, gaps, {}, next(cuts, None))
 
 
 def _unweighted(parts: list[Sums]) -> Counts:

@@ -8,7 +8,6 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from bl_verify.display.sections import Section, Sectioned
-from bl_verify.fairness.audit import text as audit_text
 from bl_verify.fairness.audit.cautions import notes_with_parts, set_aside_note
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.extremes import Estimate, Extremes, Spread
@@ -160,7 +159,9 @@ class Audit(Sectioned):
         return draw(panels(self._findings))
 
     def _sections(self) -> list[Section]:
-        return audit_text.sections(self._findings, self._verbose)
+        from bl_verify.fairness.audit.text import sections
+
+        return sections(self._findings, self._verbose)
 
 
 def group_table(findings: Findings) -> tuple[list[str], list[list[object]]]:

@@ -55,7 +55,7 @@ def examine(file: TableFile, given: str | None) -> TextFile:
     """`given` is the encoding, if the user has named it."""
     if given is not None:
         return TextFile(file, UTF_8 if _is_utf_8(given) else given, [])
-    encoding = encoding_of(_excerpt(file))
+    encoding = encoding_of(excerpt) if (excerpt := _excerpt(file)) else UTF_8
     note = f"{read_as('the table', encoding)}; if that is wrong, name its encoding with --encoding"
     return TextFile(file, encoding, [] if encoding == UTF_8 else [note])
 

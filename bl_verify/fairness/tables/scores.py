@@ -10,6 +10,7 @@ from bl_verify.fairness.arguments import as_printed
 from bl_verify.fairness.tables.classes import swaps_classes
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.table import Table
+from bl_verify.fairness.tables.thresholds import PERCENT_FROM
 
 _Floats = NDArray[np.float64]
 # How many standard errors below 0 a correlation must be, to show that scores run the other way.
@@ -87,7 +88,7 @@ def _is_near(threshold: float, low: float, high: float) -> bool:
 
 def _is_a_fraction(threshold: float, scores: _Floats) -> bool:
     """Whether it is a fraction of 1 and they are percentages, though a few may be below it."""
-    if not (0 < threshold < 1 and scores.min() >= 0 and 10 < scores.max() <= 100):
+    if not (0 < threshold < 1 and scores.min() >= 0 and PERCENT_FROM < scores.max() <= 100):
         return False
     return bool((scores > 1).mean() >= 0.75 and np.median(scores) > 10)
 

@@ -149,6 +149,23 @@ class Table:
         self._require_rows(len(counted))
         return [tuple("" if cell is None else cell for cell in row) for row in counted]
 
+    def count_ranks(
+        self, columns: Sequence[str], numeric: Sequence[str], cuts: Sequence[float], most: int
+    ) -> list[tuple[Any, ...]] | None:
+        """As `count_cells`, where each numeric column gives how many cuts its number reaches, or
+        None if that is not among the `plain_numbers`."""
+        cells = [f"coalesce({self._database.text_of(self._position(c))}, '')" for c in columns]
+        numbers = [self._plain_number(self._position(column), "point") for column in numeric]
+        inner = [f"{part} AS g{at}" for at, part in enumerate([*cells, *numbers])]
+        outer = [f"g{at}" for at in range(len(cells))]
+        for at in range(len(cells), len(inner)):
+            rank = " + ".join(f"(g{at} >= '{float(cut)!r}'::DOUBLE)::INT" for cut in cuts)
+            outer.append(f"CASE WHEN isfinite(g{at}) THEN {rank} END")
+        query = f"SELECT {', '.join(outer)}, count(*) FROM (SELECT {', '.join(inner)} FROM"
+        counted = self._database.scan(query, f") GROUP BY ALL LIMIT {most + 1}")
+        self._require_rows(len(counted))
+        return None if len(counted) > most else counted
+
     def gather(
         self, columns: Sequence[str], numeric: Sequence[str], most: int
     ) -> list[tuple[tuple[str, ...], int, tuple[NDArray[Any], ...]]] | None:

@@ -15,7 +15,8 @@ from bl_verify.fairness.tables.categories import (
 from bl_verify.fairness.tables.classes import read_classes
 from bl_verify.fairness.tables.names import tidy
 from bl_verify.fairness.tables.table import Table
-from bl_verify.fairness.tables.totals import refuse_named_total
+from bl_verify.fairness.tables.thresholds import PERCENT_FROM
+from bl_verify.fairness.tables.totals import may_have_totals, refuse_named_total
 
 MOST_COMBINATIONS = 50_000
 
@@ -45,11 +46,51 @@ def tally(
         return None
     found = tally_of(table, counted, categorical, binary, predictions)
     for at, column in enumerate(categorical):
-        sizes: Counter[str] = Counter()
-        for row in counted:
-            sizes[tidy(row[at])] += row[-1]
-        refuse_named_total(table, column, sizes)
+        refuse_named_total(table, column, _sizes(counted, at))
     return found
+
+
+def _sizes(counted: Sequence[tuple[Any, ...]], at: int) -> Counter[str]:
+    sizes: Counter[str] = Counter()
+    for row in counted:
+        sizes[tidy(row[at])] += row[-1]
+    return sizes
+
+
+def tally_scores(
+    table: Table,
+    categorical: Sequence[str],
+    binary: Sequence[str],
+    scores: Sequence[str],
+    thresholds: Sequence[float],
+) -> Tally | None:
+    """The same, where a key goes on to say whether each score reaches each threshold.
+
+    None wherever the scores need a closer look, which `read_rows` and `check_threshold` give them.
+    """
+    reading = table.reading
+    if reading.positive or reading.negative or reading.decimal == "comma" or table.delimiter == ";":
+        return None
+    if any(table.declared(column).bits < 64 for column in scores):
+        return None
+    doubted = [PERCENT_FROM] if any(0 < threshold < 1 for threshold in thresholds) else []
+    cuts, width = sorted({*thresholds, *doubted}), len(categorical) + len(binary)
+    ranked = table.count_ranks([*categorical, *binary], scores, cuts, MOST_COMBINATIONS)
+    if ranked is None or any(may_have_totals(_sizes(ranked, at)) for at in range(len(categorical))):
+        return None
+    ranks = [cuts.index(threshold) + 1 for threshold in thresholds]
+    for at in range(width, width + len(scores)):
+        seen = {row[at] for row in ranked}
+        if None in seen or not all(min(seen) < rank <= max(seen) for rank in ranks):
+            return None
+        if doubted and max(seen) > cuts.index(PERCENT_FROM):
+            return None
+    found = tally_of(table, [(*row[:width], row[-1]) for row in ranked], categorical, binary, ())
+    cut = Tally(Counter(), Counter(), found.notes, [])
+    for key, row in zip(found.keys, ranked, strict=True):
+        cut.keys.append((*key, *(of >= rank for of in row[width:-1] for rank in ranks)))
+        (cut.partial if None in key else cut.counts)[cut.keys[-1]] += row[-1]
+    return cut
 
 
 def tally_of(

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Threshold = float | Literal["median"]
 # Texts whose comma may be a decimal mark or a thousands mark, and so need not part two thresholds.
 _ONE_NUMBER = r"[-+]?\d+,\d+ ?%?|(.*,)?[-+]?0,\d+%?(,.*)?|[-+]?\d{1,3}(,\d{3})+\.\d*|.*,0\d.*"
+# Where scores pass this, they may be percentages, and a threshold below 1 a slip.
+PERCENT_FROM = 10
 # Sums of weights that differ by less than this share are equal but for rounding.
 _ROUNDING = 1e-12
 

@@ -37,6 +37,11 @@ def refuse_named_total(table: Table, column: str, sizes: Mapping[str, int]) -> N
         _refuse_at_an_end(table, column, lone, "")
 
 
+def may_have_totals(sizes: Mapping[str, int]) -> bool:
+    """Whether a column's numbers could show one of these groups to be a total."""
+    return any(size == 1 or _TOTAL.fullmatch(loose(name)) for name, size in sizes.items())
+
+
 def refuse_totals(
     table: Table,
     column: str,

@@ -8,7 +8,7 @@ from bl_verify import InputError, individual, subgroups
 from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
 
 # The table is counted in one way if it has only classes, and in another if it has numbers.
-WAYS = [{}, {"threshold": 0.5}]
+WAYS = [{}, {"probabilities": True}]
 
 
 @pytest.mark.parametrize("way", WAYS)

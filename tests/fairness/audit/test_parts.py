@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from bl_verify import InputError, audit
-from bl_verify.fairness.audit import cells
+from bl_verify.fairness.audit import cells, row_cells
 from bl_verify.fairness.tables.database import Database
 from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
 
@@ -78,6 +78,7 @@ def test_a_class_is_a_two_class_audit_in_every_part():
     "given",
     [
         {"prediction": "p,q"},
+        {"prediction": "r,s", "threshold": "0.3,0.6"},
         {"prediction": "r,s", "threshold": "0.3,median", "sample_weight": "w"},
         {"prediction": "one,two", "label": "true", "each_class": True},
     ],
@@ -87,6 +88,16 @@ def test_the_table_is_read_once(monkeypatch, given):
     monkeypatch.setattr(Database, "scan", lambda *a, **k: scans.append(a) or scan(*a, **k))
     audit(random_table(), group="g,h", marginals=True, within="d", logic="Product", **given)
     assert len(scans) == 1
+
+
+def test_thresholds_count_alike_with_the_rows_kept_and_without(monkeypatch):
+    table = random_table(0.05).assign(r=random_table().r, s=random_table().s - 0.1)
+    given = {"prediction": "r,s", "threshold": [0.7, 0.3], "label": "y", "missing": "drop"}
+    with monkeypatch.context() as patch:
+        patch.setattr(row_cells, "cells_of_rows", None)
+        tallied = audited(table, within="d", logic="Product", **given).to_dict()
+    monkeypatch.setattr(cells, "_MOST_TALLIED", 0)
+    assert audited(table, within="d", logic="Product", **given).to_dict() == tallied
 
 
 def test_which_model(command, tmp_path):
