@@ -53,11 +53,11 @@ def require_one_pairing(given: Mapping[str, Any], *, unless_apart: bool = False)
 
 
 def refuse_arrays(given: Mapping[str, Any]) -> None:
-    """Beside a table, each keyword names a column."""
+    """Beside a table, each keyword names a column, or several different ones."""
     for keyword, cells in given.items():
         is_array = isinstance(cells, list) or getattr(cells, "shape", ()) != ()
-        if is_array and keyword == "prediction":
-            is_array = not all(isinstance(name, str) for name in cells)
+        if is_array and keyword == "prediction" and not _has_names(cells):
+            is_array = len({name for name in cells if isinstance(name, str)}) < len(cells)
         if is_array and keyword not in _SEVERAL:
             hint = "add it to the table as a column; or give no table, and every column as an array"
             raise InputError(f"beside a table, `{keyword}` must be a column's name", hint=hint)

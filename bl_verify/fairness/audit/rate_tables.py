@@ -35,7 +35,7 @@ _MEANINGS = {
     "base_rate": "The base rate is the share of rows whose label is positive.",
     "calibration": "Calibration is the mean score minus the share of positive cases: above 0, the "
     "scores are too high.",
-    "impact_ratio": "The impact ratio is a group's rate over the highest group's.",
+    "impact_ratio": "The impact ratio is a group's positive rate over the highest.",
     "auc": "AUC is the chance that a positive case scores above a negative one.",
     "prule": "The p%-rule is the smaller positive rate over the larger, so 1 is parity.",
     "cv": "CV is their difference, so 0 is parity.",
@@ -44,6 +44,7 @@ _MEANINGS = {
     "abroca": "ABROCA is the area between the ROC curves; RBROCA weighs it against their height.",
 }
 _SWAPPED = {
+    "impact_ratio": "The impact ratio is a group's favourable rate over the highest.",
     "positive_rate": "The favourable rate is the share of rows that are predicted negative.",
     "prule": "The p%-rule is the smaller favourable rate over the larger, so 1 is parity.",
 }
@@ -98,6 +99,7 @@ def span(ends: Interval | None) -> str:
 def _shown_gaps(findings: Findings, verbose: bool) -> list[str]:
     between = findings.groups[0].comparison.between
     has_impact = findings.columns.marginals or findings.against.kind == "highest"
+    has_impact &= findings.measure == "positive_rate"
     names = _GAPS if verbose else (*["impact_ratio"] * has_impact, "abroca", "rbroca")
     return [name for name in names if between[name] not in NOT_GIVEN]
 

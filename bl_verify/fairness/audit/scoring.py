@@ -21,7 +21,6 @@ _NEED_THE_ROWS = ("against", "bins", "membership", "negative", "positive", "valu
 _REFUSED = {
     ("threshold", "probabilities"): "it scores what `predict` gives; to move the threshold, wrap "
     "the model in scikit-learn's FixedThresholdClassifier",
-    ("marginals", "each_class"): "it gives one figure of one audit; make a scorer for each part",
     ("table", "group", "prediction", "label", "score", "sample_weight", "within"): "its columns "
     "come from the model, y, and the routed sensitive_features and sample_weight",
 }
@@ -34,6 +33,7 @@ def scorer(figure: str, **options: Any) -> Any:
     or `rawl`, `unbias` or `fair`, whose least value over the logics counts. It is NaN where it is
     undefined. The `options` are those of `audit`, such as `logic` or `positive`. The groups come as
     `sensitive_features`, and any weights as `sample_weight`, by metadata routing.
+    With `each_class` or `marginals`, the worst part counts.
 
     An AUC or a calibration is that of the model's scores. A mean is that of
     `value(y_true, y_pred)`, which gives each row a number in [0,1]; by default, the absolute
@@ -89,12 +89,14 @@ def _figure(
         **_keywords(_measure(figure, options), y_true, y_pred, options),
     )._findings
     if figure in AGGREGATES:
-        values = [totals[figure] for totals in findings.overall.values()]
+        parts = (part for part in findings.judged if part.has_biases)
+        values = [totals[figure] for part in parts for totals in part.overall.values()]
     else:
-        estimate = findings.estimates[figure]
-        values = [estimate if isinstance(estimate, NoValue) else estimate.value]
+        each = (part.estimates[figure] for part in findings.judged if figure in part.estimates)
+        values = [of if isinstance(of, NoValue) else of.value for of in each]
     known = [float(value) for value in values if not isinstance(value, NoValue)]
-    return min(known) if len(known) == len(values) else math.nan
+    worst = max if figure.endswith("_gap") else min
+    return worst(known) if len(known) == len(values) else math.nan
 
 
 def _measure(figure: str, options: Mapping[str, Any]) -> str:

@@ -6,8 +6,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
+from sklearn.tree import DecisionTreeClassifier
 
-from bl_verify import InputError, audit
+from bl_verify import InputError, audit, scorer
 from bl_verify.fairness.audit import cells, row_cells
 from bl_verify.fairness.tables.database import Database
 from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
@@ -187,6 +189,15 @@ def test_a_gate_on_accuracy_is_on_the_true_accuracy_too(gate):
     assert (found.exit_code, "In all classes together" in said(found)) == (1, True)
 
 
+def test_a_scorer_takes_the_worst_class():
+    x, truth = np.arange(6)[:, None], np.array(THREE_CLASSES["y"])
+    model = DecisionTreeClassifier().fit(x, THREE_CLASSES["p"])
+    with sklearn.config_context(enable_metadata_routing=True):
+        for figure, value in {"tpr_gap": -1, "tnr_ratio": 0.5, "rawl": 1}.items():
+            made = scorer(figure, each_class=True)
+            assert made(model, x, truth, sensitive_features=THREE_CLASSES["g"]) == value
+
+
 def test_a_class_that_a_group_lacks_fails_a_gate_on_its_errors():
     table = parsed("g,y,p / a,x,x / a,y,y / b,x,x / b,y,y / b,z,z")
     found = audited(table, label="y", each_class=True, require="tpr_gap <= 0.1", verbose=True)
@@ -248,6 +259,8 @@ def test_a_named_group_in_marginals():
         ({"threshold": "median", "probabilities": True}, "exclude each other"),
         ({"threshold": np.linspace(0, 1, 201)}, "201 alternatives; the limit is 200"),
         ({"prediction": [0, 1]}, "must be a column's name"),
+        ({"prediction": ["p", "q", "p"]}, "must be a column's name"),
+        ({"prediction": pd.DataFrame({"p": [0]})}, "must be a column's name"),
         ({"prediction": "p,r"}, "column `r` holds .*threshold="),
         ({"prediction": "id", "each_class": True}, "400 classes; the limit is 100"),
         ({"prediction": "one", "label": "y", "each_class": True}, "which no row of `y` has"),
