@@ -58,6 +58,10 @@ RUNS = [
     f"audit {HIRING} --label absent",
     f"audit {HIRING} --label qualified --within gender --require 'fpr_gap <= 0.1' --logic Product",
     "audit hiring.csv --group gender --metric mean --value score --sample-weight score",
+    "audit hiring.csv --group gender,score --bins score=0.5 --marginals --prediction score "
+    "--threshold 0.7,median --min-share 0.1 --logic Product",
+    "audit hiring.csv --group gender --prediction invited --label qualified --each-class "
+    "--logic Product",
     "hooker-williams 0.5 0.9 --delta 0.2",
     "choose-logic --no-vanishes --no-weakest-link",
     "fit-beliefs ratings.csv --model linear",

@@ -137,16 +137,11 @@ class Columns(NamedTuple):
         if (count := len(predictions) * max(1, len(self.thresholds))) > MOST_ALTERNATIVES:
             cause = f"there are {count:,} alternatives; the limit is {MOST_ALTERNATIVES:,}"
             raise InputError(cause, hint="give fewer predictions or thresholds")
-        single = self.label, self.score, self.value, self.weight
-        return Columns(
-            group,
-            within,
-            bins,
-            predictions,
-            self.thresholds,
-            self.each_class,
-            self.marginals and len(group) > 1,
-            *(None if name is None else table.column(name) for name in single),
+        single = {role: getattr(self, role) for role in ("label", "score", "value", "weight")}
+        spelled: dict[str, Any] = {k: table.column(v) for k, v in single.items() if v is not None}
+        spelled["marginals"] = self.marginals and len(group) > 1
+        return self._replace(
+            group=group, within=within, bins=bins, predictions=predictions, **spelled
         )
 
 
@@ -162,8 +157,8 @@ def asked_columns(
     group, within, predictions = (list(texts(named[k])) for k in ("group", "within", "prediction"))
     if not group:
         raise InputError("no column is given for the groups", hint="give --group COL")
-    single = (named[keyword] for keyword in ("label", "score", "value", "sample_weight"))
-    return Columns(group, within, bins, predictions, thresholds, each_class, marginals, *single)
+    given = group, within, bins, predictions, thresholds, each_class, marginals
+    return Columns(*given, named["label"], named["score"], named["value"], named["sample_weight"])
 
 
 def check_needs(

@@ -103,7 +103,7 @@ class Audit(Sectioned):
             "fail_under": float(plan.gate.minimum),
             "failing": findings.failing,
         }
-        parts = {
+        parts: dict[str, Any] = {
             kind: {name: part.to_dict() for name, part in self._parts(kind).items()}
             for kind in findings.parts
         }

@@ -58,7 +58,7 @@ def _overview(findings: Findings, kind: PartKind) -> Section:
     lines = [{PART_WORDS[kind]: name} | _line(part, kind) for name, part in parts.items()]
     if kind != "strata" and all(part.rows == findings.rows for part in parts.values()):
         lines = [{key: cell for key, cell in line.items() if key != "rows"} for line in lines]
-    header = list(max(lines, key=len))
+    header = [*max(lines, key=len).keys()]
     if sum(2 + max(len(key), *(len(of.get(key, "")) for of in lines)) for key in header) > WIDTH:
         header.remove(f"{plan.level} interval")
     rows = [[line.get(key, "") for key in header] for line in lines]
