@@ -6,7 +6,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Literal, NamedTuple
+from io import BufferedIOBase
+from typing import Literal, NamedTuple, cast
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.base.saving import note_input
@@ -100,12 +101,12 @@ def fetch(given: str, scratch: Scratch) -> TableFile:
     return TableFile(name, path, "workbook" if start.startswith(_WORKBOOKS) else "text", packed)
 
 
-def _standard_input(name: str) -> IO[bytes]:
+def _standard_input(name: str) -> BufferedIOBase:
     if getattr(sys.stdin, "buffer", None) is None or sys.stdin.closed:
         raise InputError("this stream is closed", Place(name), "pipe a table in, or name its file")
     with suppress(OSError):  # It need not be a file.
         note_input(sys.stdin.fileno())
-    return sys.stdin.buffer
+    return cast(BufferedIOBase, sys.stdin.buffer)
 
 
 def _is_literal(path: str) -> bool:
@@ -124,9 +125,10 @@ def _check_size(size: int, name: str) -> None:
         raise InputError(cause, Place(name), "keep only the columns that you need, as Parquet")
 
 
-def _chunks(stream: IO[bytes], name: str) -> Iterator[bytes]:
+def _chunks(stream: BufferedIOBase, name: str) -> Iterator[bytes]:
     with reading_errors(name):
-        while chunk := stream.read(_CHUNK):
+        # `read` would wait on a pipe for a whole chunk, with a signal left unhandled meanwhile.
+        while chunk := stream.read1(_CHUNK):
             yield chunk
 
 
