@@ -41,6 +41,7 @@ def invoke(run, tmp_path):
         ([0.9, 0.1, 0.2], "50", "--threshold '50%'", "0.5"),
         ([90, 10, 20], "0.5", "--threshold 50", "50"),
         ([90, 0, 20, 30, 40], "50%", "--threshold 50", "50"),
+        ([39, 0, 20, 30, 25], "0.5", "counts, give --threshold 1;", "1"),
         ([800, 400, 500], "60", "within the scores", "600"),
         ([0.4, 0.1, 0.2], "0.5", "nobody is predicted positive", "0.4"),
     ],

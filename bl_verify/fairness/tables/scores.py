@@ -98,6 +98,8 @@ def _rescaled(threshold: float, low: float, high: float) -> str:
         return f"for a percentage, give --threshold '{threshold:.15g}%'"
     if low <= threshold * 100 <= high:
         return f"if the scores are percentages, give --threshold {threshold * 100:.15g}"
+    if low < threshold < high:
+        return "if the scores are counts, give --threshold 1; otherwise, give one on their scale"
     return "give a --threshold that lies within the scores"
 
 
