@@ -60,6 +60,7 @@ class GroupCurves:
     """From one sort of the scores. They serve every alternative, so each is worked out once."""
 
     def __init__(self, scored: Scored, groups: int) -> None:
+        self.reliability = _reliability(scored, groups)
         sizes = np.bincount(scored.group, minlength=groups)
         scores, self._rank = np.unique(-scored.score, return_inverse=True)
         if len(sizes) * len(scores) > MOST_CURVE_POINTS:
@@ -76,7 +77,6 @@ class GroupCurves:
         self._curves = [_curve(*counts[1:]) for counts in self._own]
         self._pairs: dict[tuple[int, str, int | None, frozenset[int]], CurvePair] = {}
         self._pools: dict[frozenset[int], tuple[list[Integers], tuple[Curve | None, Value]]] = {}
-        self.reliability = _reliability(scored, groups)
 
     def _by_class(
         self, at: Integers, size: int, rows: Integers | slice

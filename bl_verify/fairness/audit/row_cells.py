@@ -81,11 +81,14 @@ class _RowsByCell:
         self._table, self._columns, self._rows = table, columns, rows
         self._cell, self.keys = _intersect(table, columns, rows)
         self._label = rows.binary.get(columns.label or "", np.zeros(len(rows), bool))
-        self._weight = None if rows.weights is None else np.nan_to_num(rows.weights)
-        self._value = None if columns.value is None else np.nan_to_num(rows.numeric[columns.value])
+        self._weight = None if rows.weights is None else self._filled(rows.weights)
+        self._value = None if columns.value is None else self._filled(rows.numeric[columns.value])
         self._excess = None
         if columns.score is not None and in_unit_interval(rows.numeric[columns.score]):
-            self._excess = np.nan_to_num(rows.numeric[columns.score]) - self._label
+            self._excess = self._filled(rows.numeric[columns.score]) - self._label
+
+    def _filled(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.nan_to_num(values) if self._rows.lacking else values
 
     def scored(self) -> Scored | None:
         if self._columns.score is None:
@@ -107,7 +110,7 @@ class _RowsByCell:
         if threshold is not None:
             return self._by_threshold(count, column, threshold)
         if self._table.reading.probabilities:
-            return count(self._label, np.nan_to_num(rows.numeric[column]))
+            return count(self._label, self._filled(rows.numeric[column]))
         return count(self._label, rows.binary[column])
 
     def _counter(self, columns: Columns) -> _Count:

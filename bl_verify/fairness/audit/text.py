@@ -73,10 +73,13 @@ def _details_of_parts(findings: Findings, each_logic: bool) -> list[Section]:
     found = []
     for part in findings.family[1:]:
         place = f"In {place_of(part.address[len(findings.address) :])}"
-        own = [summary(part), *overviews(part), *_details(part, each_logic), _cautions(part, True)]
+        answer = [
+            text for of in _present([summary(part), _outcomes(part)]) for text in of.paragraphs
+        ]
+        own = [Section(paragraphs=answer), *overviews(part), *_details(part, each_logic)]
         found += [
             each._replace(title=f"{place}: {each.title}" if each.title else place)
-            for each in _present([*own, _outcomes(part)])
+            for each in _present([*own, _cautions(part, True)])
         ]
     return found
 

@@ -44,7 +44,8 @@ def gather_rows(
         if len(names) > most_categories:
             raise too_many_groups(table, [column], len(names), most_categories)
         rank = {name: index for index, name in enumerate(names)}
-        rows.categorical[column] = Categories(np.repeat([rank[k[at]] for k in keys], sizes), names)
+        codes = np.array([rank[key[at]] for key in keys], np.int32)
+        rows.categorical[column] = Categories(np.repeat(codes, sizes), names)
         refuse_totals(table, column, *rows.categorical[column], numbers, predicted)
     for column, cuts in bins.items():
         every_bin, rows.ranges[column] = binned(numbers[column], cuts)

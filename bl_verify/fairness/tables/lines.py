@@ -13,7 +13,7 @@ from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.tables import limits
 from bl_verify.fairness.tables.files import TableFile, reading_errors
 
-_BLOCK, _EXCERPT = 1 << 13, 1 << 20
+_BLOCK, _STRIDE, _EXCERPT = 1 << 13, 1 << 18, 1 << 20
 # In no encoding but UTF-16 and UTF-32 is one of these bytes part of a longer character.
 _BETWEEN_CELLS = re.compile(rb'[,;.\t\r\n"]+')
 
@@ -80,6 +80,8 @@ def _excerpt(file: TableFile) -> bytes:
 
     chardet weighs only the start of its input, where numbers and repeats would drown them out.
     """
+    if all(block.isascii() and b"\0" not in block for block in blocks(file, _STRIDE)):
+        return b""
     start, is_cut = b"", False
     for block in blocks(file, _BLOCK):
         start += block if b"\0" in block or not block.isascii() else b""

@@ -25,6 +25,12 @@ class ManyClasses(NamedTuple):
     notes: list[str]
 
 
+def refuse_many_cells(table: Table, column: str) -> None:
+    """Before they are fetched: they are most likely scores."""
+    if (count := table.count_distinct(column)) > _MOST_SPELLINGS:
+        raise _too_many(table, column, count)
+
+
 def read_many_classes(
     table: Table, cells: Mapping[str, Collection[str]], label: str | None
 ) -> ManyClasses:
@@ -33,8 +39,6 @@ def read_many_classes(
     spelled: dict[str, str] = {}
     notes = []
     for column in sorted(cells, key=lambda column: column != label):
-        if len(cells[column]) > _MOST_SPELLINGS:
-            raise _too_many(table, column, len(cells[column]))
         keys[column] = {cell: _key(cell) for cell in cells[column]}
         spellings = defaultdict(set)
         for cell, key in keys[column].items():

@@ -22,7 +22,7 @@ from bl_verify.fairness.tables.categories import (
     too_many_groups,
 )
 from bl_verify.fairness.tables.classes import read_classes
-from bl_verify.fairness.tables.many_classes import read_many_classes
+from bl_verify.fairness.tables.many_classes import read_many_classes, refuse_many_cells
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.numeric_columns import read_numbers
 from bl_verify.fairness.tables.scores import check_threshold, reaching, require_direction
@@ -235,6 +235,8 @@ def _many_classes(
     notes: list[str],
     gaps: list[_Gap],
 ) -> dict[str, Categories]:
+    for column in columns:
+        refuse_many_cells(table, column)
     coded = {column: table.cells(column) for column in columns}
     label = next((column for column in columns if column not in predicted), None)
     found = read_many_classes(table, {c: cells for c, (cells, _) in coded.items()}, label)

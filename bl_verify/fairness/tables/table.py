@@ -218,6 +218,11 @@ class Table:
         [(distinct,)] = run("SELECT enum_range(NULL::cell)")
         return distinct, self._database.array(f"SELECT enum_code(({text})::cell) FROM loaded")
 
+    def count_distinct(self, column: str) -> int:
+        """Of a loaded column's cells, which is much quicker than fetching them."""
+        [(count,)] = self._database.rows(f"SELECT count(DISTINCT {self._text(column)}) FROM loaded")
+        return int(count)
+
     def plain_numbers(self, column: str, mark: str) -> NDArray[Any]:
         """A loaded column's numbers; not finite where a cell needs a closer look."""
         number = self._plain_number(self._loaded[column], mark)

@@ -8,6 +8,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_auc_score
 
 from bl_verify import audit
+from bl_verify.fairness.audit import sums
 
 COLUMNS = {"group": "g", "prediction": "p", "label": "y", "logic": "Product"}
 
@@ -74,6 +75,13 @@ def test_weighted_areas_means_and_chances_in_strata():
                 assert found["auc"] == exactly(roc_auc_score(of.y, of.s, sample_weight=of.w))
                 assert found["mean"] == exactly(np.average(of.s, weights=of.w))
                 assert found["ppv"] == exactly(np.average(of.y, weights=of.w * of.s))
+
+
+def test_batches_add_up_exactly(monkeypatch):
+    given = COLUMNS | {"prediction": "s", "probabilities": True, "score": "s", "sample_weight": "w"}
+    whole = audit(random_table(0), **given).to_dict()
+    monkeypatch.setattr(sums, "_BATCH", 77)
+    assert audit(random_table(0), **given).to_dict() == whole
 
 
 def test_whole_weights_are_repeated_rows():

@@ -275,6 +275,11 @@ def test_refusals(given, message):
         audited(random_table().assign(id=range(400), same=1), **given)
 
 
+def test_scores_are_no_classes():
+    with pytest.raises(InputError, match=r"(?s)2,000 classes.*threshold="):
+        audited({"g": [0] * 2000, "p": np.linspace(0, 1, 2000)}, each_class=True)
+
+
 @pytest.mark.parametrize("given", [{"prediction": "p,q"}, {"each_class": True}])
 def test_too_many_combinations(monkeypatch, given):
     monkeypatch.setattr(cells, "MOST_IN_ALL", 33)
