@@ -58,7 +58,7 @@ def refuse_arrays(given: Mapping[str, Any]) -> None:
         is_array = isinstance(cells, list) or getattr(cells, "shape", ()) != ()
         if is_array and keyword == "prediction" and not _has_names(cells):
             is_array = len({name for name in cells if isinstance(name, str)}) < len(cells)
-        if is_array and keyword not in _SEVERAL:
+        if _has_names(cells) or (is_array and keyword not in _SEVERAL):
             hint = "add it to the table as a column; or give no table, and every column as an array"
             raise InputError(f"beside a table, `{keyword}` must be a column's name", hint=hint)
 
