@@ -53,6 +53,7 @@ ALTERNATIVES = {
     "five models": ("predicted,p1,p2,p3,p4", *MARGINALS),
     "five thresholds": ("score", "--threshold", "0.3,0.4,median,0.6,0.7", *MARGINALS),
     "five models' scores": ("score,s1,s2,s3,s4", "--threshold", "0.6", *MARGINALS),
+    "five models' medians": ("score,s1,s2,s3,s4", "--threshold", "median", *MARGINALS),
 }
 FAIRLEARN = """
 import sys, pandas

@@ -18,6 +18,7 @@ from bl_verify.fairness.tables.bins import Ranges
 from bl_verify.fairness.tables.categories import in_order, too_many_groups
 from bl_verify.fairness.tables.table import Table
 from bl_verify.fairness.tables.tally import Tally, tally, tally_scores
+from bl_verify.fairness.tables.thresholds import ScoreCut
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -47,18 +48,6 @@ class Scored(NamedTuple):
         return Scored(*columns, self.are_chances)
 
 
-class ScoreCut(NamedTuple):
-    """Where scores were cut. `one_sided` says so if that puts every row in one class.
-
-    For a median, `tied` counts the rows that have that very score, and `above` is the next score.
-    """
-
-    threshold: float
-    one_sided: str | None
-    tied: int = 0
-    above: float | None = None
-
-
 class Counted(NamedTuple):
     """Each cell's rows under one alternative. `gaps` has the rows that lack each column.
 
@@ -85,15 +74,14 @@ class AuditCells(NamedTuple):
 
 
 def tally_cells(table: Table, columns: Columns) -> AuditCells | None:
-    """With no row kept. None if that cannot be done, as for weights or a median."""
+    """With no arrays of the rows. None if that cannot be done, as for weights."""
     numbers = columns.score or columns.value or columns.weight or columns.bins
     if numbers or columns.each_class or table.reading.probabilities:
         return None
-    thresholds = [of for of in columns.thresholds.values() if of != "median"]
-    if len(thresholds) < len(columns.thresholds) or len(columns.alternatives) > _MOST_TALLIED:
+    if len(columns.alternatives) > _MOST_TALLIED:
         return None
     label, width = [] if columns.label is None else [columns.label], len(columns.categories)
-    if thresholds:
+    if thresholds := list(columns.thresholds.values()):
         counted = tally_scores(table, columns.categories, label, columns.predictions, thresholds)
         first, labels_at = width + len(label), width
     else:
@@ -109,10 +97,14 @@ def tally_cells(table: Table, columns: Columns) -> AuditCells | None:
         in_order(table, column, set(names) - {None})
         for column, names in zip(columns.categories, zip(*keys, strict=True), strict=True)
     ]
-    alternatives = {
-        name: _counted(table, columns.only(of), {"prediction": at, "label": labels_at}, counted)
-        for at, (name, of) in enumerate(columns.alternatives.items(), first)
-    }
+    alternatives = {}
+    for at, (name, of) in enumerate(columns.alternatives.items()):
+        only, place = columns.only(of), {"prediction": first + at, "label": labels_at}
+        cut, untied = counted.cuts[at] if counted.cuts else None, None
+        if cut and cut.splits_a_tie:
+            above = first + len(counted.cuts) + at
+            untied = _counted(table, only, place | {"prediction": above}, counted)
+        alternatives[name] = _counted(table, only, place, counted)._replace(cut=cut, untied=untied)
     return AuditCells(keys, alternatives, orders, counted.notes, {})
 
 
@@ -136,8 +128,7 @@ def _counted(table: Table, columns: Columns, place: dict[str, int], counted: Tal
         key: sample_of(table, {roles: _unweighted(parts) for roles, parts in of.items()})
         for key, of in sums.items()
     }
-    cuts = (ScoreCut(of, None) for of in columns.thresholds.values() if of != "median")
-    return Counted(samples, gaps, {}, next(cuts, None))
+    return Counted(samples, gaps, {})
 
 
 def _unweighted(parts: list[Sums]) -> Counts:

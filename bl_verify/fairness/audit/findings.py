@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bl_verify.base.progress import Progress
 from bl_verify.fairness import fuzzy
-from bl_verify.fairness.audit.cells import Counted, Key, ScoreCut
+from bl_verify.fairness.audit.cells import Counted, Key
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.comparison import Against, GroupComparison, compare
 from bl_verify.fairness.audit.definitions import Assessment, BiasDefinition, Inputs, Ties
@@ -44,6 +44,7 @@ from bl_verify.fairness.audit.requirements import (
 from bl_verify.fairness.audit.samples import AuditSample, pooled
 from bl_verify.fairness.tables.bins import Ranges
 from bl_verify.fairness.tables.names import listed, quoted
+from bl_verify.fairness.tables.thresholds import ScoreCut
 from bl_verify.logic.logics import OneTNorm
 
 if TYPE_CHECKING:

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bl_verify.fairness.audit import cells
-from bl_verify.fairness.audit.cells import AuditCells, Counted, Key, ScoreCut, Scored
+from bl_verify.fairness.audit.cells import AuditCells, Counted, Key, Scored
 from bl_verify.fairness.audit.columns import Alternative, Columns
 from bl_verify.fairness.audit.rates import NEEDS, Roles
 from bl_verify.fairness.audit.samples import usable
 from bl_verify.fairness.audit.sums import Measured, counts_by_group
 from bl_verify.fairness.tables.gathered import gather_rows, in_unit_interval
-from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.rows import (
     Rows,
     check_scores,
@@ -25,7 +24,7 @@ from bl_verify.fairness.tables.rows import (
 )
 from bl_verify.fairness.tables.scores import check_threshold, reaching
 from bl_verify.fairness.tables.table import Table
-from bl_verify.fairness.tables.thresholds import Threshold, median_of
+from bl_verify.fairness.tables.thresholds import ScoreCut, Threshold, median_cut
 
 # From each row's label and its chance of a positive prediction.
 _Count = Callable[[NDArray[np.bool_], NDArray[Any]], Counted]
@@ -131,7 +130,9 @@ class _RowsByCell:
     def _by_class(self, count: _Count, column: str) -> Counted:
         predicted, names = self._rows.multiclass[column]
         true = self._rows.multiclass[self._columns.label or column].codes
-        classes = {name: count(true == at, predicted == at) for at, name in enumerate(names)}
+        # A class that only another model predicts is none of this one's.
+        own = np.union1d(np.unique(true), np.unique(predicted)).tolist()
+        classes = {names[at]: count(true == at, predicted == at) for at in own if at >= 0}
         return count(np.ones(len(true), bool), predicted == true)._replace(classes=classes)
 
     def _by_threshold(self, count: _Count, column: str, threshold: Threshold) -> Counted:
@@ -144,17 +145,9 @@ class _RowsByCell:
             return count(self._label, decided)._replace(cut=cut)
         if not (known := ~np.isnan(counting)).any():
             return count(self._label, known)
-        median = median_of(scores[known], None if weight is None else weight[known])
-        tied, higher = int((counting == median).sum()), scores[counting > median]
-        one_sided = None
-        if not (counting < median).any():
-            one_sided = (
-                f"everybody is predicted positive, because the median {median:.15g} is also the "
-                f"lowest score in column {quoted(column)}"
-            )
-        cut = ScoreCut(median, one_sided, tied, float(higher.min()) if len(higher) else None)
-        untied = count(self._label, scores > median) if tied > 1 and len(higher) else None
-        return count(self._label, scores >= median)._replace(cut=cut, untied=untied)
+        cut = median_cut(column, scores[known], None if weight is None else weight[known])
+        untied = count(self._label, scores > cut.threshold) if cut.splits_a_tie else None
+        return count(self._label, scores >= cut.threshold)._replace(cut=cut, untied=untied)
 
 
 def _kinds_of_row(columns: Columns, rows: Rows) -> tuple[NDArray[Any] | None, list[Roles]]:

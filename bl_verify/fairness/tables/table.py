@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -150,21 +150,48 @@ class Table:
         return [tuple("" if cell is None else cell for cell in row) for row in counted]
 
     def count_ranks(
-        self, columns: Sequence[str], numeric: Sequence[str], cuts: Sequence[float], most: int
+        self,
+        columns: Sequence[str],
+        cuts: Mapping[str, Sequence[float]],
+        most: int,
+        *,
+        held: bool = False,
     ) -> list[tuple[Any, ...]] | None:
-        """As `count_cells`, where each numeric column gives how many cuts its number reaches, or
-        None if that is not among the `plain_numbers`."""
-        cells = [f"coalesce({self._database.text_of(self._position(c))}, '')" for c in columns]
-        numbers = [self._plain_number(self._position(column), "point") for column in numeric]
-        inner = [f"{part} AS g{at}" for at, part in enumerate([*cells, *numbers])]
-        outer = [f"g{at}" for at in range(len(cells))]
-        for at in range(len(cells), len(inner)):
-            rank = " + ".join(f"(g{at} >= '{float(cut)!r}'::DOUBLE)::INT" for cut in cuts)
-            outer.append(f"CASE WHEN isfinite(g{at}) THEN {rank} END")
-        query = f"SELECT {', '.join(outer)}, count(*) FROM (SELECT {', '.join(inner)} FROM"
-        counted = self._database.scan(query, f") GROUP BY ALL LIMIT {most + 1}")
+        """As `count_cells`, where each column of `cuts` gives how many of its cuts its number
+        reaches, or None if that is not among the `plain_numbers`. They may be `held` already."""
+        parts = [f"g{at}" for at in range(len(columns))]
+        for at, of in enumerate(cuts.values(), len(columns)):
+            rank = " + ".join(f"(g{at} >= '{float(cut)!r}'::DOUBLE)::INT" for cut in of)
+            parts.append(f"CASE WHEN isfinite(g{at}) THEN {rank} END")
+        query, end = f"SELECT {', '.join(parts)}, count(*) FROM", f"GROUP BY ALL LIMIT {most + 1}"
+        if held:
+            counted = self._database.rows(f"{query} held {end}")
+        else:
+            counted = self._database.scan(f"{query} ({self._select(columns, cuts)}", f") {end}")
         self._require_rows(len(counted))
         return None if len(counted) > most else counted
+
+    @contextmanager
+    def holding(
+        self, columns: Sequence[str], numeric: Sequence[str]
+    ) -> Iterator[Callable[[str], NDArray[Any]]]:
+        """Keep these columns for `count_ranks`, with a way to fetch one's `plain_numbers`."""
+        self._database.rows("SET preserve_insertion_order = false")  # Order costs memory.
+        [(rows,)] = self._database.scan(f"CREATE TABLE held AS {self._select(columns, numeric)}")
+        self._database.rows("RESET preserve_insertion_order")
+        self._require_rows(rows)
+        at = {column: at for at, column in enumerate(numeric, len(columns))}
+        yield lambda column: self._database.array(
+            f"SELECT coalesce(g{at[column]}, 'nan') FROM held"
+        )
+        self._database.rows("DROP TABLE held")
+
+    def _select(self, columns: Iterable[str], numeric: Iterable[str]) -> str:
+        """The start of a query for these cells and then these numbers, as g0, g1, …"""
+        cells = [f"coalesce({self._database.text_of(self._position(c))}, '')" for c in columns]
+        numbers = [self._plain_number(self._position(column), "point") for column in numeric]
+        named = (f"{part} AS g{at}" for at, part in enumerate([*cells, *numbers]))
+        return f"SELECT {', '.join(named)} FROM"
 
     def gather(
         self, columns: Sequence[str], numeric: Sequence[str], most: int

@@ -1,10 +1,13 @@
-"""Compliance columns as counts: one pass over the table, no row kept, and no numpy."""
+"""Columns as counts: one pass over the table. Only a median keeps rows, or needs numpy."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from contextlib import nullcontext
+from itertools import chain
+from math import isfinite
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bl_verify.fairness.tables.categories import (
     AS_GROUP,
@@ -15,8 +18,11 @@ from bl_verify.fairness.tables.categories import (
 from bl_verify.fairness.tables.classes import read_classes
 from bl_verify.fairness.tables.names import tidy
 from bl_verify.fairness.tables.table import Table
-from bl_verify.fairness.tables.thresholds import PERCENT_FROM
+from bl_verify.fairness.tables.thresholds import PERCENT_FROM, ScoreCut, Threshold, median_cut
 from bl_verify.fairness.tables.totals import may_have_totals, refuse_named_total
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 MOST_COMBINATIONS = 50_000
 
@@ -25,13 +31,15 @@ class Tally(NamedTuple):
     """Rows by their categories and then their classes.
 
     With `--missing drop`, `partial` has the rows that lack a value, which is None in their keys.
-    `keys` has the key of each combination of cells that was counted.
+    `keys` has the key of each combination of cells that was counted, and `cuts` says where any
+    scores were cut.
     """
 
     counts: Counter[tuple[Any, ...]]
     partial: Counter[tuple[Any, ...]]
     notes: list[str]
     keys: list[tuple[Any, ...]]
+    cuts: Sequence[ScoreCut] = ()
 
 
 def tally(
@@ -62,35 +70,62 @@ def tally_scores(
     categorical: Sequence[str],
     binary: Sequence[str],
     scores: Sequence[str],
-    thresholds: Sequence[float],
+    thresholds: Sequence[Threshold],
 ) -> Tally | None:
-    """The same, where a key goes on to say whether each score reaches each threshold.
+    """The same, where a key goes on to say whether each score reaches each threshold, and then
+    whether it still does if a tie at the median is negative.
 
     None wherever the scores need a closer look, which `read_rows` and `check_threshold` give them.
     """
-    reading = table.reading
+    reading, columns = table.reading, [*categorical, *binary]
     if reading.positive or reading.negative or reading.decimal == "comma" or table.delimiter == ";":
         return None
     if any(table.declared(column).bits < 64 for column in scores):
         return None
-    doubted = [PERCENT_FROM] if any(0 < threshold < 1 for threshold in thresholds) else []
-    cuts, width = sorted({*thresholds, *doubted}), len(categorical) + len(binary)
-    ranked = table.count_ranks([*categorical, *binary], scores, cuts, MOST_COMBINATIONS)
+    doubted = [PERCENT_FROM] if any(of != "median" and 0 < of < 1 for of in thresholds) else []
+    with table.holding(columns, scores) if "median" in thresholds else nullcontext() as numbers:
+        medians = {c: cut for c in scores if numbers and (cut := _plain_median(c, numbers(c)))}
+        if numbers and len(medians) < len(scores):
+            return None
+        cuts = {
+            column: [medians[column] if of == "median" else ScoreCut(of, None) for of in thresholds]
+            for column in scores
+        }
+        edges = {
+            column: sorted({*doubted, *(edge for cut in of for edge in _edges(cut))})
+            for column, of in cuts.items()
+        }
+        ranked = table.count_ranks(columns, edges, MOST_COMBINATIONS, held=bool(numbers))
     if ranked is None or any(may_have_totals(_sizes(ranked, at)) for at in range(len(categorical))):
         return None
-    ranks = [cuts.index(threshold) + 1 for threshold in thresholds]
-    for at in range(width, width + len(scores)):
+    # For each cut: its column's place in a row, and the rank of each of its edges.
+    ranks = []
+    for at, column in enumerate(scores, len(columns)):
         seen = {row[at] for row in ranked}
-        if None in seen or not all(min(seen) < rank <= max(seen) for rank in ranks):
+        if None in seen or (doubted and max(seen) > edges[column].index(PERCENT_FROM)):
             return None
-        if doubted and max(seen) > cuts.index(PERCENT_FROM):
-            return None
-    found = tally_of(table, [(*row[:width], row[-1]) for row in ranked], categorical, binary, ())
-    cut = Tally(Counter(), Counter(), found.notes, [])
+        for cut in cuts[column]:
+            ranks.append((at, [edges[column].index(edge) + 1 for edge in _edges(cut)]))
+            if not min(seen) < ranks[-1][1][0] <= max(seen):
+                return None
+    counted = [(*row[: len(columns)], row[-1]) for row in ranked]
+    found = tally_of(table, counted, categorical, binary, ())
+    made = Tally(Counter(), Counter(), found.notes, [], [*chain(*cuts.values())])
     for key, row in zip(found.keys, ranked, strict=True):
-        cut.keys.append((*key, *(of >= rank for of in row[width:-1] for rank in ranks)))
-        (cut.partial if None in key else cut.counts)[cut.keys[-1]] += row[-1]
-    return cut
+        made.keys.append((*key, *(row[at] >= of[side] for side in (0, 1) for at, of in ranks)))
+        (made.partial if None in key else made.counts)[made.keys[-1]] += row[-1]
+    return made
+
+
+def _plain_median(column: str, numbers: NDArray[Any]) -> ScoreCut | None:
+    """None if a number needs a closer look."""
+    is_plain = isfinite(numbers.min()) and isfinite(numbers.max())
+    return median_cut(column, numbers, None) if is_plain else None
+
+
+def _edges(cut: ScoreCut) -> tuple[float, float]:
+    """The least positive score; and the same if a tie at the median is negative."""
+    return cut.threshold, cut.above if cut.splits_a_tie and cut.above is not None else cut.threshold
 
 
 def tally_of(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+from math import inf
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from bl_verify.base.errors import InputError
 from bl_verify.fairness.tables.names import quoted
@@ -21,6 +22,23 @@ _ONE_NUMBER = r"[-+]?\d+,\d+ ?%?|(.*,)?[-+]?0,\d+%?(,.*)?|[-+]?\d{1,3}(,\d{3})+\
 PERCENT_FROM = 10
 # Sums of weights that differ by less than this share are equal but for rounding.
 _ROUNDING = 1e-12
+
+
+class ScoreCut(NamedTuple):
+    """Where scores were cut. `one_sided` says so if that puts every row in one class.
+
+    For a median, `tied` counts the rows that have that very score, and `above` is the next score.
+    """
+
+    threshold: float
+    one_sided: str | None
+    tied: int = 0
+    above: float | None = None
+
+    @property
+    def splits_a_tie(self) -> bool:
+        """Whether several rows could as well have been negative."""
+        return self.tied > 1 and self.above is not None
 
 
 def read_thresholds(given: Any) -> dict[str, Threshold]:
@@ -47,13 +65,29 @@ def _parts(text: str) -> list[str]:
     return [part.strip() for part in text.split(",")]
 
 
-def median_of(scores: NDArray[Any], weights: NDArray[Any] | None) -> float:
-    """Of one or more scores. Weights are positive, and a whole one is so many rows."""
+def median_cut(column: str, scores: NDArray[Any], weights: NDArray[Any] | None) -> ScoreCut:
+    """Of one or more scores. Weights are positive, and a whole one is so many rows.
+
+    Without weights, the scores are reordered, which saves a copy of them.
+    """
+    median, one_sided = _median(scores, weights), None
+    if scores.min() == median:
+        one_sided = (
+            f"everybody is predicted positive, because the median {median:.15g} is also the "
+            f"lowest score in column {quoted(column)}"
+        )
+    above, is_tied = float(scores.min(where=scores > median, initial=inf)), scores == median
+    tied = is_tied.sum() if weights is None or (weights % 1).any() else weights[is_tied].sum()
+    return ScoreCut(median, one_sided, int(tied), None if above == inf else above)
+
+
+def _median(scores: NDArray[Any], weights: NDArray[Any] | None) -> float:
     import numpy as np
 
     if weights is None:
         middle = [(len(scores) - 1) // 2, len(scores) // 2]
-        low, high = np.partition(scores, middle)[middle].tolist()
+        scores.partition(middle)
+        low, high = scores[middle].tolist()
     else:
         order = np.argsort(scores)
         below = np.cumsum(weights[order] / weights.max(), dtype=np.longdouble)

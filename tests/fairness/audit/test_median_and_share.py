@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bl_verify import InputError
-from bl_verify.fairness.tables.thresholds import median_of
+from bl_verify import InputError, audit
+from bl_verify.fairness.tables.thresholds import median_cut
 from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
 
 GATES = [{"require": FOUR_FIFTHS}, {"fail_under": 0.9, "gate": "rawl", "logic": "Product"}]
@@ -28,9 +28,35 @@ def test_a_weighted_median_is_that_of_repeated_rows():
     for size in [*range(1, 9)] * 20:
         scores, weights = random.integers(0, 6, size) / 10, random.integers(1, 4, size)
         expected = pytest.approx(np.median(np.repeat(scores, weights)))
-        assert median_of(scores, weights / 10) == expected
-        assert median_of(np.repeat(scores, weights), None) == expected
-    assert median_of(np.array([1, np.nextafter(1, 2)]), None) > 1
+        repeated = median_cut("p", np.repeat(scores, weights), None)
+        assert median_cut("p", scores, weights / 10).threshold == repeated.threshold == expected
+        assert median_cut("p", scores, weights) == repeated
+    assert median_cut("p", np.array([1, np.nextafter(1, 2)]), None).threshold > 1
+
+
+@pytest.mark.parametrize("gate", GATES)
+def test_one_row_that_counts_as_many_is_a_tie_at_the_median(gate):
+    table = parsed("g,p,w / a,1,40 / a,5,40 / b,1,38 / b,3,40")
+    with pytest.raises(InputError, match="40 rows of `p` are at its median"):
+        audited(table, threshold="median", sample_weight="w", **gate)
+    assert audited(table | {"w": [4, 4, 3.9, 4]}, threshold="median", sample_weight="w", **gate)
+
+
+def test_each_model_has_its_own_median_and_its_own_ties():
+    table = {"g": list("aaaabbbb"), "p": [1, 3, 3, 5] * 2, "q": [10, 30, 50, 50, 10, 30, 30, 30]}
+    given = {"group": "g", "prediction": "p,q", "threshold": "median"}
+    found = audit(table, **given).to_dict()["alternatives"]
+    assert {name: of["threshold"] for name, of in found.items()} == {"p": 3, "q": 30}
+    with pytest.raises(InputError, match="4 rows of `q` are at its median, 30"):
+        audit(table, **given, require=FOUR_FIFTHS)
+
+
+@pytest.mark.parametrize("cell", ["x", "inf", ""])
+def test_a_bad_score_under_a_median_is_placed(tmp_path, cell):
+    path = tmp_path / "t.csv"
+    path.write_text(f"g,p\na,1\na,2\nb,{cell}\nb,4\n")
+    with pytest.raises(InputError, match="line 4"):
+        audit(path, group="g", prediction="p", threshold="median")
 
 
 def test_rows_with_no_weight_or_no_score_do_not_move_the_median():

@@ -94,7 +94,8 @@ def test_the_table_is_read_once(monkeypatch, given):
 
 def test_thresholds_count_alike_with_the_rows_kept_and_without(monkeypatch):
     table = random_table(0.05).assign(r=random_table().r, s=random_table().s - 0.1)
-    given = {"prediction": "r,s", "threshold": [0.7, 0.3], "label": "y", "missing": "drop"}
+    given = {"prediction": "r,s", "threshold": [0.7, "median", 0.3], "label": "y"}
+    given |= {"missing": "drop", "require": "positive_rate_gap <= 0.9"}
     with monkeypatch.context() as patch:
         patch.setattr(row_cells, "cells_of_rows", None)
         tallied = audited(table, within="d", logic="Product", **given).to_dict()
@@ -187,6 +188,22 @@ def test_a_gate_on_accuracy_is_on_the_true_accuracy_too(gate):
     found = audited(table, label="y", each_class=True, **gate)
     assert all(found.classes.values())
     assert (found.exit_code, "In all classes together" in said(found)) == (1, True)
+
+
+def test_a_class_that_only_another_model_predicts_is_not_held_against_this_one():
+    table = THREE_CLASSES | {"p": THREE_CLASSES["y"], "q": [*THREE_CLASSES["y"][:-1], "stray"]}
+    given = {"label": "y", "each_class": True, "require": "tpr_gap <= 0.1"}
+    right, wrong = audit(table, group="g", prediction="p,q", **given).alternatives.values()
+    assert (right.ok, list(right.classes)) == (True, ["x", "y", "z"])
+    assert (wrong.ok, list(wrong.classes)) == (False, ["stray", "x", "y", "z"])
+
+
+@pytest.mark.parametrize("kind", [dict, pd.DataFrame])
+@pytest.mark.parametrize("keyword", ["group", "within", "prediction"])
+def test_named_arrays_beside_a_table_are_not_taken_for_its_own_columns(keyword, kind):
+    given = {"group": "g", "prediction": "p", keyword: kind({"q": random_table().y})}
+    with pytest.raises(InputError, match=f"`{keyword}` must be a column's name"):
+        audit(random_table(), **given)
 
 
 def test_a_scorer_takes_the_worst_class():
