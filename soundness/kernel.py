@@ -22,7 +22,7 @@ import pytest
 
 from bl_verify.kernel import certificates
 
-MODULES = "inequalities tnorms meanings folds quantifiers refutations theorems verdicts"
+MODULES = "inequalities tnorms meanings folds quantifiers refutations theorems first_release points"
 TESTS = Path(__file__).parents[1] / "tests" / "kernel" / "certificates"
 KERNEL = str(Path(certificates.__file__).parent)
 # For one test. None of them takes 1 s as things are.

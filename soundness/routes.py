@@ -13,24 +13,26 @@ import numpy as np
 
 import bl_verify
 from bl_verify.base import budget
+from bl_verify.claims.results.result import Result
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
+from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.language.arguments import read_term
 from bl_verify.language.printer import show
-from bl_verify.logic.items import Goal, Statement
+from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import BASE_LOGICS, BL, GODEL, Logic, TNorm
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.semantics import Undefined, evaluate, trace
 from bl_verify.logic.terms import Op, Term, all_of, apply, subterms, variables
 from bl_verify.numeric import Vectorised
 from bl_verify.prover.decisions import decide
-from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.plain import routes
 from bl_verify.prover.solving.portfolio import Portfolio, Reply
 from bl_verify.prover.solving.solver import CVC5, NoAnswer, Solver
 from bl_verify.prover.verdicts import Verdict
 from soundness import textbook
+from soundness.certifying import complaints
 from soundness.generator import Case, Generator
 
 _OUR_SECONDS = 1.0
@@ -38,7 +40,7 @@ _THEIR_SECONDS = 0.1
 _POINTS = 24
 # Only these shares of the cases get the dear routes. A counterexample is replayed in any case.
 _SIMPLIFIED, _ASKED_OF_CVC5, _ENCODED_IN_BL = 1 / 30, 1 / 8, 1 / 4
-_PROVED_AGAIN, _REFUTED_AGAIN = 1 / 2, 1 / 16
+_PROVED_AGAIN, _REFUTED_AGAIN, _CERTIFIED = 1 / 2, 1 / 16, 1 / 4
 _ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG, Op.ABS, Op.WEAK_NOT}
 
 
@@ -65,10 +67,22 @@ class Comparison:
 
     def disagreements(self) -> Iterator[tuple[str, str]]:
         """Each route that disagrees, and how."""
-        ours = self.printer, self.semantics, self.replay, self.encodings
+        ours = self.printer, self.semantics, self.replay, self.encodings, self.certificate
         for route in (*ours, self.textbook, self.cvc5, self.numpy, self.closed_forms):
             for complaint in route():
                 yield route.__name__, complaint
+
+    def certificate(self) -> Iterator[str]:
+        if self.verdict is Verdict.PROVED and self._is_drawn(_CERTIFIED):
+            logic, statement = (
+                self.case.logic,
+                Statement(self.case.assumptions, (Goal(self.case.goal),)),
+            )
+            fields = self.decision.fields(None, {})
+            result = Result(name="case", kind="claim", logic=str(logic), ok=True, **fields)
+            yield from complaints(
+                result, Claim("case", None, (logic,), (statement,)), logic, self.tally
+            )
 
     def printer(self) -> Iterator[str]:
         if read_term(show(self.claim)) is not self.claim:

@@ -6,19 +6,22 @@ from pathlib import Path
 import pytest
 
 from bl_verify.claims.runner import claims
+from bl_verify.kernel import definedness, sequents
+from bl_verify.kernel.laws import continuity, first_order, polynomials
+from bl_verify.kernel.laws import folds as laws
 from bl_verify.language import expansion
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, GODEL, PRODUCT
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import ALWAYS, Op, apply, const, substitutions, var
-from bl_verify.prover import definedness, optimum
+from bl_verify.prover import optimum
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.encodings import algebras
-from bl_verify.prover.every_n import laws, verdicts
+from bl_verify.prover.every_n import verdicts
 from bl_verify.prover.left_continuous import routes as without_continuity
-from bl_verify.prover.products import polynomials, unknowns
-from bl_verify.prover.quantifiers import neighbours, normal_form, roots
+from bl_verify.prover.products import unknowns
+from bl_verify.prover.quantifiers import limits
 from bl_verify.prover.verdicts import Verdict
 from soundness import routes
 from soundness.campaign import run
@@ -32,19 +35,20 @@ from soundness.routes import Comparison
 
 
 @pytest.mark.parametrize(
-    ("family", "count"),
+    ("family", "numbers"),
     [
-        ("connectives", 80),
-        ("products", 20),
-        ("folds", 20),
-        ("using", 10),
-        ("quantifiers", 6),
-        ("growth", 10),
-        ("monoids", 5),
+        ("connectives", range(80)),
+        ("products", range(20)),
+        ("folds", range(20)),
+        ("using", range(10)),
+        ("quantifiers", range(6)),
+        ("growth", range(10, 17)),
+        ("monoids", range(5)),
     ],
+    ids=str,
 )
-def test_a_slice_of_the_campaign(family, count):
-    tallies, reports = run(seed=0, numbers=range(count), families=[family])
+def test_a_slice_of_the_campaign(family, numbers):
+    tallies, reports = run(seed=0, numbers=numbers, families=[family])
     assert reports == []
     assert tallies[family]["proved"]
     assert tallies[family]["refuted"]
@@ -77,15 +81,15 @@ def sized(text, logic=BL, sizes=(1, None), **more):
     return SizedCase(tuple(map(read, text.split(";"))), logic, sizes, **more)
 
 
-def a_sum_is_at_most_29(term, _):
-    return [apply(Op.LE, term, const(29))]
+def a_sum_is_at_most_29(_, term):
+    return apply(Op.LE, term, const(29))
 
 
 X, Y = (Tree(Op.VAR, value=name) for name in "XY")
 HARMLESS = Decision(Verdict.PROVED, "")
 FAULTS = {
     "a law that first fails at 30": (
-        (laws, "of_its_length", a_sum_is_at_most_29),
+        (laws.of_its_length, "_function", a_sum_is_at_most_29),
         sized("sum(1 for i in 1..n) <= 29"),
     ),
     "a sum that only rises": (
@@ -140,7 +144,7 @@ def as_if_continuous(shape, _, is_likely_true):
     return without_continuity.continuous_routes(shape, BL, is_likely_true)
 
 
-def swapping(is_continuous, term, of_quantifier=normal_form._of_quantifier):
+def swapping(is_continuous, term, of_quantifier=first_order._of_quantifier):
     """It takes `exists X: forall Y` for `forall Y: exists X`."""
     if term.value.op is Op.OR and term.args[-1].op is Op.QUANTIFIED:
         return of_quantifier(is_continuous, read_term("forall Y: exists X: X = Y"))
@@ -154,7 +158,7 @@ def unit_valued_under_trial_bounds(root):
 
 GENERAL_FAULTS = {
     "the order of quantifiers": (
-        (normal_form, "_of_quantifier", swapping),
+        (first_order, "_of_quantifier", swapping),
         general_case("(forall Y (exists X (= X Y)))", "Godel"),
     ),
     "a variable captured": (
@@ -162,11 +166,11 @@ GENERAL_FAULTS = {
         general_case("(def A (forall Y (<= A Y)) Y)", "Godel"),
     ),
     "a jump overlooked": (
-        (normal_form, "_passes_to_limits", lambda *_: True),
+        (first_order, "_passes_to_limits", lambda *_: True),
         general_case("(<= (! (inf X X (> X 0))) 0)", "Godel"),
     ),
     "trial bounds believed": (
-        (neighbours, "unit_valued", unit_valued_under_trial_bounds),
+        (sequents, "unit_valued", unit_valued_under_trial_bounds),
         general_case(
             "(exists Z (and (and (< Z g) (> Z (- g 1/10))) (<= (& Z X) X)))".replace(
                 "g", "(/ (abs n) 1000)"
@@ -175,7 +179,7 @@ GENERAL_FAULTS = {
         ),
     ),
     "a root of what is not continuous": (
-        (roots, "_CONTINUOUS", set(Op)),
+        (continuity, "_CONTINUOUS", set(Op)),
         general_case("(exists X (= (M X) (~ X)))", "Godel"),
     ),
     "continuity assumed in MTL": (
@@ -189,14 +193,16 @@ GENERAL_FAULTS = {
 def patient(monkeypatch):
     monkeypatch.setattr(general, "_OUR_SECONDS", 30)
     monkeypatch.setattr(general, "_THEIR_SECONDS", 30)
-    normal_form._both.cache_clear()
+    first_order._both.cache_clear()
     yield
-    normal_form._both.cache_clear()
+    first_order._both.cache_clear()
 
 
 @pytest.mark.parametrize("name", GENERAL_FAULTS)
 def test_the_textbooks_quantifiers_catch_a_planted_fault(name, monkeypatch, patient):
     fault, case = GENERAL_FAULTS[name]
+    if fault[0] is sequents:  # The search must choose what the kernel then lets pass.
+        monkeypatch.setattr(limits, *fault[1:])
     monkeypatch.setattr(*fault)
     found = general.GeneralComparison(case, "0", Counter()).disagreements()
     assert "textbook" in dict(found)

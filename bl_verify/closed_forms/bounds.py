@@ -11,6 +11,7 @@ from bl_verify.base import budget
 from bl_verify.closed_forms.curves import Piece, borders, pieces_through, value_at
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
 from bl_verify.closed_forms.length import length
+from bl_verify.kernel.definedness import defined
 from bl_verify.logic.logics import GODEL, Logic, OneTNorm
 from bl_verify.logic.quantifiers import fresh_variable
 from bl_verify.logic.terms import (
@@ -23,7 +24,6 @@ from bl_verify.logic.terms import (
     substitute,
 )
 from bl_verify.prover.answers import Answer, Impossible, Undecided
-from bl_verify.prover.definedness import defined
 from bl_verify.prover.optimum import infimum, simplest, supremum
 from bl_verify.prover.quantifiers.parameters import exception
 from bl_verify.prover.search import search

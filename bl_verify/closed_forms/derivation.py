@@ -19,6 +19,7 @@ from bl_verify.closed_forms.fitting import Fitting
 from bl_verify.closed_forms.length import symbols
 from bl_verify.closed_forms.proof import equal, is_proved
 from bl_verify.closed_forms.sample import Sample
+from bl_verify.kernel.definedness import defined
 from bl_verify.language.refusals import require_arithmetic
 from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, DefinedTNorm, Logic, OneTNorm
@@ -37,7 +38,6 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.prover.answers import Found, Impossible
 from bl_verify.prover.decisions import holds
-from bl_verify.prover.definedness import defined
 from bl_verify.prover.search import search
 from bl_verify.prover.solving.solver import Z3
 

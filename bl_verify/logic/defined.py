@@ -137,4 +137,6 @@ def chain_tnorm(table: Table) -> DefinedTNorm:
     pairs = combinations_with_replacement(inner, 2)
     spelling = f"Chain({', '.join(f'{x}&{y}={table[x, y]}' for x, y in pairs) or '0&0=0'})"
     e_inf = greatest(Op.LT, conjunction)
-    return DefinedTNorm(spelling, conjunction, residuum, is_admitted=True, e_inf=e_inf)
+    return DefinedTNorm(
+        spelling, conjunction, residuum, is_admitted=True, e_inf=e_inf, has_table=True
+    )

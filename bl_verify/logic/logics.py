@@ -75,6 +75,8 @@ class DefinedTNorm:
     is_admitted: bool = field(default=False, compare=False)
     is_continuous: bool = field(default=False, compare=False)
     e_inf: Term | None = field(default=None, compare=False, repr=False)
+    # Whether it extends a finite chain, whose laws are checked on its table.
+    has_table: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         return self.spelling

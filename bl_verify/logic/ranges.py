@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from math import isqrt
 
 from bl_verify.base.budget import paced
 from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, subterms
@@ -10,6 +11,7 @@ from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, su
 # The least and the greatest value that a formula can have, or None if nothing is known.
 Interval = tuple[Fraction, Fraction] | None
 UNIT = (Fraction(0), Fraction(1))
+_GRID = 1_024
 _BITS = 256
 _ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.VAR, Op.ELEMENT, Op.QUANTIFIED}
 
@@ -83,10 +85,11 @@ def _range(term: Term, operands: list[Interval]) -> Interval:
             return -b, -a
         case Op.ABS, [(a, b)]:
             return Fraction(0), max(-a, b)
-        case Op.POW | Op.SQRT, [span] if _within_unit(span):
+        case Op.POW, [span] if _within_unit(span):
             return UNIT
-        case Op.SQRT, [(_, b)]:
-            return Fraction(0), max(b, Fraction(1))
+        case Op.SQRT, [(a, b)]:
+            low, high = _root_below(a), _root_below(b)
+            return low, high if high**2 >= b else high + Fraction(1, _GRID)
         case Op.MIN, _:
             return min(lows), min(highs)
         case Op.MAX, _:
@@ -94,6 +97,10 @@ def _range(term: Term, operands: list[Interval]) -> Interval:
         case Op.IF, _:
             return min(lows), max(highs)
     return None
+
+
+def _root_below(x: Fraction) -> Fraction:
+    return Fraction(isqrt(max(int(x * _GRID**2), 0)), _GRID)
 
 
 def _is_short(span: tuple[Fraction, Fraction]) -> bool:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.rejection import Rejected
+from bl_verify.kernel.sequents import LEAF, Plan
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.evidence import Evidence
 
@@ -24,6 +26,9 @@ class Cause(Enum):
     TOO_LARGE = "{}"
     NOT_REPLAYED = "the solver found a solution, but {}"
     NO_INSTANCES = "no terms were found that serve as the witnesses of a quantifier{}"
+    REJECTED = (
+        "A FAULT IN BL-VERIFY: the kernel rejects the proof that was found, as {}; please report it"
+    )
     UNSUPPORTED = "it has {}"
     NOT_IN_MTL = (
         "it holds for every continuous t-norm and every small chain that was tried, but no proof "
@@ -42,8 +47,11 @@ class Found(NamedTuple):
 
 
 class Impossible(NamedTuple):
+    """The `plan` starts from the denial of the condition. The evidence closes its leaves."""
+
     method: str
     evidence: Evidence
+    plan: Plan = (LEAF,)
 
 
 class Undecided(NamedTuple):
@@ -72,6 +80,8 @@ class Question(ABC):
             return self._answer()
         except TooLarge as error:
             return Undecided(Cause.TOO_LARGE, error.cause)
+        except Rejected as fault:
+            return Undecided(Cause.REJECTED, str(fault))
         except budget.Exhausted:
             return self._late()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from math import inf
@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import Place, TooLarge
+from bl_verify.kernel.definedness import defined
+from bl_verify.kernel.obligations import Failure, failures
+from bl_verify.kernel.sequents import Plan
 from bl_verify.language import explanation
 from bl_verify.language.printer import show
 from bl_verify.logic.items import Goal, Statement
@@ -17,7 +20,6 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.semantics import Undefined
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply
 from bl_verify.prover.answers import LATE, Cases, Cause, Found, Impossible, Undecided
-from bl_verify.prover.definedness import defined
 from bl_verify.prover.evidence import Evidence, with_role
 from bl_verify.prover.leaves import Guess
 from bl_verify.prover.search import exclude, question
@@ -42,6 +44,8 @@ class Decision(NamedTuple):
     evidence: Evidence = ()
     # Whether it is undecided only because the budget ran out.
     is_late: bool = False
+    # For a claim that is proved with its folds as they are, those of its obligations.
+    plans: Sequence[Plan] = ()
 
     @classmethod
     def undecided(cls, answer: Undecided, doubt: str = "") -> Decision:
@@ -107,8 +111,8 @@ class Validity:
         self._statements, self._logic, self._guess = statements, logic, guess
 
     @cached_property
-    def _questions(self) -> list[tuple[Statement, Goal | None, Term]]:
-        return _questions(self._statements)
+    def _questions(self) -> list[Failure]:
+        return failures(self._statements)
 
     @cached_property
     def _cases(self) -> Cases:
@@ -146,25 +150,6 @@ class Validity:
             a.method for (_, goal, _), a in asked if goal and isinstance(a, Impossible)
         )
         return Decision(Verdict.PROVED, f"z3: {'; '.join(methods)}", evidence=evidence)
-
-
-def _questions(statements: list[Statement]) -> list[tuple[Statement, Goal | None, Term]]:
-    """The conditions that must have no solution: first for definedness, and then for each goal."""
-    questions: list[tuple[Statement, Goal | None, Term]] = []
-    for statement in statements:
-        premise = all_of(statement.assumptions)
-        parts = [defined(apply(Op.IMPLIES, premise, goal.condition)) for goal in statement.goals]
-        if (sound := all_of(parts)) is not ALWAYS:
-            questions.append((statement, None, apply(Op.NOT, sound)))
-    return questions + [
-        (statement, goal, all_of([*statement.assumptions, *statement.facts, _denial(goal)]))
-        for statement in statements
-        for goal in statement.goals
-    ]
-
-
-def _denial(goal: Goal) -> Term:
-    return apply(Op.NOT, goal.condition)
 
 
 def _role(role: str, statement: Statement) -> str:

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import Term
-
-if TYPE_CHECKING:
-    from bl_verify.prover.products.unknowns import SignRule
 
 
 class Obligation(NamedTuple):
     """A script that asks whether a condition can hold, and z3's answer.
 
     It is `settled` if that answer decides the question. `role` says why the question was asked.
-    `lemmas` are the products of inequalities that the script states, if it is a relaxation.
+    `leaf` is the condition as it was encoded: with no fold, function or `exists` left, say.
     """
 
     condition: Term
@@ -24,8 +21,8 @@ class Obligation(NamedTuple):
     script: str
     answer: Literal["sat", "unsat", "unknown"]
     settled: bool
+    leaf: Term
     role: str = ""
-    lemmas: tuple[SignRule, ...] = ()
 
 
 Evidence = tuple[Obligation, ...]

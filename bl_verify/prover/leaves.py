@@ -9,11 +9,11 @@ from typing import Literal
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.logic.logics import BASE_LOGICS, MTL, EveryTNorm, Logic, OneTNorm, TNorm
 from bl_verify.logic.terms import Term
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.pinning import Pins
 from bl_verify.logic.logics import Logic, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, is_quantified
 from bl_verify.logic.ranges import intervals
@@ -19,7 +20,6 @@ from bl_verify.logic.terms import ALWAYS, ONE, ZERO, Op, Term, all_of, apply, co
 from bl_verify.prover.answers import LATE, Answer, Found, Impossible, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.quantifiers.parameters import exception, hint
-from bl_verify.prover.quantifiers.pinning import Pins
 from bl_verify.prover.search import search
 
 # Each time that the enclosure gets this narrow, an irrational value is guessed.

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from bl_verify.kernel.laws.connectives import normalised, with_biresidua_as_products
 from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import (
     BASE_LOGICS,
@@ -42,7 +43,6 @@ from bl_verify.prover.encodings.models import (
     from_logarithms,
     real_values,
 )
-from bl_verify.prover.encodings.normal_form import normalised, with_biresidua_as_products
 from bl_verify.prover.encodings.script import Script
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.witnesses.symmetry import Restriction, restrictions
@@ -50,6 +50,7 @@ from bl_verify.prover.witnesses.symmetry import Restriction, restrictions
 if TYPE_CHECKING:
     from bl_verify.prover.products.unknowns import SignRule
 
+_FEW_ROOTS = 4
 _FEW_UNKNOWNS, _SOME_UNKNOWNS = 4, 16
 
 
@@ -250,7 +251,11 @@ def _weight(shape: Shape) -> int:
 def continuous_routes(shape: Shape, logic: Logic, is_likely_true: bool = False) -> list[Route]:
     """The ways to decide the condition in BL or in an ordinal sum, cheapest first."""
     first, rest = _usual_routes(shape, logic)
-    if not (relaxed := _linearised_routes(shape, logic)) or shape.unknowns <= _FEW_UNKNOWNS:
+    relaxed = _linearised_routes(shape, logic)
+    # Each root doubles the degree of a nonlinear solver's numbers, and z3 counts no steps on them.
+    if sum(term.op is Op.SQRT for term in shape.terms) > _FEW_ROOTS:
+        return [*(route._replace(share=10) for route in relaxed), *first, *rest]
+    if not relaxed or shape.unknowns <= _FEW_UNKNOWNS:
         return [*first, *rest, *relaxed]
     # The more unknowns, the less hope there is in a nonlinear solver.
     exact = [route._replace(share=1 / 2) for route in rest if route.exact]

@@ -19,12 +19,16 @@ def question(
     finds: bool = True,
     polish: bool = True,
     guess: Guess = "meanwhile",
+    by_z3: bool = True,
 ) -> Question:
-    """Unless it `finds`, it seeks no witness, and reals may be unbounded. `polish` simplifies."""
+    """Unless it `finds`, it seeks no witness, and reals may be unbounded. `polish` simplifies one.
+
+    Unless `by_z3`, quantifiers are decided by instances alone.
+    """
     if any(term.op is Op.QUANTIFIED or term.op is Op.CALL for term in subterms(condition)):
         from bl_verify.prover.quantifiers.search import WithQuantifiers
 
-        return WithQuantifiers(condition, logic, finds=finds, polish=polish and finds)
+        return WithQuantifiers(condition, logic, finds=finds, polish=polish and finds, by_z3=by_z3)
     return plain_question(condition, logic, finds=finds, polish=polish, guess=guess)
 
 

@@ -20,6 +20,7 @@ from bl_verify.logic.semantics import Undefined, evaluate, trace
 from bl_verify.logic.terms import Op, all_of, apply, variables
 from bl_verify.prover.every_n.induction import FoldProver
 from bl_verify.prover.verdicts import Verdict
+from soundness.certifying import complaints
 from soundness.folds.generator import SizedCase
 from soundness.generator import Generator
 from soundness.routes import ask_textbook
@@ -55,9 +56,12 @@ class SizeComparison:
             routes = [self.replay, self.laws_of_folds]
         else:
             routes = [] if self.verdict is Verdict.UNKNOWN else [self.semantics, self.textbook]
-        for route in routes:
+        for route in (*routes, self.certificate):
             for complaint in route():
                 yield route.__name__, complaint
+
+    def certificate(self) -> Iterator[str]:
+        return complaints(self.result, self.claim, self.case.logic, self.tally)
 
     def _sizes(self) -> list[int | None]:
         if self.first is None:

@@ -13,7 +13,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import bl_verify
+from bl_verify.claims.runner.checks import collect
 from bl_verify.prover.solving.solver import NoAnswer, Solver
+from soundness.certifying import complaints
 from soundness.general import textbook
 from soundness.general.generator import DECLARATIONS, Case, GeneralGenerator
 from soundness.general.trees import LONGEST_FOLD, TRUE, Tree, defined, resolved, spelled, words
@@ -76,7 +78,11 @@ class GeneralComparison(_Routes):
             _admit(case.logic)
             with TemporaryDirectory() as folder:
                 (path := Path(folder, "case.bl")).write_text(str(case), encoding="utf-8")
-                (result,) = bl_verify.check(path, timeout=_OUR_SECONDS)
+                (check,) = collect([str(path)])
+            result = check.run(_OUR_SECONDS)
+            assert check.subject
+            for complaint in complaints(result, *check.subject, self.tally):
+                yield "certificate", complaint
             self.tally[verdict := str(result.verdict)] += 1
             verdicts.add(verdict)
             if "def" in words(case.claim) and verdict != "unknown":

@@ -65,11 +65,11 @@ def test_a_run_has_a_budget_of_its_own():
 
 
 def test_each_long_pass_of_the_prover_keeps_to_the_deadline():
+    from bl_verify.kernel.definedness import defined
+    from bl_verify.kernel.laws.connectives import normalised
     from bl_verify.language.arguments import read_term
     from bl_verify.logic.logics import GODEL
     from bl_verify.logic.semantics import evaluate
-    from bl_verify.prover.definedness import defined
-    from bl_verify.prover.encodings.normal_form import normalised
     from bl_verify.prover.encodings.shape import Shape
     from bl_verify.prover.routes import direct
 

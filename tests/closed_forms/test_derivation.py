@@ -12,6 +12,7 @@ from bl_verify.closed_forms import connectives, derivation, proof
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
 from bl_verify.closed_forms.symbolic import to_sympy
+from bl_verify.kernel.definedness import defined
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_tnorms
 from bl_verify.language.printer import show
@@ -19,7 +20,6 @@ from bl_verify.logic.logics import BASE_LOGICS, BL, GODEL, LUKASIEWICZ, PRODUCT
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import CONNECTIVES, ONE, subterms
 from bl_verify.prover.decisions import holds
-from bl_verify.prover.definedness import defined
 from tests import strategies
 from tests.budgets import within
 

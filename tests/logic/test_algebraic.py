@@ -71,6 +71,8 @@ def test_intervals_settle_a_claim_with_many_roots(count):
     total = " + ".join(f"sqrt({k})" for k in range(2, 2 + 2 * count, 2))
     (result,) = bl_verify.prove(f"{total} <= X", logic="Godel", timeout=120)
     assert result.verdict == "refuted"
+    (result,) = bl_verify.prove(f"{total} >= 12 * X", logic="Godel", timeout=120)
+    assert (result.verdict, result.method) == ("proved", "z3: products of inequalities")
     (found,) = bl_verify.eval(f"{total} > 12", logic="Godel")
     assert found.value is True
 

@@ -6,13 +6,13 @@ from functools import partial
 import pytest
 
 import bl_verify
+from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.language.arguments import read_term
 from bl_verify.language.logics import read_logics
 from bl_verify.logic.logics import BL, GODEL
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Op, all_of, apply, variables
 from bl_verify.prover import routes as encodings
-from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.plain import routes
 from bl_verify.prover.routes import Route

@@ -9,21 +9,30 @@ from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError
-from bl_verify.claims.certificates.demands import Demand, Subject, demands, meaning, rests_on
+from bl_verify.claims.certificates.demands import Subject, demands, meaning, rests_on
 from bl_verify.claims.certificates.files import excess
-from bl_verify.claims.certificates.records import confirmed, parts_of
+from bl_verify.claims.certificates.records import (
+    RecordLogics,
+    confirmed,
+    parts_of,
+    tnorm_named,
+    values_in,
+)
 from bl_verify.claims.certificates.rivals import failure_of, rivals_of
+from bl_verify.claims.logics import lawful
 from bl_verify.claims.results.record import Record
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import Check
 from bl_verify.claims.runner.execution import Run, seconds_allowed
-from bl_verify.kernel.certificates.inequalities import Rejected
-from bl_verify.kernel.certificates.verdicts import Example
+from bl_verify.kernel.certificates.points import Example, failure_at
+from bl_verify.kernel.certificates.proofs import claims_behind
+from bl_verify.kernel.rejection import Rejected
+from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim, Fairness
-from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Term
-from bl_verify.prover.certificates.points import counterexample, point_that_meets
-from bl_verify.prover.certificates.producer import Disproved, NotFound, proofs_of
+from bl_verify.logic.logics import DefinedTNorm, Logic
+from bl_verify.logic.terms import ALWAYS, Term
+from bl_verify.prover.certificates.points import point_of, point_that_meets, with_proof
+from bl_verify.prover.certificates.producer import Disproved, NotFound, claim_proof, tnorm_proofs
 from bl_verify.prover.certificates.writing import TermRows
 from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Counterexample, Verdict
@@ -64,9 +73,8 @@ def _certified(
     """The result, with whether the kernel accepts a certificate of its verdict, and the records."""
     if result.kind == "lemma" and result.verdict is Verdict.PROVED:
         return replace(result, certified=True)
-    if not about:
-        obstacle = f"the kernel checks no item of the kind `{result.kind}`"
-        return _uncertified(result, obstacle) if result.ok else result
+    if not about or (result.kind == "tnorm" and not result.ok):
+        return result
     subject, began = Subject(*about), perf_counter()
     records = frozenset([_record_of(subject)])
     if result.verdict in _CERTIFIABLE:
@@ -110,6 +118,7 @@ class _Certifier:
         self.timeout = timeout
         # The item is kept, so that no other takes its `id`.
         self._proved: dict[tuple[int, Logic], tuple[Subject, _Outcome]] = {}
+        self._tnorms: dict[DefinedTNorm, Any] = {}
 
     def __reduce__(self) -> tuple[type[_Certifier], tuple[float]]:
         return _Certifier, (self.timeout,)  # In another process, an `id` means something else.
@@ -130,7 +139,7 @@ class _Certifier:
             records |= outcome.records
         try:
             with run_of(self.timeout):
-                record = _record(subject, verdict, result)
+                record = _Recorder(subject, self._tnorms).record(verdict, result)
             with budget.timeout(self.timeout):
                 confirmed(subject, record)
         except budget.Exhausted:
@@ -142,59 +151,89 @@ class _Certifier:
         return _Outcome(frozenset({*records, record}))
 
 
-def _record(subject: Subject, verdict: Verdict, result: Result | None) -> Record:
-    item, logic = subject
-    witness: Term | None = None if result is None else result._witness
-    body: dict[str, Any] = {"verdict": verdict.value}
-    if witness and isinstance(item, Fairness):
-        rows = TermRows(parts_of(item))
-        body["witness"] = [rows.rows, *rows(witness)]
-    body["parts"] = [_part(each, logic, result) for each in demands(subject, verdict, witness)]
-    if rivals := rivals_of(subject, verdict):
-        body["against"] = [_spelled(_against(rival, logic)) for rival in rivals]
-    try:
-        record = _record_of(subject, **body)
-    except ValueError:
-        raise NotFound("a number in its certificate has too many digits") from None
-    if cause := excess(record.text):
-        raise NotFound(f"its certificate {cause}")
-    return record
-
-
 def _record_of(subject: Subject, **body: Any) -> Record:
     item, logic = subject
     file = item.place.file if item.place else None
     return Record.of(item.name, str(logic), meaning(subject), file, **body)
 
 
-def _part(demand: Demand, logic: Logic, result: Result | None) -> dict[str, Any]:
-    claim, holds = demand
-    if not holds:
-        example, size = (None, None) if result is None else (result.counterexample, result.n)
-        known = example and _spelled_out(example, size)
-        found = counterexample(claim, logic, size, by_z3=not known)
-        if not (point := _spelled(found) if found else known):
-            raise NotFound("no counterexample was found again")
-        return {"kind": "counterexample", "point": point}
-    part = {"kind": "theorems", **proofs_of(claim, logic)}
-    if claim.statements[0].assumptions:
-        part["point"] = _spelled(point_that_meets(claim, logic))
-    return part
+class _Recorder:
+    """`tnorms` keeps the proofs of each defined t-norm, or why there are none, for later use."""
 
+    def __init__(self, subject: Subject, tnorms: dict[DefinedTNorm, Any]) -> None:
+        self._known, self._needed = tnorms, dict[str, Any]()
+        self.logic = self._as_the_kernel_has(subject.logic)
+        self.subject = subject._replace(logic=self.logic)
 
-def _against(rival: list[Claim], logic: Logic) -> Example:
-    if found := failure_of(rival, logic, []):
-        return found
-    for claim in rival:
-        for statement in claim.statements:
-            if found := counterexample(claim, logic, statement.size, by_z3=True):
-                return found
-    raise NotFound("no point was found that rules out `standard`")
+    def _as_the_kernel_has(self, logic: Logic) -> Logic:
+        if not isinstance(logic, DefinedTNorm) or logic.has_table:
+            return logic
+        if logic not in self._known:
+            ready = lawful(logic, budget.seconds_left())
+            assert isinstance(ready, DefinedTNorm)
+            try:
+                self._known[logic] = tnorm_proofs(ready)
+            except (NotFound, budget.Exhausted) as obstacle:
+                self._known[logic] = f"the laws of {logic} are not, as {obstacle}"
+        if isinstance(proofs := self._known[logic], str):
+            raise NotFound(proofs)
+        self._needed[str(logic)] = proofs
+        return RecordLogics(logic, self._needed).own
 
+    def record(self, verdict: Verdict, result: Result | None) -> Record:
+        subject, witness = self.subject, None if result is None else result._witness
+        body: dict[str, Any] = {"verdict": verdict.value}
+        if witness and isinstance(subject.item, Fairness):
+            rows = TermRows(parts_of(subject.item))
+            body["witness"] = [rows.rows, *rows(witness)]
+        body["parts"] = [
+            self._proof(claim) if holds else self._counterexample(claim, result)
+            for claim, holds in demands(subject, verdict, witness)
+        ]
+        if rivals := rivals_of(subject, verdict):
+            body["against"] = [self._against(rival) for rival in rivals]
+        try:
+            record = _record_of(
+                subject, **body, **({"tnorms": self._needed} if self._needed else {})
+            )
+        except ValueError:
+            raise NotFound("a number in its certificate has too many digits") from None
+        if cause := excess(record.text):
+            raise NotFound(f"its certificate {cause}")
+        return record
 
-def _spelled(example: Example) -> dict[str, Any]:
-    return _spelled_out(Counterexample(dict(example.values), str(example.tnorm)), example.size)
+    def _proof(self, claim: Claim) -> dict[str, Any]:
+        logic, (*needs, _) = self.logic, claims_behind(claim)
+        proofs = [claim_proof(each, logic) for each in needs]
+        proofs.append(claim_proof(claim, logic, claim.plans.get(logic, ())))
+        part: dict[str, Any] = {"kind": "plans", "proofs": proofs}
+        if claim.statements[0].assumptions:
+            part["point"] = self._spelled(*point_that_meets(claim, logic))
+        return part
 
+    def _counterexample(self, claim: Claim, result: Result | None) -> dict[str, Any]:
+        known, size = (None, None) if result is None else (result.counterexample, result.n)
+        failure = failure_at(claim, size)
+        if not (found := point_of(failure, self.logic, size, by_z3=not known)):
+            if not known:
+                raise NotFound("no counterexample was found again")
+            values = values_in(known.to_dict()["values"])
+            found = Example(tnorm_named(known.tnorm, self.logic), values, size)
+        return {"kind": "counterexample", "point": self._spelled(failure, found)}
 
-def _spelled_out(example: Counterexample, size: int | None) -> dict[str, Any]:
-    return {**example.to_dict(), "n": size}
+    def _against(self, rival: list[Claim]) -> dict[str, Any]:
+        if found := failure_of(rival, self.logic, []):
+            return self._spelled(ALWAYS, found)
+        for claim in rival:
+            for statement in claim.statements:
+                failure = failure_at(claim, statement.size)
+                if found := point_of(failure, self.logic, statement.size, by_z3=True):
+                    return self._spelled(failure, found)
+        raise NotFound("no point was found that rules out `standard`")
+
+    def _spelled(self, condition: Term, example: Example) -> dict[str, Any]:
+        """A point at which the condition holds."""
+        example = example._replace(tnorm=self._as_the_kernel_has(example.tnorm))
+        tnorm, values, size, proof = with_proof(condition, example)
+        point = {**Counterexample(flattened(values), str(tnorm)).to_dict(), "n": size}
+        return point | ({"proof": proof} if proof else {})

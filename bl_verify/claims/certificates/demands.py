@@ -9,18 +9,19 @@ from bl_verify.claims.runner.claims import home_logic
 from bl_verify.claims.standard_form.factors import factor_of
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.claims.standard_form.witnesses import (
+    best_factor,
     equation_5,
     evident_factors,
     gives_the_bias,
     worst_case,
 )
-from bl_verify.kernel.certificates.inequalities import Rejected
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.biases import bias_of, has_truth_values
 from bl_verify.logic.binders import Binder
 from bl_verify.logic.folds import POWER_NAMES
 from bl_verify.logic.items import Claim, Fairness, Statement
-from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, apply, subterms, with_plain_junctions
+from bl_verify.logic.logics import BL, Logic, TNorm
+from bl_verify.logic.terms import Op, Term, all_of, apply, subterms, with_plain_junctions
 from bl_verify.prover.verdicts import Verdict
 
 
@@ -64,7 +65,10 @@ def demands(subject: Subject, verdict: str, witness: Term | None) -> list[Demand
         case Verdict.CONVERTIBLE if witness and witness not in evident_factors(item, logic):
             return found
         case Verdict.NOT_STANDARD:
-            return [*found, demand(apply(Op.LE, bias_of(item), worst_case(item)), holds=False)]
+            has_a_form = apply(Op.LE, bias_of(item), worst_case(item))
+            if not (logic == BL or isinstance(logic, TNorm)):  # The t-norm may jump past the bias.
+                has_a_form = all_of([has_a_form, gives_the_bias(item, best_factor(item))])
+            return [*found, demand(has_a_form, holds=False)]
     raise Rejected("this is not what gives a definition its verdict")
 
 

@@ -25,9 +25,10 @@ from bl_verify.claims.runner.checks import Check, collect
 from bl_verify.claims.runner.execution import run_checks, seconds_allowed
 from bl_verify.claims.standard_form.classification import passing_verdicts
 from bl_verify.claims.standard_form.factors import as_input
-from bl_verify.kernel.certificates.inequalities import Rejected
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import Paths, path_list
 from bl_verify.language.printer import show
+from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
 from bl_verify.prover.verdicts import Counterexample, Verdict
@@ -151,6 +152,6 @@ def _fields(subject: Subject, found: Confirmed) -> dict[str, Any]:
     else:
         fields["ok"] = verdict is (Verdict.REFUTED if item.refute else Verdict.PROVED)
     if example:
-        fields["counterexample"] = Counterexample(dict(example.values), str(example.tnorm))
+        fields["counterexample"] = Counterexample(flattened(example.values), str(example.tnorm))
         fields["n"] = example.size
     return fields | ({"line": goal.line} if goal and goal.line else {})

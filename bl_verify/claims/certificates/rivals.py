@@ -17,10 +17,10 @@ from bl_verify.claims.certificates.demands import Subject
 from bl_verify.claims.standard_form.factors import factor_of
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.claims.standard_form.witnesses import equation_5, evident_factors, gives_the_bias
-from bl_verify.kernel.certificates.inequalities import Rejected
-from bl_verify.kernel.certificates.verdicts import Example, confirm_counterexample
+from bl_verify.kernel.certificates.points import Example, confirm_counterexample
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.items import Claim, Fairness
-from bl_verify.logic.logics import BASE_LOGICS, Logic, TNorm
+from bl_verify.logic.logics import BASE_LOGICS, Logic, OneTNorm
 from bl_verify.logic.terms import variables
 from bl_verify.prover.verdicts import Verdict
 
@@ -57,7 +57,7 @@ def _guesses(rival: list[Claim], logic: Logic, given: list[Example]) -> Iterator
     for statement in (each for claim in rival for each in claim.statements):
         terms = [*statement.assumptions, *(goal.condition for goal in statement.goals)]
         names.setdefault(statement.size, set()).update(variables(*terms))
-    draw, tnorms = Random(0), [logic] if isinstance(logic, TNorm) else BASE_LOGICS
+    draw, tnorms = Random(0), [logic] if isinstance(logic, OneTNorm) else BASE_LOGICS
     for _ in range(_POINTS if names else 0):
         size, near = draw.choice([*names]), draw.choice([{}, *(each.values for each in given)])
         values = {

@@ -16,7 +16,7 @@ from bl_verify.claims.runner.folders import files_at
 from bl_verify.claims.runner.selection import selection
 from bl_verify.language.library import LIBRARY_FOLDERS, library_root
 from bl_verify.language.modules import Loader, Module
-from bl_verify.logic.items import Axiom, Claim, Fairness, Lemma, TNormItem
+from bl_verify.logic.items import Axiom, Claim, Fairness, Lemma, Statement, TNormItem
 from bl_verify.logic.logics import DefinedTNorm, Logic
 
 
@@ -87,7 +87,9 @@ def checks_of(module: Module) -> Iterator[Check]:
         elif isinstance(item, TNormItem):
             for tnorm in item.logics:
                 job = partial(_check_tnorm, item, tnorm)
-                yield Check(item.name, str(tnorm), item.place, job, kind="tnorm")
+                # A certificate of anything in a t-norm has proofs of its laws.
+                subject = Claim(item.name, item.place, (tnorm,), (Statement((), ()),)), tnorm
+                yield Check(item.name, str(tnorm), item.place, job, kind="tnorm", subject=subject)
         else:
             yield from checks_of_item(item)
 

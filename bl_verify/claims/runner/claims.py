@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bl_verify.base import budget
 from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Result
+from bl_verify.kernel.obligations import needed_by, without_uses
 from bl_verify.language.printer import show
-from bl_verify.logic.items import Claim, Goal, Statement
+from bl_verify.logic.items import Claim
 from bl_verify.logic.logics import BL, MTL, Logic, extends
-from bl_verify.logic.terms import ALWAYS, Op, all_of
+from bl_verify.logic.terms import Op, all_of
 from bl_verify.prover.decisions import Decision, Validity, unless_vacuous
 from bl_verify.prover.evidence import Evidence, with_role
 from bl_verify.prover.solving.solver import run_of
@@ -62,7 +61,7 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
     if decision.verdict is Verdict.PROVED and claim.uses:
         names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
         decision = decision._replace(method=f"{decision.method}; using {names}")
-    claim.verdicts[logic] = decision.verdict
+    claim.verdicts[logic], claim.plans[logic] = decision.verdict, decision.plans
     return decision
 
 
@@ -80,7 +79,7 @@ def _given(claim: Claim, logic: Logic, unproved: list[Claim]) -> Decision:
     if needs.verdict is Verdict.PROVED:
         return claim_validity(claim, logic).after(needs.evidence)
     # It cannot be proved now, but it can still be false.
-    decision = claim_validity(_restated(claim, None), logic)
+    decision = claim_validity(without_uses(claim), logic)
     return decision if decision.counterexample else needs
 
 
@@ -100,10 +99,9 @@ def _needs(claim: Claim, logic: Logic) -> Decision:
     """Whether each claim that is used applies here: its assumptions, its sizes and its ranges."""
     evidence: Evidence = ()
     for at, used in enumerate(claim.uses):
-        statements = [*claim.statements, claim.general]
-        if all(s.needs[at] is ALWAYS for s in statements if isinstance(s, Statement)):
+        if not (needed := needed_by(claim, at)):
             continue
-        decision = claim_validity(_restated(claim, at), logic)
+        decision = claim_validity(needed, logic)
         evidence += with_role(decision.evidence, f"what `{used.name}` needs")
         if decision.verdict is not Verdict.PROVED:
             reason = f"`{used.name}` is not shown to apply here: {decision.reason}"
@@ -113,17 +111,6 @@ def _needs(claim: Claim, logic: Logic) -> Decision:
             reason += f"\ntry: `assume` what it assumes, and use it on truth values{sizes}"
             return Decision(Verdict.UNKNOWN, "using", reason, evidence=evidence)
     return Decision(Verdict.PROVED, "using", evidence=evidence)
-
-
-def _restated(claim: Claim, use: int | None) -> Claim:
-    """The claim with no facts; or what one use needs, given the facts before it."""
-
-    def restated(statement: Statement) -> Statement:
-        goals = statement.goals if use is None else (Goal(statement.needs[use]),)
-        return statement._replace(goals=goals, facts=statement.facts[: use or 0])
-
-    general = restated(claim.general) if isinstance(claim.general, Statement) else claim.general
-    return replace(claim, statements=tuple(map(restated, claim.statements)), general=general)
 
 
 def claim_validity(claim: Claim, logic: Logic) -> Decision:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from bl_verify.kernel.certificates.inequalities import require
+from bl_verify.kernel.rejection import require
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.terms import (
     ALWAYS,

@@ -15,15 +15,6 @@ Monomial = tuple[int, ...]
 Summands = tuple[tuple[Monomial, int], ...]
 
 
-class Rejected(Exception):
-    """The certificate does not show what it should. The message says why."""
-
-
-def require(condition: object, fault: str) -> None:
-    if not condition:
-        raise Rejected(fault)
-
-
 class Polynomial:
     """A coefficient, never 0, for each of some monomials. Comparing two gives a `Literal`."""
 

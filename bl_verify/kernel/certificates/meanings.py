@@ -1,8 +1,9 @@
 """The clauses that say what a term means, in terms of its operands.
 
-Here every term has a value: an operand is clamped into [0,1], and a quotient by 0, like an extreme
-of nothing, is 0. `verdicts` demands a proof that this never matters. Each clause is true at every
-point, in every t-norm of the logic, once positions are chosen as `tnorms` says.
+Here every term has a value: an operand is clamped into [0,1], and a quotient by 0, the root of a
+negative number and an extreme of nothing are 0. The obligations demand a proof that this never
+matters. Each clause is true at every point, in every t-norm of the logic, once positions are chosen
+as `tnorms` says. In MTL, only values have clauses.
 """
 
 from __future__ import annotations
@@ -14,17 +15,10 @@ from itertools import pairwise
 
 from bl_verify.base.budget import paced
 from bl_verify.kernel.certificates import tnorms
-from bl_verify.kernel.certificates.inequalities import (
-    Clauses,
-    Literal,
-    Polynomial,
-    Rejected,
-    number,
-    require,
-    when,
-)
+from bl_verify.kernel.certificates.inequalities import Clauses, Literal, Polynomial, number, when
 from bl_verify.kernel.certificates.tnorms import AllTNorms, Line, OneTNorm, Spot, same
-from bl_verify.logic.logics import BL, PRODUCT, Logic, TNorm
+from bl_verify.kernel.rejection import Rejected, require
+from bl_verify.logic.logics import BL, MTL, PRODUCT, Logic, TNorm
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, const, subterms
 
 OF_THE_TNORM = {Op.TNORM, Op.POWER, Op.RESIDUUM, Op.BIRESIDUUM, Op.STRONG_NOT, Op.E_INF}
@@ -76,7 +70,8 @@ class Meanings:
 
     def __init__(self, logic: Logic) -> None:
         self.tnorm = logic if isinstance(logic, TNorm) else None
-        require(self.tnorm or logic == BL, f"the kernel does not know the logic {logic}")
+        self.has_positions = logic != MTL
+        require(self.tnorm or logic in (BL, MTL), f"the formulas of {logic} are not spelled out")
         self.unknowns: dict[tuple[Term, Aspect], int] = {}
         self.wholes: set[int] = set()
         self._values: dict[Term, Polynomial] = {}
@@ -157,10 +152,10 @@ class Meanings:
         """How a condition that is an atom of its own depends on its operands."""
         z = self.literal(term)
         match term.op, [self.literal(x) for x in term.args if x.is_condition]:
-            case Op.AND, [p, q]:
-                yield from _just_if_all(z, [p, q])
-            case Op.OR, [p, q]:
-                yield from _just_if_all(~z, [~p, ~q])
+            case Op.AND, parts:
+                yield from _just_if_all(z, parts)
+            case Op.OR, parts:
+                yield from _just_if_all(~z, [~p for p in parts])
             case Op.IMPLIES, [p, q]:
                 yield from _just_if_all(~z, [p, ~q])
             case Op.IFF, [p, q]:
@@ -182,6 +177,11 @@ class Meanings:
             for is_not_zero in (y < number(0), number(0) < y):
                 yield from when([is_not_zero], x.equals(z * y))
             yield from when(y.equals(number(0)), z.equals(number(0)))
+        elif term.op is Op.SQRT:
+            x = self.value(term.args[0])
+            yield from when([], [number(0) <= z])
+            yield from when([number(0) <= x], x.equals(z * z))
+            yield from when([x < number(0)], [z <= number(0)])
         elif term.op is Op.ABS:
             x = self.value(term.args[0])
             yield from when([number(0) <= x], z.equals(x))
@@ -209,6 +209,7 @@ class Meanings:
 
     def of_position(self, term: Term) -> Clauses:
         """How a formula's position depends on those of its operands."""
+        require(self.has_positions, "in MTL, a value has no position")
         z = self.position(term)
         yield from self._on_any_line(term, self.position)
         if z.floor:

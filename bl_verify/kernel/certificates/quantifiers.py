@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bl_verify.kernel.certificates.folds import implies
-from bl_verify.kernel.certificates.inequalities import require
 from bl_verify.kernel.certificates.meanings import clamped, is_truth_value
+from bl_verify.kernel.rejection import require
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import Op, Term
 

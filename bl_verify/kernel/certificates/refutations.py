@@ -12,15 +12,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bl_verify.base import budget, limits
-from bl_verify.kernel.certificates.inequalities import (
-    Clause,
-    Literal,
-    Polynomial,
-    Rejected,
-    Summands,
-    number,
-    require,
-)
+from bl_verify.kernel.certificates.inequalities import Clause, Literal, Polynomial, Summands, number
+from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.terms import Term
 
 TRUE = 1

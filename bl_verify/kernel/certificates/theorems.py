@@ -11,32 +11,26 @@ from fractions import Fraction
 from typing import Any
 
 from bl_verify.base import budget, limits
-from bl_verify.kernel.certificates import folds, quantifiers
-from bl_verify.kernel.certificates.inequalities import (
-    Clauses,
-    Polynomial,
-    Rejected,
-    number,
-    require,
-)
+from bl_verify.kernel.certificates import folds, monoid, quantifiers, quotients
+from bl_verify.kernel.certificates.inequalities import Clauses, Polynomial, number
 from bl_verify.kernel.certificates.meanings import Aspect, Meanings
 from bl_verify.kernel.certificates.refutations import Atoms, Refutation
+from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, apply, const, spoken_of, subterms, var
+from bl_verify.logic.quantifiers import Quantified
+from bl_verify.logic.terms import ALWAYS, Op, Term, apply, const, subterms, var
 
 # The operations that the kernel knows, by their operands: f for a formula, c for a condition.
 SORTS = {
-    "f": "STRONG_NOT WEAK_NOT NEG ABS HOLDS",
+    "f": "STRONG_NOT WEAK_NOT NEG ABS SQRT HOLDS",
     "ff": "TNORM RESIDUUM BIRESIDUUM MEET JOIN E_INF ADD SUB MUL DIV MIN MAX EQ NE LT LE GT GE",
     "c": "NOT",
     "cc": "AND OR IMPLIES IFF",
     "cff": "IF",
     "ccc": "IF",
 }
-_OTHERS = "VAR CONST WHOLE ELEMENT FOLD QUANTIFIED BOUND POWER POW"
-KNOWN = {Op[name] for names in (*SORTS.values(), _OTHERS) for name in names.split()}
 # Each of these laws gives one condition.
 CONDITIONS: dict[str, Any] = {
     "bounds": folds.bounds,
@@ -45,14 +39,12 @@ CONDITIONS: dict[str, Any] = {
     "replaced": folds.replaced,
     "covers": quantifiers.covers,
     "tightest": quantifiers.tightest,
+    "adjoint": monoid.adjoint,
+    "reaches": monoid.reaches,
+    "powers": monoid.powers,
+    "monotone": monoid.monotone,
+    "cleared": quotients.cleared,
 }
-
-
-def require_known(*roots: Term) -> None:
-    for term in subterms(*roots):
-        op = term.value.op if term.op is Op.FOLD else term.op
-        is_known = op in (folds.TOTALS | folds.EXTREMES if term.op is Op.FOLD else KNOWN)
-        require(is_known, f"the kernel does not know {spoken_of(op)}")
 
 
 def _whole(numbers: Sequence[Any]) -> Sequence[int]:
@@ -66,8 +58,10 @@ class Terms:
     def __init__(self, roots: Sequence[Term], rows: Sequence[Any]) -> None:
         require(len(rows) <= limits.CERTIFICATE_TERMS, "there are too many terms")
         self.known = dict(enumerate(subterms(*roots, operands=outermost)))
+        self.added: list[Term] = []
         for row in budget.paced(rows):
-            self.known[len(self.known)] = self._read(row)
+            self.added.append(self._read(row))
+            self.known[len(self.known)] = self.added[-1]
 
     def __call__(self, numbers: Sequence[Any]) -> list[Term]:
         return [self.known[at] for at in _whole(numbers)]
@@ -78,8 +72,18 @@ class Terms:
                 return const(Fraction(above, below))
             case ["VAR", str(name)]:
                 return var(name)
-            case ["WHOLE", str(name)]:
-                return Term(Op.WHOLE, (), name)
+            case ["WHOLE" | "REAL" as kind, str(name)]:
+                return Term(Op[kind], (), name)
+            case ["CALL", str(name), *arguments] if arguments:
+                require(
+                    not any(x.is_condition for x in self(arguments)),
+                    "a term has the wrong operands",
+                )
+                return Term(Op.CALL, tuple(self(arguments)), name)
+            case ["QUANTIFIED", "AND" | "OR" | "MIN" | "MAX" as name, body, passes, *bound] if (
+                bound
+            ):
+                return _quantified(Quantified(Op[name], tuple(self(bound)), *self([body, passes])))
             case ["WITNESS", int(at), fold]:
                 return folds.witness(*self([fold]))[at]
             case ["EXCEPTION", int(at), quantifier, bound]:
@@ -109,8 +113,18 @@ def _closed(fold: Fold) -> Term:
         require({index, *later}.isdisjoint(subterms(*ends)), "a range depends on its own index")
     is_sorted = fold.filter.is_condition and fold.body.is_condition == (fold.op in (Op.AND, Op.OR))
     require(is_sorted, "a term has the wrong operands")
-    require_known(term := fold.closed())
-    return term
+    require(fold.op in folds.TOTALS | folds.EXTREMES, "there is no such fold")
+    return fold.closed()
+
+
+def _quantified(opened: Quantified) -> Term:
+    op, bound, body, passes = opened
+    are_distinct = len({x for x in bound if x.op is Op.VAR and x.value[-1] != "]"}) == len(bound)
+    require(are_distinct, "each bound variable needs a name of its own")
+    is_condition = op in (Op.AND, Op.OR)
+    fits = passes is ALWAYS if is_condition else passes.is_condition
+    require(fits and body.is_condition == is_condition, "a term has the wrong operands")
+    return opened.closed(["i"] * len(bound))
 
 
 def law(meanings: Meanings, name: str, terms: Sequence[Term]) -> Clauses:
@@ -133,7 +147,6 @@ def law(meanings: Meanings, name: str, terms: Sequence[Term]) -> Clauses:
 def theorems(roots: Sequence[Term], logic: Logic, rows: Any, proofs: Any) -> set[Term]:
     """What the proofs show. `roots` and `rows` give the terms that they refer to by number."""
     meanings, proved, place = Meanings(logic), set[Term](), "the terms"
-    require_known(*roots)
     try:
         terms = Terms(roots, rows)
         for at, proof in enumerate(proofs, 1):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import floor
@@ -10,20 +10,21 @@ from math import floor
 from bl_verify.base import budget
 from bl_verify.kernel.certificates.inequalities import Monomial, Polynomial, number
 from bl_verify.kernel.certificates.meanings import OF_THE_TNORM, Aspect, Meanings, factors, operands
+from bl_verify.kernel.certificates.quotients import operands_in_a_case
 from bl_verify.kernel.certificates.refutations import Atoms
 from bl_verify.kernel.certificates.theorems import law
-from bl_verify.logic.logics import PRODUCT
+from bl_verify.kernel.laws.connectives import comparisons_of_indices
+from bl_verify.logic.logics import BL, PRODUCT, Logic, TNorm
 from bl_verify.logic.terms import COMPARISONS, ONE, ZERO, Op, Term, bits, chain, const, subterms
 from bl_verify.prover.certificates.arithmetic import Arithmetic
-from bl_verify.prover.certificates.congruence import congruences, regroupings
 from bl_verify.prover.certificates.products import Products
 from bl_verify.prover.certificates.search import Search
-from bl_verify.prover.certificates.writing import Law, Stated, Times
+from bl_verify.prover.certificates.writing import Cited, Stated, Times
 
 Model = dict[Monomial, Fraction]
 _BY_ORDER = {Op.MEET, Op.JOIN, Op.MIN, Op.MAX, Op.IF}
-_FEW_RATIOS = 6
-_OPAQUE = {Op.VAR, Op.ELEMENT, Op.FOLD, Op.WHOLE, Op.QUANTIFIED, Op.CALL}
+_FEW_RATIOS, _STEPS_A_CLAUSE = 6, 150
+_OPAQUE = {Op.VAR, Op.REAL, Op.WHOLE}
 
 
 def parts(term: Term) -> list[Term]:
@@ -35,37 +36,56 @@ def value_in(model: Model, polynomial: Polynomial) -> Fraction:
     return sum((model[m] * c for m, c in polynomial if m in model), Fraction(0))
 
 
-def attempts(theorem: Term, meanings: Meanings, lemmas: Sequence[Law] = ()) -> Iterator[Attempt]:
-    """Those that are worth making, the likeliest first.
+def uses_of_positions(theorem: Term, logic: Logic) -> list[bool]:
+    """Whether to try with positions, without them or both, the likeliest first.
 
-    Positions are for BL and for Product components, where values alone say too little, or say it
-    with products.
+    They are for BL and for Product components, where values alone say too little, or say it with
+    products.
     """
-    terms = subterms(theorem, *(lemma.condition for lemma in lemmas), operands=parts)
-    tnorm, ways = meanings.tnorm, [False]
-    needs_them = not tnorm or (tnorm.has_product and not tnorm.rescaling)
-    if needs_them and any(term.op in OF_THE_TNORM for term in terms):
-        of_order = _BY_ORDER | _OPAQUE | OF_THE_TNORM
-        is_pure = all(t.is_condition or t.op in of_order or t in (ZERO, ONE) for t in terms)
-        is_nonlinear = any(t.op is Op.MUL and Op.CONST not in (x.op for x in t.args) for t in terms)
-        ways = [True] if is_pure else [False, True] if is_nonlinear else [True, False]
-    return (Attempt(theorem, meanings, lemmas, by_position=way) for way in ways)
+    terms = subterms(theorem, operands=parts)
+    has_logarithms = isinstance(logic, TNorm) and logic.has_product and not logic.rescaling
+    if not ((logic == BL or has_logarithms) and any(term.op in OF_THE_TNORM for term in terms)):
+        return [False]
+    on_indices = comparisons_of_indices(terms)
+    terms = subterms(theorem, operands=lambda term: () if term in on_indices else parts(term))
+    of_order = _BY_ORDER | _OPAQUE | OF_THE_TNORM
+    if all(t.is_condition or t.op in of_order or t in (ZERO, ONE) for t in terms):
+        return [True]
+    is_nonlinear = any(t.op is Op.MUL and Op.CONST not in (x.op for x in t.args) for t in terms)
+    return [False, True] if is_nonlinear else [True, False]
+
+
+def comparisons_of_quotients(theorem: Term) -> list[Term]:
+    quotients: set[Term] = set()
+    for term in (terms := subterms(theorem)):
+        is_one = term.op is Op.DIV and term.args[1].op is not Op.CONST
+        if is_one or (not term.is_condition and not quotients.isdisjoint(term.args)):
+            quotients.add(term)
+    return [x for x in terms if x.op in COMPARISONS and not quotients.isdisjoint(x.args)]
 
 
 class Attempt:
     """A refutation of the theorem's negation. `lemmas` are laws that are given beforehand.
 
-    With `by_position`, a connective gets the laws of its value only once a model needs them.
+    With `by_position`, a connective gets the laws of its value only once a model needs them. If it
+    `clears`, comparisons of quotients are multiplied out in the cases that models take.
     """
 
     def __init__(
-        self, theorem: Term, meanings: Meanings, lemmas: Sequence[Law], *, by_position: bool
+        self,
+        theorem: Term,
+        meanings: Meanings,
+        lemmas: Sequence[Cited],
+        *,
+        by_position: bool,
+        clears: bool,
     ) -> None:
         self.meanings, self.supposition = meanings, ~meanings.literal(theorem)
         self.by_position, self.has_values = by_position, not by_position
         self.atoms, self.rounds = Atoms(meanings.wholes), 0
+        self._quotients = comparisons_of_quotients(theorem) if clears else []
         self.terms: dict[Term, None] = {}
-        self._stated: set[Law] = set()
+        self._stated: set[Cited] = set()
         self._positioned: dict[Term, None] = {}
         self._are_chained = False
         self._chains: dict[frozenset[tuple[Term, int]], Term] = {}
@@ -77,26 +97,23 @@ class Attempt:
         self._products = Products(meanings, self.search.arithmetic)
         self.search.add([self.atoms.number(self.supposition)], None)
         self._take(lemmas, theorem)
-        while self._take(congruences(self.terms, meanings.value, lambda f: frozenset(f))):
-            pass
-        self._describe(*regroupings(self.terms))
         if not by_position:
             self._give_values()
 
-    def _take(self, lemmas: Iterable[Law], *roots: Term) -> bool:
-        """Add laws that are conditions, and the laws of their parts. Say whether any was new."""
+    def _take(self, lemmas: Iterable[Cited], *roots: Term) -> None:
+        """Add laws that are conditions, and the laws of their parts."""
         conditions = {each: each.condition for each in lemmas if each not in self._stated}
         self._stated.update(conditions)
         for lemma, condition in conditions.items():
             clause = [self.meanings.literal(condition)]
             self.search.add([self.atoms.number(clause[0])], Stated(lemma, 0, clause))
         self._describe(*roots, *conditions.values())
-        return bool(conditions)
 
     def _state(self, name: str, *terms: Term) -> None:
-        if (stated := Law(name, terms)) not in self._stated:
+        if (stated := Cited(name, terms)) not in self._stated:
             self._stated.add(stated)
             for at, clause in enumerate(law(self.meanings, name, terms)):
+                budget.spend(_STEPS_A_CLAUSE)
                 self.search.add([self.atoms.number(x) for x in clause], Stated(stated, at, clause))
 
     def _describe(self, *roots: Term) -> None:
@@ -125,8 +142,7 @@ class Attempt:
         """Whether a comparison is likely to bear on positions."""
         inner = subterms(*sides, operands=lambda t: parts(t) if t.op in _BY_ORDER else ())
         return any(term.op in OF_THE_TNORM for term in inner) or all(
-            term in self._positioned or term.op in _BY_ORDER | _OPAQUE - {Op.WHOLE}
-            for term in sides
+            term in self._positioned or term.op in _BY_ORDER | {Op.VAR} for term in sides
         )
 
     def _position(self, terms: Iterable[Term]) -> None:
@@ -142,17 +158,17 @@ class Attempt:
             self._positioned[term] = None
             self._state("position", term)
 
-    def solve(self, work: float) -> Model | None:
+    def solve(self) -> Model | None:
         """None if it is refuted; or else a model, to which `refine` may object."""
-        return self.search.arithmetic.model() if self.search.solve(work) else None
+        return self.search.arithmetic.model() if self.search.solve() else None
 
     def refine(self, model: Model) -> bool:
         """Add laws that the model breaks, or may break. Say whether there were any."""
         self.rounds += 1
-        self.search.simplex.work += len(self.atoms.atoms) + 10 * len(model)
+        budget.spend(10 * len(self.atoms.atoms) + 100 * len(model))
         for add_laws in (
             self._separate,
-            self._identify,
+            self._clear,
             self._tie,
             self._give_values,
             self._chain_ratios,
@@ -227,8 +243,19 @@ class Attempt:
             if x > y or (p == q) != (x == y):
                 self._state("order", one, other)
 
-    def _identify(self, model: Model) -> None:
-        self._take(congruences(self.terms, self.meanings.value, lambda f: value_in(model, f)))
+    def _clear(self, model: Model) -> None:
+        def holds(condition: Term) -> bool:
+            return self.atoms.number(self.meanings.literal(condition)) in self.search.true
+
+        found = []
+        for comparison in self._quotients:
+            inner = subterms(*comparison.args, operands=operands_in_a_case(holds))
+            true = [term.args[0] for term in inner if term.op is Op.IF and holds(term.args[0])]
+            divisors = [term.args[1] for term in inner if term.op is Op.DIV]
+            negative = (x for x in divisors if value_in(model, self.meanings.value(x)) < 0)
+            true += [Term(Op.LT, (x, ZERO)) for x in negative]
+            found += [Cited("cleared", (*comparison.args, *true))] if divisors else []
+        self._take(found)
 
     def _separate(self, model: Model) -> None:
         """Indices are whole, and floors that differ do so by 1 at least."""

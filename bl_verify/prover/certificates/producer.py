@@ -1,28 +1,32 @@
-"""Finding what the kernel asks for: a proof of each of a claim's obligations."""
+"""Turning the prover's plans into proofs that the kernel can check with no solver."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from math import inf
+from functools import cache
 from typing import Any
 
-from bl_verify.kernel.certificates.verdicts import Example, obligations
+from bl_verify.base import budget
+from bl_verify.kernel import obligations
+from bl_verify.kernel.certificates import proofs
+from bl_verify.kernel.certificates.points import Example
+from bl_verify.kernel.plans import leaves
+from bl_verify.kernel.sequents import LEAF, Plan, Sequent
 from bl_verify.logic.items import Claim, Statement
-from bl_verify.logic.logics import Logic
+from bl_verify.logic.logics import DefinedTNorm, Logic
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.terms import Op, Term, subterms
-from bl_verify.prover.certificates.attempts import Attempt
-from bl_verify.prover.certificates.book import FIRST_WORK, Book, Fails
-from bl_verify.prover.certificates.every_n import FoldProofs
-from bl_verify.prover.certificates.quantifiers import with_instances
-from bl_verify.prover.certificates.search import OutOfWork
+from bl_verify.prover.answers import Impossible, is_late
+from bl_verify.prover.certificates.leaves import Closing, Fails
+from bl_verify.prover.certificates.writing import TermRows
+from bl_verify.prover.search import question
 
-_GROWTH = 4
-# A claim of few terms is likelier to be proved as it is written out than by induction.
-_SMALL, _HEAD_START = 200, 16
+# For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
+_UNPRUNED, _FIRST_TURN = budget.SECOND / 4, budget.SECOND
+_NO_REFUTATION = "no products of inequalities were found that prove it"
+# Of the time-out, for each thing that a t-norm can do without.
+_SHARE_FOR_EXTRAS = 1 / 8
 
 
 class NotFound(Exception):
@@ -36,71 +40,133 @@ class Disproved(Exception):
         self.example = example
 
 
-def proofs_of(claim: Claim, logic: Logic) -> dict[str, Any]:
-    """The `folded`, `terms` and `proofs` of a certificate. It may be `Disproved`.
+class _ProofWriter:
+    """The proof of some obligations. It can be resumed."""
 
-    A claim is proved size by size, or with its folds left as they are. The two take turns.
+    def __init__(self, wanted: list[Sequent], plans: Callable[[], Sequence[Plan]] | None) -> None:
+        self.wanted, self._given = wanted, plans
+        self.plans: list[Plan] = []
+        self._pruned: dict[int, Plan] = {}
+        self._closings: dict[tuple[Term, Logic], Closing] = {}
+        self._refutations: dict[tuple[Term, Logic], dict[str, Any] | None] = {}
+
+    def proof(self) -> dict[str, Any]:
+        for at in range(len(self.plans), len(self.wanted)):
+            plan = (
+                self._of_folds(at, self._given()[at]) if self._given else _plan_for(self.wanted[at])
+            )
+            if not self._closes(self.wanted[at], plan):
+                raise NotFound(_NO_REFUTATION)
+            self.plans.append(plan)
+        rows = TermRows([each.failure for each in self.wanted])
+        pairs = zip(self.wanted, self.plans, strict=True)
+        keys = dict.fromkeys((x.failure, x.logic) for each in pairs for x in leaves(*each))
+        return {
+            "terms": rows.rows,
+            "plans": [[[rule, *rows(*args)] for rule, args in plan] for plan in self.plans],
+            "leaves": [self._refutations[key] for key in keys],
+        }
+
+    def _of_folds(self, at: int, plan: Plan) -> Plan:
+        from bl_verify.prover.certificates.pruning import pruned
+
+        if at not in self._pruned:
+            with budget.optional(_UNPRUNED):
+                if self._closes(self.wanted[at], plan):
+                    return plan
+            self._pruned[at] = pruned(self.wanted[at], plan)
+        return self._pruned[at]
+
+    def _closes(self, obligation: Sequent, plan: Plan) -> bool:
+        for leaf in leaves(obligation, plan):
+            if is_quantified(leaf.failure):
+                return False
+            if (key := (leaf.failure, leaf.logic)) not in self._refutations:
+                if key not in self._closings:
+                    self._closings[key] = Closing(leaf, replay=plan == (LEAF,) and not self._given)
+                self._refutations[key] = self._closings[key].refutation()
+                del self._closings[key]
+            if not self._refutations[key]:
+                return False
+        return True
+
+
+def _plan_for(obligation: Sequent) -> Plan:
+    """For one that is written out. A quantifier that z3 was given as it stands needs instances."""
+    if not any(term.op in (Op.QUANTIFIED, Op.CALL) for term in subterms(obligation.failure)):
+        return (LEAF,)
+    answer = question(obligation.failure, obligation.logic, finds=False, by_z3=False).ask()
+    if is_late(answer):
+        raise budget.Exhausted
+    if not isinstance(answer, Impossible):
+        raise NotFound("no instances of its quantifiers were found that prove it")
+    return answer.plan
+
+
+def proof_of(wanted: list[Sequent]) -> dict[str, Any]:
+    """For obligations with no fold."""
+    try:
+        return _ProofWriter(wanted, None).proof()
+    except Fails:
+        raise NotFound("what it rests on is false") from None
+
+
+def claim_proof(claim: Claim, logic: Logic, plans: Sequence[Plan] = ()) -> dict[str, Any]:
+    """By the `plans` for its folds, if the prover has made them. It may be `Disproved`.
+
+    A claim of bounded sizes is also tried in the other way: written out, or with its folds.
     """
-    is_unbounded = claim.sizes is not None and claim.sizes.last is None
-    by_size = partial(_size_by_size, claim, Book(logic), is_enough=not is_unbounded)
-    ways: list[Callable[[float], dict[str, Any] | None]] = [by_size]
-    first = replace(claim, statements=claim.statements[:1], sizes=None)
-    has_quantifiers = is_quantified(*obligations(first, folded=False))
-    if isinstance(claim.general, Statement) and not has_quantifiers:
-        ways.insert(0 if is_unbounded else 1, _Folded(claim, logic))
-    work: float = FIRST_WORK
-    while ways:
-        for way in list(ways):
-            with suppress(OutOfWork):
-                if found := way(work if len(ways) > 1 else inf):
-                    return found
-                ways.remove(way)
-        work *= _GROWTH
-    what = "laws of folds and invariants" if is_unbounded else "products of inequalities"
-    what = "instances of its quantifiers" if has_quantifiers else what
-    raise NotFound(f"no {what} were found that prove it")
+    is_bounded = not claim.sizes or claim.sizes.last is not None
+    ways = [False] * is_bounded + [True] * isinstance(claim.general, Statement)
+    schedule, obstacle = budget.Schedule(ways[:: -1 if plans else 1], _FIRST_TURN), _NO_REFUTATION
 
+    @cache
+    def writer(folded: bool) -> _ProofWriter:
+        wanted = proofs.obligations_of(claim, logic, folded=folded)
+        if not folded:
+            return _ProofWriter(wanted, None)
+        return _ProofWriter(wanted, (lambda: plans) if plans else _searching(claim, logic))
 
-def _size_by_size(claim: Claim, book: Book, work: float, is_enough: bool) -> dict[str, Any] | None:
-    """The first few sizes of an unbounded claim are not enough to prove it, but may refute it."""
-    for statement in claim.statements:
-        alone = replace(claim, statements=(statement,), sizes=None)
-        for theorem in obligations(alone, folded=False):
+    for folded in schedule:
+        with schedule.turn():
             try:
-                share = work * _HEAD_START if len(subterms(theorem)) <= _SMALL else work
-                attempt = book.proofs.get(theorem) or _attempt(
-                    book, theorem, share if is_enough else FIRST_WORK
-                )
+                return {"folded": folded, **writer(folded).proof()}
+            except NotFound as failure:
+                obstacle = str(failure)
             except Fails as found:
-                raise Disproved(Example(*found.point, statement.size)) from None
-            except OutOfWork:
-                if is_enough:
-                    raise
-                attempt = None
-            if not attempt:
-                return None
-            book.proofs[theorem] = attempt
-    return (
-        {"folded": False, **book.written(obligations(claim, folded=False))} if is_enough else None
-    )
+                failed = obligations.failures(list(claim.statements))[len(writer(folded).plans)]
+                raise Disproved(Example(*found.point, failed.statement.size)) from None
+    raise NotFound(obstacle)
 
 
-def _attempt(book: Book, theorem: Term, work: float) -> Attempt | None:
-    if is_quantified(theorem):
-        return with_instances(book, theorem, work) if is_written_out(theorem) else None
-    return book.refute(theorem, work, replay=is_written_out(theorem))
+def _searching(claim: Claim, logic: Logic) -> Callable[[], Sequence[Plan]]:
+    """The prover's own search for plans, where it has not been run on this claim."""
+    from bl_verify.prover.every_n.induction import FoldProver
+
+    assert isinstance(claim.general, Statement)
+    prover = FoldProver(claim.general, claim.sizes, logic)
+
+    @cache
+    def plans() -> Sequence[Plan]:
+        if obstacle := prover.prove():
+            budget.check()
+            raise NotFound(f"no laws of folds were found that prove {obstacle.step}")
+        return prover.plans
+
+    return plans
 
 
-class _Folded:
-    def __init__(self, claim: Claim, logic: Logic) -> None:
-        self.claim, self.book = claim, Book(logic)
-        self.prover = FoldProofs(self.book, logic, claim.sizes.first if claim.sizes else None)
-
-    def __call__(self, work: float) -> dict[str, Any] | None:
-        theorems = obligations(self.claim, folded=True)
-        is_proved = self.prover.prove(theorems, work)
-        return {"folded": True, **self.book.written(theorems)} if is_proved else None
-
-
-def is_written_out(term: Term) -> bool:
-    return not any(part.op in (Op.FOLD, Op.ELEMENT, Op.WHOLE) for part in subterms(term))
+def tnorm_proofs(tnorm: DefinedTNorm) -> dict[str, Any]:
+    """Of its laws; and of its continuity and its `e_inf`, if it was admitted with them."""
+    laws = (each.condition for each in obligations.requisites(tnorm))
+    found = {"laws": proof_of(proofs.in_arithmetic(*laws))}
+    extras: dict[str, Any] = {}
+    if tnorm.is_continuous:
+        with budget.optional(budget.share(_SHARE_FOR_EXTRAS)), suppress(NotFound):
+            extras["continuous"] = proof_of(proofs.in_arithmetic(obligations.is_continuous(tnorm)))
+    if tnorm.e_inf:
+        with budget.optional(budget.share(_SHARE_FOR_EXTRAS)), suppress(NotFound):
+            proof = proof_of(proofs.in_arithmetic(obligations.is_e_inf(tnorm, tnorm.e_inf)))
+            rows = TermRows(proofs.formulas_of(tnorm))
+            extras["e_inf"] = [rows.rows, *rows(tnorm.e_inf), proof]
+    return found | extras

@@ -1,4 +1,4 @@
-"""Breadth products of inequalities: those that a model breaks, and their like at other indices.
+"""Choosing products of inequalities: those that a model breaks, and their like at other indices.
 
 Each is true whatever its factors are, so no choice here bears on soundness. Those that bring in no
 new monomial come first, since they soon run dry.
@@ -161,7 +161,7 @@ class Products:
                         seen.add((f, g))
                         if self._fits(f, g, split, new):
                             alike[self._pattern(f), self._pattern(g)].append((f, g))
-        self.arithmetic.simplex.work += len(seen)
+        budget.spend(20 * len(seen))
         found = [
             (factors, signs)
             for group in alike.values()

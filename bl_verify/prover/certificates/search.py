@@ -13,6 +13,7 @@ from bl_verify.prover.certificates.arithmetic import Arithmetic
 from bl_verify.prover.certificates.simplex import Conflict
 
 _DECAY, _FIRST_RESTART, _RESTART_GROWTH = 1.05, 100, 1.2
+_STEPS_A_CONFLICT, _STEPS_A_DECISION = 300, 20
 
 
 class Sum(NamedTuple):
@@ -24,10 +25,6 @@ class Follows(NamedTuple):
 
     reasons: list[int]
     facts: list[int]
-
-
-class OutOfWork(Exception):
-    """The search has done as much as it was allowed to."""
 
 
 class Search:
@@ -116,21 +113,20 @@ class Search:
             self._head = length
             self.simplex.retract(bounds)
 
-    def solve(self, work: float) -> bool:
-        """Whether there is a model. `work` bounds the count of conflicts and of changed rows."""
+    def solve(self) -> bool:
+        """Whether there is a model. If the budget runs out, it can be called again."""
         conflicts, restart = 0, float(_FIRST_RESTART)
         while self.contradiction is None:
             if (conflict := self._propagate()) is not None:
                 self._learn(conflict)
                 conflicts += 1
-                self.simplex.work += 50
-                budget.check()
-            elif self.simplex.work > work:
-                raise OutOfWork
+                budget.check(_STEPS_A_CONFLICT)
             elif conflicts > restart:
                 conflicts, restart = 0, restart * _RESTART_GROWTH
                 self._backtrack(0)
-            elif not self._decide():
+            elif self._decide():
+                budget.check(_STEPS_A_DECISION)
+            else:
                 return True
         return False
 

@@ -16,7 +16,7 @@ from bl_verify.base import budget
 Bound = tuple[int, int]
 # Literals, each with the multiplier of its linear form.
 Conflict = list[tuple[int, int]]
-_PIVOTS_BEFORE_BLAND = 200
+_PIVOTS_BEFORE_BLAND, _STEPS_A_ROW = 200, 10
 
 
 class Simplex:
@@ -33,7 +33,6 @@ class Simplex:
         self.rows: dict[int, dict[int, int]] = {}
         self.columns: list[set[int]] = []
         self.undo: list[tuple[list[Bound | None], int, Bound | None]] = []
-        self.work = 0
         self._suspects: set[int] = set()
 
     def variable(self, form: Iterable[tuple[int, int]] = ()) -> int:
@@ -130,7 +129,7 @@ class Simplex:
         for basic in changed:
             values[basic] = sum([c * values[x] for x, c in rows[basic].items()])
         self._suspects |= changed
-        self.work += len(changed)
+        budget.spend(_STEPS_A_ROW * len(changed))
 
     def _eliminate(self, basic: int, gone: int) -> None:
         """Put the row of `gone` for it in that of `basic`."""

@@ -10,32 +10,31 @@ from bl_verify.kernel.certificates.inequalities import Clause, Literal, Polynomi
 from bl_verify.kernel.certificates.meanings import Meanings
 from bl_verify.kernel.certificates.refutations import TRUE, Atoms
 from bl_verify.kernel.certificates.theorems import CONDITIONS
-from bl_verify.logic.binders import outermost
+from bl_verify.kernel.sequents import namer
+from bl_verify.logic.binders import BINDERS, outermost
 from bl_verify.logic.folds import Fold
-from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.quantifiers import Quantified
+from bl_verify.logic.terms import BOOLEAN, Op, Term, subterms, var
 from bl_verify.prover.certificates.search import Follows, Search, Sum
 
 
-class Law(NamedTuple):
-    """A law's name and its terms. A `theorem` has the theorem, and then counters and values."""
+class Cited(NamedTuple):
+    """A law's name and its terms."""
 
     name: str
     terms: tuple[Term, ...]
 
     @property
     def condition(self) -> Term:
-        """What a theorem, or a law of folds or quantifiers, says."""
-        first, *rest = self.terms
-        if self.name == "theorem":
-            return folds.instance(first, dict(zip(rest[::2], rest[1::2], strict=True)))
-        condition: Term = CONDITIONS[self.name](first, *rest)
+        """What a law says that is one condition."""
+        condition: Term = CONDITIONS[self.name](*self.terms)
         return condition
 
 
 class Stated(NamedTuple):
     """The clause of a law that is at this place among its clauses."""
 
-    law: Law
+    law: Cited
     at: int
     clause: Clause
 
@@ -54,8 +53,12 @@ class TermRows:
 
     def __call__(self, *roots: Term) -> list[int]:
         def parts(term: Term) -> Sequence[Term]:
-            if term in self._numbers or term.op is not Op.FOLD:
+            if term in self._numbers or term.op not in BINDERS:
                 return () if term in self._numbers else term.args
+            if term.op is Op.QUANTIFIED:
+                new = namer(term)
+                inner = Quantified.of(term, [var(new()) for _ in term.value.names])
+                return [inner.body, inner.filter, *inner.variables]
             fold = Fold.of(term, folds.counters(term))
             return [fold.body, fold.filter, *(part for span in fold.ranges for part in span)]
 
@@ -72,8 +75,8 @@ def _row(term: Term, parts: list[int]) -> list[Any]:
     if term.op is Op.FOLD:
         ranges = (parts[at : at + 3] for at in range(2, len(parts), 3))
         return ["FOLD", term.value.op.name, *parts[:2], *ranges]
-    name = {Op.WHOLE: "WITNESS", Op.CALL: "EXCEPTION"}.get(term.op) if parts else None
-    return [name or term.op.name, *([] if term.value is None else [term.value]), *parts]
+    value = term.value.op.name if term.op is Op.QUANTIFIED else term.value
+    return [term.op.name, *([] if value is None or term.op in BOOLEAN else [value]), *parts]
 
 
 def needed(search: Search) -> list[int]:
@@ -104,15 +107,12 @@ def steps(search: Search, supposition: Literal, meanings: Meanings, rows: TermRo
             new.number(Literal(Polynomial(atom), True))
         return new.numbers[atom] if literal > 0 else -new.numbers[atom]
 
-    laws: dict[Law, list[tuple[int, Stated]]] = {}
+    laws: dict[Cited, list[tuple[int, Stated]]] = {}
     for at, origin in origins.items():
         if isinstance(origin, Stated):
             laws.setdefault(origin.law, []).append((at, origin))
     for (name, terms), stated in laws.items():
-        if name == "theorem":
-            written.append([name, *rows(terms[0]), rows(*terms[1::2]), rows(*terms[2::2])])
-        else:
-            written.append([name, rows(*terms), [origin.at for _, origin in stated]])
+        written.append([name, rows(*terms), [origin.at for _, origin in stated]])
         for at, origin in stated:
             numbers[at] = count = count + 1
             for literal in origin.clause:

@@ -9,8 +9,9 @@ from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar, assert_never
 
 from bl_verify.logic.logics import LUKASIEWICZ, Kind, TNorm
+from bl_verify.logic.polarity import DOWN, UP
 from bl_verify.prover.encodings.script import ONE, ZERO, Script, call, number, scaled
-from bl_verify.prover.encodings.shape import DOWN, EXACT, UP
+from bl_verify.prover.encodings.shape import EXACT
 
 V = TypeVar("V")
 

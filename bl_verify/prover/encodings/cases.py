@@ -10,11 +10,12 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from bl_verify.logic.logics import LUKASIEWICZ
+from bl_verify.logic.polarity import DOWN, UP
 from bl_verify.logic.terms import ONE, ZERO, Op, Term
 from bl_verify.prover.encodings.algebras import OrdinalSum, spans_of
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.script import Script, call
-from bl_verify.prover.encodings.shape import DOWN, UP, Shape
+from bl_verify.prover.encodings.shape import Shape
 
 # How many connectives, besides `~`, are split at once. Each may double the cases.
 _MOST_SPLIT = 5

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from bl_verify.logic.polarity import BOTH
 from bl_verify.prover.encodings.algebras import Algebra, Godel
 from bl_verify.prover.encodings.script import ONE, ZERO, Script, call, scaled
-from bl_verify.prover.encodings.shape import BOTH
 
 
 class Pair(NamedTuple):

@@ -1,71 +1,73 @@
-"""Proving a statement with folds: from their laws, and from what induction shows besides.
-
-The one rule here is induction on a counter k, with everything else held fixed: from C(a), and from
-C(k) giving C(k + 1) whenever a <= k < e, it follows that a <= e implies C(e).
-"""
+"""Searching for a plan that proves a statement with folds: by their laws, and by induction."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.laws import structure
+from bl_verify.kernel.laws.abstraction import abstract
+from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.obligations import Part, folded, parts_of
+from bl_verify.kernel.rejection import Rejected
+from bl_verify.kernel.sequents import Plan, Sequent, Step
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.folds import (
-    SIZE,
-    UNITS,
-    Fold,
-    fresh_indices,
-    is_simple_fold,
-    is_whole,
-    written_out,
-)
+from bl_verify.logic.folds import UNITS, is_whole
 from bl_verify.logic.items import Sizes, Statement
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.quantifiers import Quantified, fresh_variables
-from bl_verify.logic.terms import (
-    ALWAYS,
-    Op,
-    Term,
-    all_of,
-    apply,
-    conjuncts,
-    const,
-    is_guarded,
-    substitute,
-    subterms,
-)
-from bl_verify.prover.answers import Answer, Impossible, Question, is_late
-from bl_verify.prover.definedness import defined
-from bl_verify.prover.every_n import laws, totals
+from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms
+from bl_verify.prover.answers import Answer, Cause, Impossible, Question, Undecided, is_late
+from bl_verify.prover.confirmation import confirm
+from bl_verify.prover.every_n import totals
 from bl_verify.prover.every_n.instances import Instances, Reach
 from bl_verify.prover.every_n.invariants import ACCUMULATING, Conjecture, candidates
-from bl_verify.prover.every_n.normal_forms import NormalForms, with_simple_totals
-from bl_verify.prover.evidence import Evidence, Obligation
+from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.search import question
 
 _FIRST_STEPS, _GROWTH, _FULL_EFFORT = budget.SECOND / 3, 2, 1
 _DEEPEST, _MOST_PARTS = 1, 24
+_ORDERS = (Op.LE, Op.LT, Op.GE, Op.GT)
 DEFINED, _GOAL, _STEP = "definedness", "the goal", "the step from n to n + 1"
 
 
-class Inference(NamedTuple):
-    """That `goal` follows from `premises`, from the laws of folds, and from these inductions."""
+class Planned(NamedTuple):
+    """Steps, and what z3 said of their leaves."""
 
-    goal: Term
-    premises: tuple[Term, ...]
-    inductions: tuple[Induction, ...]
-    evidence: Evidence
+    plan: Plan = ()
+    evidence: Evidence = ()
+
+
+def _joined(*parts: Planned | Step) -> Planned:
+    proofs = [Planned((part,)) if isinstance(part, Step) else part for part in parts]
+    steps = (step for each in proofs for step in each.plan)
+    return Planned(tuple(steps), tuple(x for each in proofs for x in each.evidence))
 
 
 class Induction(NamedTuple):
+    """Its `proof` has the base case and the step. It rests on the `earlier` ones.
+
+    It leaves two premises: that the candidate holds `throughout` its range, and at its end.
+    """
+
     candidate: Conjecture
     start: int
-    base: Inference
-    step: tuple[Inference, ...]
+    earlier: tuple[Induction, ...]
+    proof: Planned
+    throughout: Term
     conclusion: Term
+
+
+class _Task(NamedTuple):
+    """A part of the obligation with this `number`, and the steps that lead from the last to it."""
+
+    number: int
+    steps: Plan
+    goal: Term
+    premises: tuple[Term, ...]
+    role: str
 
 
 class Obstacle(NamedTuple):
@@ -80,11 +82,14 @@ class FoldProver:
     """Proves a statement's definedness and then its goals. It can be given more steps later."""
 
     def __init__(self, statement: Statement, sizes: Sizes | None, logic: Logic) -> None:
-        self._first = sizes.first if sizes else None
+        self._first, self._obligations = (
+            sizes.first if sizes else None,
+            folded(statement, sizes, logic),
+        )
         self.logic, self.forms = logic, NormalForms(self._first)
-        self.inferences: list[Inference] = []
-        self._effort = 0
-        self._grounds: dict[tuple[Term, Reach], Term] = {}
+        self.proofs = [Planned() for _ in self._obligations]
+        self._effort, self._labels = 0, count()
+        self._grounds: dict[tuple[Term, Reach], tuple[Plan, Term]] = {}
         self._answers: dict[Term, Answer] = {}
         # Each question whose answer is late, and the greatest effort that it has had.
         self._open: dict[Term, tuple[Question, int]] = {}
@@ -92,109 +97,133 @@ class FoldProver:
         self._was_cut_short = False
         self._failure: Obstacle | None = None
         self._assumptions: list[Term] = []
-        # An assumption guards what follows it. Once proved, a goal is known for the later ones.
-        known = [apply(Op.GE, SIZE, const(sizes.first))] if sizes else []
-        known += [apply(Op.LE, SIZE, const(sizes.last))] if sizes and sizes.last is not None else []
-        self._tasks: list[tuple[Term, tuple[Term, ...], str]] = []
-        for assumption in statement.assumptions:
-            self._assume(assumption, known)
-        known += [part for each in statement.facts for part in conjuncts(self._normal(each))]
-        goals = [each.condition for each in statement.goals]
-        while len(goals) == 1 and goals[0].op is Op.IMPLIES:
-            premise, goals[0] = goals[0].args
-            self._assume(premise, known)
-        for goal in goals:
-            self._add(defined(goal), known, DEFINED)
-        self._goal = self._normal(all_of(goals))
-        self._add(self._goal, known, _GOAL)
+        self._tasks: list[_Task] = []
+        self._goal = self._obligations[-1].goal if self._obligations else ALWAYS
+        self._add_tasks(statement, sizes)
 
-    def _normal(self, condition: Term) -> Term:
-        return self.forms.canonical(with_simple_totals(condition))
-
-    def _assume(self, assumption: Term, known: list[Term]) -> None:
-        for part in conjuncts(assumption, is_guarded):
-            self._add(defined(part), known, DEFINED)
-            self._assumptions += (found := [*map(self._normal, conjuncts(part))])
-            known += found
-
-    def _add(self, goal: Term, known: list[Term], role: str) -> None:
-        for part in _parts(self._normal(goal)):
-            if role == DEFINED and self._is_evident(part):
+    def _add_tasks(self, statement: Statement, sizes: Sizes | None) -> None:
+        """Once proved, a part is known for the later ones."""
+        known: list[Term] = []
+        shown = iter(enumerate(self._obligations))
+        for part, condition in (x for x in parts_of(statement, sizes) if x[1] is not ALWAYS):
+            if part in (Part.GIVEN, Part.ASSUMED):
+                known += (found := conjuncts(self.forms.normal(condition)))
+                self._assumptions += found if part is Part.ASSUMED else []
                 continue
-            self._tasks.append((part, tuple(known), role))
-            if _is_worth_knowing(part):
-                known.append(part)
+            (number, obligation), role = next(shown), _GOAL if part is Part.GOAL else DEFINED
+            for steps, goal, is_instance in self._parts(obligation.goal):
+                self._tasks.append(_Task(number, steps, goal, tuple(known), role))
+                is_evident = role == DEFINED and structure.is_evident(goal, self.forms)
+                known += (
+                    [goal] if _is_worth_knowing(goal) and not (is_instance or is_evident) else []
+                )
 
-    def _is_evident(self, part: Term) -> bool:
-        """That a range such as 1..n is not empty, say, or that n is not 0."""
-        match _conclusion(part):
-            case Term(Op.LE, (low, high)):
-                least = 0
-            case Term(Op.NE, (high, low)):
-                least = 1
-            case Term(Op.AND, both):
-                return all(map(self._is_evident, both))
-            case other:
-                return other is ALWAYS
-        is_on_indices = is_whole(low) and is_whole(high)
-        return is_on_indices and self.forms.is_at_least(self.forms.difference(high, low), least)
+    def _sequent(self, goal: Term, premises: Sequence[Term] = ()) -> Sequent:
+        return Sequent(self.logic, self.forms, tuple(premises), goal)
+
+    def _opening(self, goal: Term) -> list[Term]:
+        """New variables for a `forall`."""
+        op = Op.WHOLE if goal.op is Op.FOLD else Op.VAR
+        return [Term(op, (), f"$any{next(self._labels)}") for _ in goal.value.names]
+
+    def _parts(self, root: Term) -> Iterator[tuple[Plan, Term, bool]]:
+        """Goals that together say the same, and that each push their folds one way only.
+
+        Each comes after some steps, and with whether it is an instance of a `forall`.
+        """
+        stack, steps, done = [(root, False)], list[Step](), 0
+        while stack:
+            goal, is_instance = stack.pop()
+            is_of_extremes = goal.op is Op.EQ and _has_folds(goal) and not _has_totals(goal)
+            has_room = done + len(stack) < _MOST_PARTS
+            if has_room and (goal.op in (Op.AND, Op.IFF) or is_of_extremes):
+                steps.append(structure.both.step())
+                stack += [(half, is_instance) for half in reversed(structure.halves(goal))]
+            elif has_room and goal.op is Op.QUANTIFIED and goal.value.op is Op.AND:
+                steps.append(structure.for_any.step(*self._opening(goal)))
+                stack.append(
+                    (structure.for_any(self._sequent(goal), *steps[-1].args)[0].goal, True)
+                )
+            else:
+                yield tuple(steps), goal, is_instance
+                steps, done = [], done + 1
+
+    @property
+    def plans(self) -> list[Plan]:
+        """One for each of the kernel's obligations."""
+        return [proof.plan for proof in self.proofs]
 
     @property
     def evidence(self) -> Evidence:
-        found = (each for inference in self.inferences for each in _evidence(inference))
-        return tuple(dict.fromkeys(found))
+        return tuple(dict.fromkeys(each for proof in self.proofs for each in proof.evidence))
 
     def prove(self) -> Obstacle | None:
-        """The effort on each query starts small, and grows while that could matter."""
-        while self._tasks:
-            goal, premises, role = self._tasks[0]
-            self._was_cut_short = False
-            try:
-                inference = self._infer(goal, premises, role, 0)
-            except budget.Exhausted:
-                return (self._failure or Obstacle(role, False))._replace(is_final=False)
-            except TooLarge as error:
-                return Obstacle(f"{role} ({error.cause})", True)
-            if inference:
-                self.inferences.append(inference)
-                self._tasks.pop(0)
-                self._effort, self._failure = 0, None
-                self._open = {each: (asked, 0) for each, (asked, _) in self._open.items()}
-            elif self._was_cut_short or self._effort < _FULL_EFFORT:
-                self._effort += 1
-            else:
-                return self._failure or Obstacle(role, True)
+        """None if the kernel accepts the plans."""
+        role = _GOAL
+        try:
+            while self._tasks:
+                role = self._tasks[0].role
+                if obstacle := self._attempt(self._tasks[0]):
+                    return obstacle
+            for obligation, proof in zip(self._obligations, self.proofs, strict=True):
+                confirm(obligation, *proof)
+        except budget.Exhausted:
+            return (self._failure or Obstacle(role, False))._replace(is_final=False)
+        except TooLarge as error:
+            return Obstacle(f"{role} ({error.cause})", True)
+        except Rejected as fault:
+            return Obstacle(f"{role} ({Undecided(Cause.REJECTED, str(fault)).reason})", True)
+        return None
+
+    def _attempt(self, task: _Task) -> Obstacle | None:
+        """The effort on each question starts small, and grows while that could matter."""
+        number, steps, goal, premises, role = task
+        self._was_cut_short = False
+        is_evident = role == DEFINED and structure.is_evident(goal, self.forms)
+        proof = Planned((structure.evident.step(),)) if is_evident else None
+        if proof := proof or self._infer(goal, premises, role, 0):
+            self.proofs[number] = _joined(self.proofs[number], *steps, proof)
+            self._tasks.pop(0)
+            self._effort, self._failure = 0, None
+            self._open = {each: (asked, 0) for each, (asked, _) in self._open.items()}
+        elif self._was_cut_short or self._effort < _FULL_EFFORT:
+            self._effort += 1
+        else:
+            return self._failure or Obstacle(role, True)
         return None
 
     def _infer(
         self, goal: Term, premises: tuple[Term, ...], role: str, depth: int
-    ) -> Inference | None:
+    ) -> Planned | None:
         """The goal from the laws of folds, with as many inductions as it takes."""
         inductions = list(self._lasting) if role == _GOAL else []
 
-        def attempt(algebra: bool) -> Inference | None:
+        def attempt(algebra: bool) -> Planned | None:
             known = (*premises, *(each.conclusion for each in inductions))
-            answer = self._follows(goal, known, role, algebra=algebra or self._effort > 0)
-            if not (depth or self._failure or isinstance(answer, Impossible)):
+            sequent = self._sequent(goal, known)
+            answer = self._follows(sequent, role, algebra=algebra or self._effort > 0)
+            if isinstance(answer, Impossible):
+                proofs = (each.proof for each in _with_earlier(inductions))
+                return _joined(*proofs, structure.given.step(*known), _proof_in(answer))
+            if not (depth or self._failure):
                 self._failure = Obstacle(role, True, answer.evidence)
-            found = Inference(goal, premises, tuple(inductions), answer.evidence)
-            return found if isinstance(answer, Impossible) else None
+            return None
 
-        def with_help_of(guesses: list[Conjecture]) -> Inference | None:
+        def with_help_of(guesses: list[Conjecture]) -> Planned | None:
             for candidate in guesses:
                 is_new = all(done.candidate != candidate for done in inductions)
                 if is_new and (induction := self._induct(candidate, premises, inductions, depth)):
                     inductions.append(induction)
                     if role == _GOAL and candidate.is_the_claim:
                         self._lasting.append(induction)
-                    if inference := attempt(algebra=False):
-                        return inference
+                    if proof := attempt(algebra=False):
+                        return proof
             return None
 
-        if (inference := attempt(algebra=False)) or depth > _DEEPEST:
-            return inference
-        if not depth and (inference := self._by_members(goal, premises, role)):
-            return inference
+        if (proof := attempt(algebra=False)) or depth > _DEEPEST:
+            return proof
+        if not depth and (proof := self._by_members(goal, premises, role)):
+            return proof
         guesses = self._candidates(goal, premises, role, depth)
         return (
             with_help_of(list(takewhile(lambda each: each.is_the_claim, guesses)))
@@ -204,25 +233,28 @@ class FoldProver:
             or with_help_of(guesses if self._effort else [])
         )
 
-    def _by_members(self, goal: Term, premises: tuple[Term, ...], role: str) -> Inference | None:
+    def _by_members(self, goal: Term, premises: tuple[Term, ...], role: str) -> Planned | None:
         """A `forall` around the goal is opened at new indices, so that its sums come into view."""
-        evidence: Evidence = ()
-        body, given = goal, premises
-        while body.op is Op.FOLD and body.value.op is Op.AND:
-            fold = Fold.of(body, fresh_indices(body, f"any{len(given)}"))
-            body, given = self._normal(fold.body), (*given, self._normal(fold.domain))
-        for part in totals.halves(body):
-            attempts = totals.attempts(part, given, self.logic, self.forms)
-            answers = (self._follows(*each, role, algebra=False) for each in attempts)
-            if not (proof := next((x for x in answers if isinstance(x, Impossible)), None)):
+        sequent, found = self._sequent(goal, premises), list[Planned | Step]()
+        while sequent.goal.op is Op.FOLD and sequent.goal.value.op is Op.AND:
+            names = (f"$all{len(found)}.{at}" for at in range(len(sequent.goal.value.names)))
+            found.append(step := structure.for_any.step(*(Term(Op.WHOLE, (), x) for x in names)))
+            (sequent,) = structure.for_any(sequent, *step.args)
+        halves = structure.halves(sequent.goal) if sequent.goal.op in _ORDERS else ()
+        found += [structure.both.step()] if halves else []
+        for part in halves or [sequent.goal]:
+            for steps, restated in totals.restatements(sequent._replace(goal=part)):
+                if isinstance(answer := self._follows(restated, role), Impossible):
+                    found += [structure.given.step(*sequent.premises), *steps, _proof_in(answer)]
+                    break
+            else:
                 return None
-            evidence += proof.evidence
-        return Inference(goal, premises, (), evidence)
+        return _joined(*found)
 
     def _candidates(
         self, goal: Term, premises: tuple[Term, ...], role: str, depth: int
     ) -> list[Conjecture]:
-        counter = Term(Op.WHOLE, (), f"#k{depth}")
+        counter = Term(Op.WHOLE, (), f"$k{depth}")
         assumed = [each for each in self._assumptions if each in premises]
         guesses = candidates(goal, assumed, counter, self._first, self.logic, self.forms)
         if depth:
@@ -240,79 +272,88 @@ class FoldProver:
         earlier: list[Induction],
         depth: int,
     ) -> Induction | None:
-        condition, counter, starts, end, is_the_claim, keeps_extremes = candidate
-        following = self.forms.plus(counter, 1)
-
-        def at(each: Term, value: Term) -> Term:
-            return self.forms.canonical(substitute(each, {counter: value}))
-
+        _, _, starts, _, is_the_claim, keeps_extremes = candidate
         known = (*premises, *(each.conclusion for each in earlier))
         if not self._effort:
             # What is known of whole totals seldom bears on a step, and slows it down.
             ignored = _has_folds if is_the_claim and not keeps_extremes else _has_totals
             known = tuple(each for each in known if not ignored(each))
         for start in starts:
-            reached = apply(Op.LE, const(start), end)
-            first = written_out(at(condition, const(start)), max(start + 2, 4))
-            if not (base := self._infer(first, (*known, reached), "the base case", _DEEPEST + 1)):
+            args = candidate.condition, candidate.counter, const(start), candidate.end
+            base, step, rest = structure.induction(self._sequent(ALWAYS, known), *args)
+            longest = const(max(start + 2, 4))
+            (base,) = structure.write_out(base, longest)
+            if not (first := self._infer(base.goal, base.premises, "the base case", _DEEPEST + 1)):
                 continue
-            within = apply(Op.LE, const(start), counter), apply(Op.LE, following, end)
-            invariants = [
-                self._peeled(at(each.candidate.condition, value), counter, start)
-                if value is following
-                else each.candidate.condition
-                for each in earlier
-                for value in (counter, following)
-                if self._effort and each.candidate.end is end and each.start <= start
-            ]
-            given = (*known, *within, condition, *invariants)
-            goal = self._peeled(at(condition, following), counter, start)
-            inner = depth + 1 if self._effort and _has_nested_folds(condition) else _DEEPEST + 1
-            role = _STEP if is_the_claim else "the step of an invariant"
-            steps: list[Inference] = []
-            for part in _parts(goal):
-                if not (step := self._infer(part, given, role, inner)):
-                    if is_the_claim and not depth:
-                        failed = self._follows(part, given, role, algebra=False)
-                        self._failure = Obstacle(_STEP, True, failed.evidence)
-                    break
-                steps.append(step)
-            else:
-                conclusion = laws.implies(reached, at(condition, end))
-                return Induction(candidate, start, base, tuple(steps), conclusion)
+            if second := self._step(step, candidate, start, earlier, depth):
+                steps = structure.induction.step(*args), structure.write_out.step(longest)
+                proof = _joined(*steps, first, second)
+                return Induction(candidate, start, tuple(earlier), proof, *rest.premises[-2:])
             if not self._effort and start >= starts[0] + (not is_the_claim):
                 break
         return None
 
-    def _peeled(self, root: Term, counter: Term, start: int) -> Term:
-        """The last member taken off each fold that is sure to have one, given k >= start."""
-        peeled = {}
-        for term in filter(is_simple_fold, subterms(root, operands=outermost)):
-            first, last = laws.ends(term)
-            lead = self.forms.offset(self.forms.difference(last, first), counter)
-            if lead is not None and start + lead >= (term.value.op not in UNITS):
-                before = laws.over(term, first, self.forms.plus(last, -1))
-                peeled[term] = apply(term.value.op, before, laws.member(Fold.of(term, [last])))
-        return self.forms.canonical(substitute(root, peeled))
+    def _step(
+        self,
+        sequent: Sequent,
+        candidate: Conjecture,
+        start: int,
+        earlier: list[Induction],
+        depth: int,
+    ) -> Planned | None:
+        """From k to k + 1. With more effort, the earlier invariants are known at both."""
+        counter, found, premises = candidate.counter, list[Planned | Step](), sequent.premises
+        peeling = const(start), counter
+        for each in earlier if self._effort else ():
+            if each.candidate.end is candidate.end and each.start <= start:
+                known = sequent.knowing(each.throughout)
+                for value in (counter, self.forms.plus(counter, 1)):
+                    found.append(structure.specialise.step(each.throughout, value))
+                    (known,) = structure.specialise(known, each.throughout, value)
+                found.append(structure.peel.step(*peeling, known.premises[-1]))
+                here, _, following = structure.peel(known, *peeling, known.premises[-1])[
+                    0
+                ].premises[-3:]
+                premises += here, following
+        found.append(structure.peel.step(*peeling))
+        is_nested = self._effort and _has_nested_folds(candidate.condition)
+        role = _STEP if candidate.is_the_claim else "the step of an invariant"
+        for steps, part, _ in self._parts(structure.peel(sequent, *peeling)[0].goal):
+            if not (
+                proof := self._infer(part, premises, role, depth + 1 if is_nested else _DEEPEST + 1)
+            ):
+                if candidate.is_the_claim and not depth:
+                    failed = self._follows(self._sequent(part, premises), role)
+                    self._failure = Obstacle(_STEP, True, failed.evidence)
+                return None
+            found += [*steps, proof]
+        return _joined(*found)
 
-    def _follows(self, goal: Term, premises: Sequence[Term], role: str, *, algebra: bool) -> Answer:
-        failure = all_of([*premises, apply(Op.NOT, goal)])
+    def _follows(self, sequent: Sequent, role: str, *, algebra: bool = False) -> Answer:
+        """Its plan starts from this very sequent."""
         answers = []
         for reach in Reach if algebra else [Reach.MEMBERS]:
-            answers.append(self._ask(failure, reach))
+            answers.append(self._with_laws(sequent, reach))
             if isinstance(answers[-1], Impossible):
                 break
         answer = answers[-1] if isinstance(answers[-1], Impossible) else answers[0]
-        evidence = tuple(each._replace(condition=failure, role=role) for each in answer.evidence)
-        return answer._replace(evidence=evidence)
+        evidence = (each._replace(condition=sequent.failure, role=role) for each in answer.evidence)
+        return answer._replace(evidence=tuple(evidence))
 
-    def _ask(self, failure: Term, reach: Reach) -> Answer:
-        """A question is put again only if its answer was late, and the effort has grown."""
+    def _with_laws(self, sequent: Sequent, reach: Reach) -> Answer:
         budget.check()
-        if (failure, reach) not in self._grounds:
-            instances = Instances(failure, self.logic, self.forms, reach)
-            self._grounds[failure, reach] = instances.ground()
-        ground = self._grounds[failure, reach]
+        if (key := (sequent.failure, reach)) not in self._grounds:
+            laws = Instances(sequent, reach).laws
+            (ground,) = abstract(sequent.knowing(*laws))
+            self._grounds[key] = (*laws.values(), abstract.step()), ground.failure
+        steps, condition = self._grounds[key]
+        answer = self._ask(condition)
+        return (
+            answer._replace(plan=steps + answer.plan) if isinstance(answer, Impossible) else answer
+        )
+
+    def _ask(self, ground: Term) -> Answer:
+        """A question is put again only if its answer was late, and the effort has grown."""
         if ground not in self._answers:
             self._open.setdefault(ground, (question(ground, self.logic, finds=False), -1))
         if ground in self._open and self._open[ground][1] < self._effort:
@@ -328,39 +369,24 @@ class FoldProver:
         return self._answers[ground]
 
 
-def _parts(root: Term) -> list[Term]:
-    """Conditions that together say the same, and that each push their folds one way only."""
-    found: list[Term] = []
-    stack = [root]
-    while stack:
-        term = stack.pop()
-        match term if len(found) + len(stack) < _MOST_PARTS else None:
-            case Term(Op.AND, (p, q)):
-                stack += [q, p]
-            case Term(Op.QUANTIFIED, _, binder) if binder.op is Op.AND:
-                stack.append(Quantified.of(term, fresh_variables(term)).body)
-            case Term(Op.IFF, (p, q)):
-                stack += [laws.implies(q, p), laws.implies(p, q)]
-            case Term(Op.EQ, (x, y)) if _has_folds(term) and not _has_totals(term):
-                stack += [apply(Op.GE, x, y), apply(Op.LE, x, y)]
-            case _:
-                found.append(term)
-    return found
+def _proof_in(answer: Impossible) -> Planned:
+    return Planned(answer.plan, answer.evidence)
 
 
-def _conclusion(condition: Term) -> Term:
-    """A part of the condition that is enough for the whole."""
-    while condition.op in (Op.IMPLIES, Op.OR) or (
-        condition.op is Op.FOLD and condition.value.op is Op.AND
-    ):
-        condition = condition.args[-1]
-    return condition
+def _with_earlier(inductions: Iterable[Induction]) -> list[Induction]:
+    """Each once, after those that it rests on."""
+    found: dict[int, Induction] = {}
+    for induction in inductions:
+        if id(induction) not in found:
+            unseen = [each for each in induction.earlier if id(each) not in found]
+            found |= {id(each): each for each in (*_with_earlier(unseen), induction)}
+    return list(found.values())
 
 
 def _is_worth_knowing(part: Term) -> bool:
     """Not what is only about indices, nor what would have to be instantiated."""
     is_quantified = any(term.op is Op.FOLD and term.is_condition for term in subterms(part))
-    return not (is_quantified or all(map(is_whole, _conclusion(part).args)))
+    return not (is_quantified or all(map(is_whole, structure.conclusion_of(part).args)))
 
 
 def _has_folds(root: Term) -> bool:
@@ -375,10 +401,3 @@ def _has_totals(root: Term) -> bool:
 def _has_nested_folds(root: Term) -> bool:
     bodies = (t.args[-1] for t in subterms(root, operands=outermost) if t.op is Op.FOLD)
     return any(t.op is Op.FOLD and t.value.op in UNITS for t in subterms(*bodies))
-
-
-def _evidence(inference: Inference) -> Iterator[Obligation]:
-    for induction in inference.inductions:
-        for each in (induction.base, *induction.step):
-            yield from _evidence(each)
-    yield from inference.evidence

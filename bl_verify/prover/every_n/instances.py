@@ -1,46 +1,37 @@
-"""A condition with folds, as one without: each fold is an unknown, with the laws that concern it.
-
-The result has a solution if the condition has one, so it can only prove.
-"""
+"""Which laws of folds and quantifiers bear on a sequent."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import combinations, count, islice, permutations, product
+from itertools import count, islice, permutations, product
 
 from bl_verify.base import budget
-from bl_verify.logic.binders import is_closed, outermost, rebuilt
-from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold, is_whole
-from bl_verify.logic.logics import Logic
+from bl_verify.kernel.laws import folds as laws
+from bl_verify.kernel.laws.abstraction import Element, element_of, in_sight
+from bl_verify.kernel.sequents import Fact, Sequent, Step, at_most
+from bl_verify.logic.binders import outermost, rebuilt
+from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold
+from bl_verify.logic.polarity import BOTH, DOWN, UP
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
-    COMPARISONS,
+    ALWAYS,
     ONE,
     ZERO,
     Op,
     Term,
-    all_of,
     apply,
     bottom_up,
-    chain,
-    const,
-    family_and_indices,
     subterms,
-    var,
 )
-from bl_verify.prover.encodings.shape import BOTH, DOWN, UP
-from bl_verify.prover.every_n import laws
-from bl_verify.prover.every_n.normal_forms import NormalForms
 from bl_verify.prover.every_n.polarity import polarities
 
 _ROUNDS, _MOST_LAWS, _MOST_INSTANCES, _MOST_RELATED, _MOST_POINTS = 4, 400, 40, 6, 8
 # Each two elements of a family cost a congruence.
 _MOST_ELEMENTS = 64
-_EXTREMES = (Op.MIN, Op.MAX, Op.AND, Op.OR)
-Element = tuple[str, tuple[Term, ...]]
+_SIDES = (UP, laws.ABOVE), (DOWN, laws.BELOW)
 
 
 class Reach(IntEnum):
@@ -60,10 +51,13 @@ _COMPARED_AT = {
 
 
 class Instances:
-    def __init__(self, condition: Term, logic: Logic, forms: NormalForms, reach: Reach) -> None:
-        self.logic, self.forms, self.reach = logic, forms, reach
-        self.condition = forms.canonical(condition)
-        self.laws: dict[Term, None] = {}
+    """`laws` has each condition that was chosen, and the step that states it."""
+
+    def __init__(self, sequent: Sequent, reach: Reach) -> None:
+        self.forms, self.reach = sequent.forms, reach
+        self.context = Sequent(sequent.logic, sequent.forms)
+        self.condition = self.forms.canonical(sequent.failure)
+        self.laws: dict[Term, Step] = {}
         self.folds: dict[Term, int] = {}
         # Quantifiers over [0,1] whose variable is in a fold. They are unknowns too.
         self._quantifiers: dict[Term, int] = {}
@@ -90,16 +84,16 @@ class Instances:
         """Learn of the folds and elements in a term."""
         parts = polarities(self.forms.canonical(root), sign)
         quantified = (term for term in parts if term.op is Op.QUANTIFIED)
-        inner = (arg for term in quantified for arg in _in_sight(term))
-        parts |= dict.fromkeys(subterms(*inner, operands=_in_sight), BOTH)
+        inner = (arg for term in quantified for arg in in_sight(term))
+        parts |= dict.fromkeys(subterms(*inner, operands=in_sight), BOTH)
         for term, polarity in parts.items():
             if term.op is Op.FOLD and term is not but:
                 self.folds[term] = self.folds.get(term, 0) | polarity
                 if follow:
                     self._note_rows(term)
-            elif term.op is Op.QUANTIFIED and term is not but and not _in_sight(term):
+            elif term.op is Op.QUANTIFIED and term is not but and not in_sight(term):
                 self._quantifiers[term] = self._quantifiers.get(term, 0) | polarity
-            elif element := _element(term):
+            elif element := element_of(term):
                 self.elements[element] = None
                 self._followed.update(element[1] if follow else ())
 
@@ -110,12 +104,13 @@ class Instances:
                 self._rows[term.value, term.args] = None
                 self._followed.update(x for x in term.args if _is_closed(x, []))
 
-    def _state(self, law: Term, about: Term, sign: int, *, follow: bool = True) -> None:
+    def _state(self, fact: Fact, about: Term, sign: int, *, follow: bool = True) -> None:
         """A law about a fold bears on the law's other parts as the fold does on the whole."""
         budget.check(200)
-        if len(self.laws) < _MOST_LAWS and len(self.elements) < self._most_elements:
-            self.laws[law := self.forms.canonical(law)] = None
-            self._note(_one_way(law, about, sign), UP, about, follow)
+        has_room = len(self.laws) < _MOST_LAWS and len(self.elements) < self._most_elements
+        if has_room and fact.condition is not ALWAYS:
+            self.laws.setdefault(fact.condition, fact.step)
+            self._note(_one_way(fact.condition, about, sign), UP, about, follow)
 
     def _is_new(self, *key: object) -> bool:
         is_new = key not in self._done
@@ -125,59 +120,54 @@ class Instances:
     def _witness(self, term: Term, *purpose: object) -> list[Term]:
         key = (term, *purpose)
         if key not in self._witnesses:
-            self._witnesses[key] = fresh_indices(term, f"witness{next(self._labels)}")
+            self._witnesses[key] = self._new(term, Op.WHOLE)
         return self._witnesses[key]
+
+    def _new(self, term: Term, op: Op) -> list[Term]:
+        return [Term(op, (), f"$witness{next(self._labels)}") for _ in term.value.names]
 
     def _own_laws(self, term: Term, sign: int) -> None:
         if not self._is_new(term, sign):
             return
         op, trend = term.value.op, laws.trend(term)
-        found = list(laws.of_its_length(term, self.forms))
-        if op in _EXTREMES and sign & (UP if trend > 0 else DOWN):
-            found.append(laws.is_reached(term, self._witness(term)))
-        elif op not in _EXTREMES and (trend or op is Op.ADD):
-            for way, past, within, side in ((UP, Op.GT, Op.LE, 1), (DOWN, Op.LT, Op.GE, -1)):
-                if (
-                    sign & way
-                    and self.reach is Reach.MEANS
-                    and op is Op.ADD
-                    and is_simple_fold(term)
-                ):
-                    found.append(
-                        laws.has_a_mean(term, within, self._witness(term, past), self.forms)
-                    )
-                elif sign & way and trend in (0, side) and self.reach >= Reach.ALGEBRA:
-                    found.append(laws.passes_its_unit(term, past, self._witness(term, past)))
+        context, found = self.context, [laws.of_its_length(self.context, term)]
+        if op in laws.EXTREMES and sign & (UP if trend > 0 else DOWN):
+            found.append(laws.is_reached(context, term, *self._witness(term)))
+        elif op not in laws.EXTREMES and (trend or op is Op.ADD):
+            has_a_mean = self.reach is Reach.MEANS and op is Op.ADD and is_simple_fold(term)
+            for way, side in (each for each in _SIDES if sign & each[0]):
+                if has_a_mean:
+                    found.append(laws.has_a_mean(context, term, side, *self._witness(term, way)))
+                elif trend in (0, 1 if way == UP else -1) and self.reach >= Reach.ALGEBRA:
+                    witness = self._witness(term, way)
+                    found.append(laws.passes_its_unit(context, term, side, *witness))
         if self.reach >= Reach.ALGEBRA:
-            found += filter(None, [laws.in_this_logic(term, self.logic)])
-            others = (
-                self.forms.split(term),
-                laws.shifted(term, self.forms),
-                laws.with_one_apart(term),
-            )
-            found += [laws.equal(term, other) for other in others if other is not term]
-        for law in found:
-            self._state(law, term, sign)
+            others = laws.in_this_logic, laws.is_linear, laws.shifts, laws.sets_one_apart
+            found += [law(context, term) for law in others]
+        for fact in found:
+            self._state(fact, term, sign)
 
     def _quantify(self, term: Term, sign: int) -> None:
         """It bounds its body at the truth values that are spoken of, and no better bound does."""
         bounding = UP if term.value.op in (Op.AND, Op.MIN) else DOWN
         for point in self._points[: 1 if term.is_condition else _MOST_POINTS]:
             if sign & ~bounding and self._is_new("tight", term, point):
-                witness = fresh_variables(term)
-                self._state(laws.is_tight(term, point, witness), term, BOTH ^ bounding)
+                witness = self._new(term, Op.VAR)
+                fact = laws.is_tight(self.context, term, point, *witness)
+                self._state(fact, term, BOTH ^ bounding)
                 self._points += witness if term.is_condition else []
         values = product(self._points[:_MOST_POINTS], repeat=len(term.value.names))
         for each in islice(values, _MOST_INSTANCES) if sign & bounding else ():
             if self._is_new("value", term, each):
-                self._state(laws.bounds_its_body(term, each), term, bounding)
+                self._state(laws.bounds_its_body(self.context, term, *each), term, bounding)
 
     def _relate(self) -> None:
         """Laws between two folds: of one body over two ranges, or of two bodies over one."""
         by_body, by_range = defaultdict(list), defaultdict(list)
         for term in list(self.folds):
             if (other := laws.swapped(term, self.forms)) is not term and other in self.folds:
-                self.laws[laws.equal(term, other)] = None
+                step, condition = laws.swaps(self.context, term)
+                self.laws[condition] = step
             if is_simple_fold(term):
                 by_body[term.value.op, term.args[-1]].append(term)
             if self.reach in _COMPARED_AT.get(term.value.op, ()):
@@ -186,11 +176,13 @@ class Instances:
             for one, other in permutations(group[:_MOST_RELATED], 2):
                 for middle in self._cuts(one, other):
                     if self._is_new("split", one, middle):
-                        self._state(laws.splits(one, middle, self.forms), one, self.folds[one])
+                        self._state(laws.splits(self.context, one, middle), one, self.folds[one])
         for group in by_range.values():
             for low, high in permutations(group[:_MOST_RELATED], 2):
                 if self.folds[low] & UP and self.folds[high] & DOWN and self._is_new(low, high):
-                    law = laws.rises_with_its_body(low, high, self._witness(low, high))
+                    law = laws.rises_with_its_body(
+                        self.context, low, high, *self._witness(low, high)
+                    )
                     self._state(law, low, UP)
 
     def _cuts(self, term: Term, other: Term) -> Iterator[Term]:
@@ -212,23 +204,28 @@ class Instances:
         if trend and sign & (DOWN if trend > 0 else UP):
             for indices in islice(self._matches(term), _MOST_INSTANCES):
                 if self._is_new("instance", term, indices, sign):
-                    self._state(laws.bounds_its_member(term, indices), term, sign, follow=False)
+                    self._state(
+                        laws.bounds_its_member(self.context, term, *indices),
+                        term,
+                        sign,
+                        follow=False,
+                    )
 
     def _set_apart(self, term: Term, sign: int) -> None:
         """A sum without a member at which the condition reaches one of its extremes."""
         for key, (index, *_) in list(self._witnesses.items()):
             if len(key) == 1 and key[0] in self._given:
-                for way, within in ((UP, Op.LE), (DOWN, Op.GE)):
+                for way, side in _SIDES:
                     if sign & way and self._is_new("apart", term, index, way):
                         witness = self._witness(term, index, way)
-                        law = laws.has_a_mean_besides(term, within, witness, index, self.forms)
+                        law = laws.has_a_mean_besides(self.context, term, side, index, *witness)
                         self._state(law, term, sign)
 
     def _matches(self, term: Term) -> Iterator[tuple[Term, ...]]:
         """The indices at which the body speaks of an element that is spoken of already."""
         indices = fresh_indices(term, "match")
         fold = Fold.of(term, indices)
-        patterns = list(filter(None, map(_element, subterms(fold.body))))
+        patterns = list(filter(None, map(element_of, subterms(fold.body))))
         options = []
         for index, first, last in fold.ranges:
             shifts = {
@@ -258,42 +255,6 @@ class Instances:
         varies = {each.variable for each in fold.ranges} & {*subterms(fold.body, fold.filter)}
         return [index for each in self._witnesses.values() for index in each] if varies else []
 
-    def ground(self) -> Term:
-        """The condition and the laws, with a variable for each fold and each element."""
-        whole = all_of([self.condition, *self.laws])
-        whole = all_of([whole, *self._congruences(whole)])
-        whole = all_of([whole, *_gaps(whole)])
-        unit, labels = unit_valued(whole), count()
-
-        def step(term: Term, args: list[Term]) -> Term:
-            if term.op is not Op.ELEMENT and (args or not term.args):
-                return apply(term.op, *args, value=term.value)
-            name = f"#{term.value if term.op is Op.ELEMENT else 'fold'}.{next(labels)}"
-            if term.is_condition:
-                return apply(Op.LE, ONE, var(name))
-            return var(name) if term in unit else Term(Op.REAL, (), name)
-
-        return bottom_up(whole, step, _in_sight)
-
-    def _congruences(self, whole: Term) -> Iterator[Term]:
-        """Elements at equal indices are equal."""
-        found = [(e, t) for t in subterms(whole, operands=_in_sight) if (e := _element(t))]
-        for ((family, these), x), ((other, those), y) in combinations(found, 2):
-            budget.check(40)
-            if family == other and len(these) == len(those):
-                pairs = list(zip(these, those, strict=True))
-                if not any(self.forms.offset(*pair) for pair in pairs):
-                    same = all_of(apply(Op.EQ, *pair) for pair in pairs)
-                    yield laws.implies(same, apply(Op.EQ, x, y))
-
-
-def _in_sight(term: Term) -> tuple[Term, ...]:
-    """As `outermost`; but a quantifier over [0,1] stays one, unless a fold has its variable."""
-    if term.op is not Op.QUANTIFIED:
-        return outermost(term)
-    parts = subterms(term, operands=lambda t: () if t.op is Op.FOLD else t.args)
-    return term.args if all(is_closed(t) for t in parts if t.op is Op.FOLD) else ()
-
 
 def _points_in(condition: Term) -> list[Term]:
     """Some truth values that the condition speaks of, outside its folds and quantifiers."""
@@ -319,33 +280,15 @@ def _extremes_for(term: Term) -> Iterator[Term]:
                         yield fold._replace(op=op, body=member).closed()
 
 
-def _gaps(whole: Term) -> Iterator[Term]:
-    """Whole numbers that differ, differ by 1 at least."""
-    for term in subterms(whole, operands=outermost):
-        if term.op in COMPARISONS and all(map(is_whole, term.args)):
-            x, y = term.args
-            apart = (apply(Op.LE, apply(Op.ADD, a, ONE), b) for a, b in ((x, y), (y, x)))
-            yield chain(Op.OR, [apply(Op.EQ, x, y), *apart])
-
-
 def _one_way(law: Term, about: Term, sign: int) -> Term:
     """The law with each equation for this fold weakened to the half that its polarity needs."""
 
     def step(term: Term, args: list[Term]) -> Term:
         if term.op in (Op.EQ, Op.IFF) and term.args[0] is about and sign != BOTH:
-            return laws.at_most(*(args if sign == UP else args[::-1]))
+            return at_most(*(args if sign == UP else args[::-1]))
         return rebuilt(term, args)
 
     return bottom_up(law, step, outermost)
-
-
-def _element(term: Term) -> Element | None:
-    if term.op is Op.ELEMENT:
-        return term.value, term.args
-    if term.op is Op.VAR and term.value.endswith("]"):
-        family, indices = family_and_indices(term.value)
-        return family, tuple(map(const, indices))
-    return None
 
 
 def _is_closed(root: Term, indices: list[Term]) -> bool:

@@ -6,9 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
+from bl_verify.kernel.laws import folds as laws
+from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.laws.polynomials import constant, times
+from bl_verify.kernel.sequents import implies
 from bl_verify.logic.binders import outermost, rebuilt
 from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
 from bl_verify.logic.logics import BL, LUKASIEWICZ, PRODUCT, Logic
+from bl_verify.logic.polarity import UP
 from bl_verify.logic.terms import (
     ALWAYS,
     COMPARISONS,
@@ -24,11 +29,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
-from bl_verify.prover.encodings.shape import UP
-from bl_verify.prover.every_n import laws
-from bl_verify.prover.every_n.normal_forms import NormalForms
 from bl_verify.prover.every_n.polarity import polarities
-from bl_verify.prover.products.polynomials import constant, times
 
 ACCUMULATING = (Op.ADD, Op.TNORM, Op.MUL)
 _NEAR, _MOST_ENDS, _MOST_ATOMS, _MOST_PAIRED, _LARGEST_START = 2, 2, 4, 4, 200
@@ -123,10 +124,10 @@ class _Guesses:
 
         moved = [self._everywhere(each) for each in self.premises]
         varying = [new for new, old in zip(moved, self.premises, strict=True) if new is not old]
-        claim = guess(laws.implies(all_of(varying), self._everywhere(self.goal)), is_the_claim=True)
+        claim = guess(implies(all_of(varying), self._everywhere(self.goal)), is_the_claim=True)
         # With an extreme inside a total, the claim itself would change every member at each step.
         on_totals = [each for each in self.premises if self._partial(each) is not each]
-        whole = laws.implies(all_of(on_totals), self.goal)
+        whole = implies(all_of(on_totals), self.goal)
         fixed = guess(self._partial(whole, self._with_counter), is_the_claim=True)
         is_nested = self.end.op is Op.WHOLE and self.end in subterms(
             *(f.args[-1] for f in self.prefixes)

@@ -13,12 +13,15 @@ from operator import add, sub
 from typing import Any, NamedTuple
 
 from bl_verify.base import budget
+from bl_verify.kernel.certificates.monoid import leads_to
+from bl_verify.kernel.rejection import require
 from bl_verify.prover.encodings.algebras import Godel
 from bl_verify.prover.encodings.models import Model
 from bl_verify.prover.encodings.script import ONE, ZERO, Script, call
 
 # How often each factor occurs; a factor is any value that is no conjunction.
 Monomial = frozenset[tuple[str, int]]
+Citation = tuple[str, tuple[str | Monomial, ...]]
 _Vector = tuple[int, ...]
 _LONGEST_PATH, _MOST_STATES, _MOST_DIVISORS, _MOST_ROUNDS = 8, 6_000, 64, 600
 
@@ -29,10 +32,22 @@ class _Floor(NamedTuple):
     monomial: Monomial
     name: str
     is_strict: bool
-    conditions: tuple[str, ...] = ()
+    # The edge that a value must pass for that, and the value.
+    passing: tuple[str, ...] = ()
+
+
+class _Lemma(NamedTuple):
+    """The path lists each part that is replaced, and then its replacement. The `ones` are 1."""
+
+    floor: _Floor
+    path: tuple[str, ...]
+    end: str
+    ones: tuple[str, ...]
 
 
 class Monoid(Godel):
+    """`cited` has the kernel's laws from which its constraints follow, with their arguments."""
+
     has_cases, is_faithful = True, False
     lemmas: tuple[Any, ...] = ()
 
@@ -44,6 +59,7 @@ class Monoid(Godel):
         self._edges: list[tuple[str, str, str, bool]] = []
         self._powers: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
         self._rounds, self._has_divisors = 0, False
+        self.cited: dict[Citation, None] = {}
         self._monomial(ZERO)
 
     def _monomial(self, x: str) -> Monomial:
@@ -66,6 +82,7 @@ class Monoid(Godel):
         for other, other_base in self._powers[times]:
             self.script.require(f"(=> (<= {base} {other_base}) (<= {name} {other}))")
             self.script.require(f"(=> (<= {other_base} {base}) (<= {other} {name}))")
+            self.cited |= {("powers", (name, other)): None, ("powers", (other, name)): None}
         self._powers[times].append((name, base))
 
     def _product(self, factors: list[tuple[str, int]]) -> Monomial:
@@ -83,6 +100,7 @@ class Monoid(Godel):
         self.script.require(f"(and (<= {y} {result}) (= (<= {x} {y}) (>= {result} 1.0)))")
         self._monomial(y)
         self._edges.append((x, y, result, True))
+        self.cited["adjoint", (result, result)] = None
         return result
 
     def e_inf(self, s: str, e: str) -> str:
@@ -100,6 +118,10 @@ class Monoid(Godel):
             if not is_strict:
                 passes = self.at_most(reached, self.tnorm([(s, 1), (z, 1)], 0))
                 self.script.require(f"(=> {passes} {self.at_most(edge, z)})")
+                self.cited["reaches", (edge, z)] = None
+
+    def monomial_of(self, name: str) -> Monomial:
+        return self._monomial(name)
 
     def asked(self) -> list[str]:
         return list(self._monomials)
@@ -113,12 +135,27 @@ class Monoid(Godel):
         for length in range(_LONGEST_PATH + 1):
             if lemmas := list(paths.lemmas(floors, length)):
                 for lemma in dict.fromkeys(lemmas):
-                    self.script.require(lemma)
+                    self._state(lemma)
                 self._rounds += 1
                 return self._rounds < _MOST_ROUNDS
             if paths.is_exhausted:
                 break
         return self._name_divisors()
+
+    def _state(self, lemma: _Lemma) -> None:
+        """Only once the kernel has checked its path."""
+        (start, name, is_strict, passing), path, end, ones = lemma
+        last, *parts = (dict(self._monomials[each]) for each in (end, *path))
+        require(leads_to(dict(start), last, parts, {*ones}), "this path does not lead there")
+        steps = [f"(<= {low} {high})" for low, high in zip(path[::2], path[1::2], strict=True)]
+        conditions = [f"(< {' '.join(passing)})"] if passing else []
+        conditions += [*steps, *(f"(>= {x} 1.0)" for x in ones)]
+        self.script.require(
+            call("=>", [*conditions, f"({'<' if is_strict else '<='} {name} {end})"])
+        )
+        self.cited["monotone", (start, end, frozenset((x, 1) for x in ones), *path)] = None
+        if passing:
+            self.cited["adjoint" if is_strict else "reaches", passing] = None
 
     def _floors(self, model: Model) -> Iterator[_Floor]:
         for monomial, name in self._names.items():
@@ -126,7 +163,7 @@ class Monoid(Godel):
             for x, y, edge, is_strict in self._edges:
                 if model[name] > model[edge]:
                     both = self._product([(x, 1), (name, 1)])
-                    yield _Floor(both, y, is_strict, (f"(< {edge} {name})",))
+                    yield _Floor(both, y, is_strict, (edge, name))
 
     def _name_divisors(self) -> bool:
         """Once, have the solver put the parts of each conjunction in order too."""
@@ -157,7 +194,7 @@ class _Paths:
         counts = dict(monomial)
         return tuple(counts.get(x, 0) for x in self._factors)
 
-    def lemmas(self, floors: list[_Floor], length: int) -> Iterator[str]:
+    def lemmas(self, floors: list[_Floor], length: int) -> Iterator[_Lemma]:
         """Those with so many steps at most. A higher floor goes first, and is not done again."""
         floors.sort(key=lambda floor: (self._model[floor.name], floor.is_strict), reverse=True)
         seen: set[_Vector] = set()
@@ -169,7 +206,7 @@ class _Paths:
                 self.is_exhausted = True
                 return
 
-    def _from(self, floor: _Floor, length: int, seen: set[_Vector]) -> str | None:
+    def _from(self, floor: _Floor, length: int, seen: set[_Vector]) -> _Lemma | None:
         value, least = self._model, self._model[floor.name]
         paths: dict[_Vector, tuple[str, ...]] = {self._vector(floor.monomial): ()}
         for step in range(length + 1):
@@ -192,10 +229,7 @@ class _Paths:
             paths = further
         return None
 
-    def _lemma(self, floor: _Floor, path: tuple[str, ...], end: str) -> str:
-        """The path lists each part that was replaced, and then its replacement."""
+    def _lemma(self, floor: _Floor, path: tuple[str, ...], end: str) -> _Lemma:
         used = [floor.monomial, *(self._monomials[name] for name in (*path, end))]
         ones = sorted({x for monomial in used for x, _ in monomial if self._model[x] == 1})
-        steps = [f"(<= {low} {high})" for low, high in zip(path[::2], path[1::2], strict=True)]
-        conditions = [*floor.conditions, *steps, *(f"(>= {x} 1.0)" for x in ones)]
-        return call("=>", [*conditions, f"({'<' if floor.is_strict else '<='} {floor.name} {end})"])
+        return _Lemma(floor, path, end, tuple(ones))

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError
+from bl_verify.kernel.certificates.meanings import factors
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.logics import BL, GODEL, MTL, DefinedTNorm, Logic, OneTNorm
+from bl_verify.logic.terms import ONE, Op, Term, chain
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.models import Model, Witness, real_values
 from bl_verify.prover.encodings.script import Script
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.left_continuous.admission import admission
 from bl_verify.prover.left_continuous.chains import FiniteChain
-from bl_verify.prover.left_continuous.monoid import Monoid
+from bl_verify.prover.left_continuous.monoid import Monoid, Monomial
 from bl_verify.prover.routes import (
     Encoding,
     Route,
@@ -25,6 +27,7 @@ from bl_verify.prover.routes import (
     linearised,
     with_real_values,
 )
+from bl_verify.prover.solving.portfolio import Portfolio, Reply
 from bl_verify.prover.solving.solver import NoAnswer
 
 CHAIN_SIZES = (4, 5, 6, 7, 9)
@@ -71,10 +74,40 @@ def _with_tnorm(route: Route, tnorm: OneTNorm) -> Encoding:
 
 
 def _in_monoid(shape: Shape) -> Encoding:
-    monoid = Monoid(Script())
-    Encoder(shape, monoid, bounds=False)
+    Encoder(shape, monoid := Monoid(Script()), bounds=False)
+    return _of_monoid(monoid)
+
+
+def _of_monoid(monoid: Monoid) -> Encoding:
     monoid.finish()
     return Encoding("the laws of an ordered monoid", monoid.script, [], lambda _: iter(()), monoid)
+
+
+def laws_that_refute(condition: Term) -> list[tuple[str, tuple[Term, ...]]] | None:
+    """For a normalised condition: the kernel's laws with which z3 refutes it in MTL, if it does."""
+    encoder = Encoder(Shape(condition), monoid := Monoid(Script()), bounds=False)
+    replies: list[Reply] = []
+    Portfolio([Route(partial(_of_monoid, monoid))]).run(replies.append)
+    if not replies or replies[-1].satisfiable:
+        return None
+    terms = {
+        name: term for known in (encoder.reals, encoder.values) for term, name in known.items()
+    }
+
+    def term_of(part: str | Monomial) -> Term:
+        monomial = monoid.monomial_of(part) if isinstance(part, str) else part
+        return _product((terms[x], k) for x, k in sorted(monomial))
+
+    # For z3, a conjunction was the same with a factor 1 left out.
+    with_ones = (x for x in encoder.values if x.op in (Op.TNORM, Op.POWER) and ONE in factors(x))
+    pairs = [(term, _product(factors(term).items())) for term in with_ones]
+    same = [("monotone", (*each, ONE)) for pair in pairs for each in (pair, pair[::-1])]
+    return [*same, *((name, tuple(map(term_of, args))) for name, args in monoid.cited)]
+
+
+def _product(counts: Iterable[tuple[Term, int]]) -> Term:
+    powers = [x if k == 1 else Term(Op.POWER, (x,), k) for x, k in counts if x is not ONE]
+    return chain(Op.TNORM, powers or [ONE])
 
 
 def nilpotent_minimum() -> OneTNorm:

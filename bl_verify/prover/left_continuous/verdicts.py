@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from bl_verify.logic.items import Goal, Statement
+from bl_verify.kernel.obligations import RESIDUATION
 from bl_verify.logic.logics import DefinedTNorm
 from bl_verify.prover.answers import Found, Undecided
 from bl_verify.prover.decisions import Decision, failure
 from bl_verify.prover.evidence import with_role
-from bl_verify.prover.left_continuous.admission import RESIDUATION, admission
+from bl_verify.prover.left_continuous.admission import admission
 from bl_verify.prover.verdicts import Counterexample, Verdict
 
 _NO_RESIDUUM = "; correct the residuum, if the conjunction is left-continuous and so has one"
@@ -19,10 +19,9 @@ def decide_tnorm(tnorm: DefinedTNorm, seconds: float) -> tuple[Decision, Defined
     evidence = tuple(
         each for law, _, answer in asked for each in with_role(answer.evidence, f"that {law.name}")
     )
-    for law, is_on_definedness, answer in asked:
+    for law, (statement, goal, _), answer in asked:
         if isinstance(answer, Found):
-            goal = Goal(law.condition)
-            found = failure(Statement((), (goal,)), None if is_on_definedness else goal, answer)
+            found = failure(statement, goal, answer)
             reason = f"it is not so that {law.name}: `{law.statement}` fails"
             reason += _NO_RESIDUUM if law.name == RESIDUATION else ""
             example = found.counterexample

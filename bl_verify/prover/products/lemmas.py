@@ -14,7 +14,7 @@ from itertools import combinations, pairwise, product, starmap
 from math import prod
 
 from bl_verify.base.budget import paced
-from bl_verify.prover.products.polynomials import (
+from bl_verify.kernel.laws.polynomials import (
     Coefficient,
     Monomial,
     Polynomial,

@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 
+from bl_verify.kernel.laws.polynomials import Polynomial, constant, minus, single
 from bl_verify.prover.encodings.script import ZERO, call
 from bl_verify.prover.products.lemmas import TINY
-from bl_verify.prover.products.polynomials import Polynomial, constant, minus, single
 from bl_verify.prover.products.unknowns import SignRule, Unknowns
 
 _ONE = constant(1)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import reduce
 
+from bl_verify.kernel.laws.polynomials import Polynomial, combined, constant, minus
+from bl_verify.logic.polarity import DOWN, UP
 from bl_verify.logic.ranges import UNIT, Interval, intervals
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, family_and_indices
 from bl_verify.prover.encodings.algebras import Algebra, AnyTNorm, V
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.models import Model
-from bl_verify.prover.encodings.shape import DOWN, UP, Shape
+from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.products.lemmas import Choice
 from bl_verify.prover.products.logarithms import Logarithms
-from bl_verify.prover.products.polynomials import Polynomial, combined, constant, minus
 from bl_verify.prover.products.unknowns import Atom, Role, SignRule, Unknowns
 
 _MOST_ROUNDS, _ROUNDS_WITH_LOGARITHMS = 40, 15

@@ -5,9 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from bl_verify.logic.ranges import Interval
-from bl_verify.prover.encodings.script import ZERO, Script, call, number
-from bl_verify.prover.products.polynomials import (
+from bl_verify.kernel.laws.polynomials import (
     Coefficient,
     Monomial,
     Polynomial,
@@ -17,6 +15,8 @@ from bl_verify.prover.products.polynomials import (
     single,
     times,
 )
+from bl_verify.logic.ranges import Interval
+from bl_verify.prover.encodings.script import ZERO, Script, call, number
 
 HIGHEST_DEGREE = 4
 _number = cache(number)

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from bl_verify.kernel.definedness import defined
+from bl_verify.kernel.pinning import Pins
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import Quantified, primed_variables
 from bl_verify.logic.semantics import Undefined, trace
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, as_condition
 from bl_verify.prover.answers import Found, Undecided
-from bl_verify.prover.definedness import defined
 from bl_verify.prover.optimum import infimum, supremum
-from bl_verify.prover.quantifiers.pinning import Pins
 from bl_verify.prover.search import search
 
 

@@ -12,8 +12,12 @@ from typing import Any
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError
+from bl_verify.kernel.laws import quantifiers as rules
+from bl_verify.kernel.laws.functions import has_calls_inside
+from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.sequents import Plan, Sequent, Step, namer
 from bl_verify.logic.binders import is_closed, outermost
-from bl_verify.logic.logics import X, Y
+from bl_verify.logic.logics import Logic, X, Y
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.semantics import evaluate, trace
@@ -28,13 +32,11 @@ from bl_verify.logic.terms import (
     f_gen,
     substitute,
     subterms,
+    var,
     variables,
 )
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.quantifiers.functions import has_calls_inside
-from bl_verify.prover.quantifiers.neighbours import neighbours_of
-from bl_verify.prover.quantifiers.normal_form import with_quantifiers
-from bl_verify.prover.quantifiers.roots import Root, roots_of
+from bl_verify.prover.quantifiers.limits import by_continuity
 
 _MOST_PARTS, _MOST_TUPLES, _MOST_POINTS, _REMEMBERED = 14, 4_000, 64, 10
 _MOST_ARGUMENTS, _MOST_MATCHES, _STEPS_A_VALUE = 4, 16, 40
@@ -58,33 +60,46 @@ class Instantiation:
     Unless `only_chosen`, roots, neighbours and the arguments of functions are instances too.
     """
 
-    def __init__(self, root: Term) -> None:
-        self._root = root
+    def __init__(self, root: Term, logic: Logic) -> None:
+        self._root, self._context = root, Sequent(logic, NormalForms())
         self.chosen: dict[Term, list[tuple[Term, ...]]] = {}
         self._opened: dict[Term, Quantified] = {}
         self._ruled_out: dict[Term, list[_Solution]] = {}
-        self._in_use: dict[Term, None] = {}
+        self._in_use: dict[Term, list[tuple[Term, ...]]] = {}
         self._ground = root
         self.only_chosen = False
-        self._arguments = _arguments_in(root)
-        self._roots: dict[Term, list[Root]] = {}
+        self._arguments, self._names = _arguments_in(root), namer(root)
+        # The steps that bring in new variables, in order; those of each quantifier; their facts.
+        self._steps: list[Step] = []
+        self._new: dict[Term, list[tuple[Term, ...]]] = {}
+        self._facts: list[Term] = []
 
     def ground(self) -> Term:
         """A condition with no quantifier, which has a solution if the root has one."""
         self._in_use = {}
-        facts = [root.fact for roots in self._roots.values() for root in roots]
-        self._ground = all_of([with_quantifiers(self._root, self._instances), *facts])
+        self._ground = rules.instantiated(all_of([self._root, *self._facts]), self._values)
         return self._ground
 
-    def _instances(self, term: Term) -> Term:
+    @property
+    def plan(self) -> Plan:
+        """From the root to the last `ground`."""
+        pairs = ((term, values) for term, found in self._in_use.items() for values in found)
+        instances = (rules.instance.step(term, *values) for term, values in pairs)
+        return (*self._steps, *instances, rules.instantiate.step())
+
+    def _variable(self) -> Term:
+        return var(self._names())
+
+    def _values(self, term: Term) -> list[tuple[Term, ...]]:
         if term.value.op is Op.OR:
-            return with_quantifiers(self.opened(term).body, self._instances)
-        self._in_use[term] = None
-        values = [*self.chosen.get(term, ()), *((x.variable,) for x in self._roots.get(term, ()))]
+            if term not in self._new:
+                self._new[term] = [tuple(self._variable() for _ in term.value.names)]
+                self._steps.append(rules.witness.step(term, *self._new[term][0]))
+            return self._new[term]
+        values = [*self.chosen.get(term, ()), *self._new.get(term, ())]
         if has_calls_inside(term) and not self.only_chosen:
             values += islice(product(self._arguments, repeat=len(term.value.names)), _MOST_MATCHES)
-        bodies = (Quantified.of(term, each).body for each in dict.fromkeys(values))
-        return all_of(with_quantifiers(body, self._instances) for body in bodies)
+        return self._in_use.setdefault(term, list(dict.fromkeys(values)))
 
     def opened(self, term: Term) -> Quantified:
         if term not in self._opened:
@@ -96,13 +111,15 @@ class Instantiation:
         solution = _Solution(witness, self)
         return any([self._choose(term, solution) for term in list(self._in_use)])  # noqa: C419
 
-    def add_roots(self, jumping: frozenset[Op]) -> bool:
+    def add_roots(self) -> bool:
         """Also take instances that no term need give. False means that there are no new ones."""
-        new = [term for term in self._in_use if not (self.only_chosen or term in self._roots)]
+        new = [term for term in self._in_use if not (self.only_chosen or term in self._new)]
         for term in new:
-            opened = self.opened(term)
-            self._roots[term] = [*roots_of(opened, jumping), *neighbours_of(opened, jumping)]
-        return any(self._roots[term] for term in new)
+            facts = list(by_continuity(self._context, self.opened(term), self._variable))
+            self._new[term] = [fact.step.args[:1] for fact in facts]
+            self._steps += [fact.step for fact in facts]
+            self._facts += [fact.condition for fact in facts]
+        return any(self._new[term] for term in new)
 
     def _choose(self, term: Term, solution: _Solution) -> bool:
         """One instance that also does the work of all the earlier ones takes their place."""

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from bl_verify.base import budget
+from bl_verify.kernel.definedness import total
+from bl_verify.kernel.laws.first_order import first_order, skolemised
+from bl_verify.kernel.laws.functions import functions_of
+from bl_verify.kernel.sequents import namer
 from bl_verify.logic.logics import BL, EveryTNorm, Logic, OneTNorm, examples_of
 from bl_verify.logic.quantifiers import for_all
 from bl_verify.logic.terms import LOGIC_DEPENDENT, Op, Term, all_of, apply, conjuncts, subterms
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
-from bl_verify.prover.definedness import total
-from bl_verify.prover.quantifiers.functions import functions_of
-from bl_verify.prover.quantifiers.normal_form import first_order, skolemised
 from bl_verify.prover.quantifiers.scripts import in_some_and_in_no_tnorm, quantified_script
 from bl_verify.prover.routes import Encoding, Route
 from bl_verify.prover.search import search
@@ -63,7 +64,9 @@ def hint(condition: Term, tnorm: OneTNorm) -> Answer:
     if functions_of(condition):
         return Undecided(Cause.UNSUPPORTED, "a function variable")
     return _Unreplayed(
-        lambda: quantified_script(skolemised(first_order(condition, tnorm)), tnorm)
+        lambda: quantified_script(
+            skolemised(first_order(condition, tnorm), namer(condition)), tnorm
+        )
     ).ask()
 
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from bl_verify.kernel.laws.connectives import normalised
+from bl_verify.kernel.laws.first_order import having_quantifiers
 from bl_verify.logic.logics import GODEL, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.terms import Op, Term, all_of, apply, chain, const, subterms
@@ -16,10 +18,8 @@ from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.expressions import read_expressions, show_expression
 from bl_verify.prover.encodings.levels import Levels
 from bl_verify.prover.encodings.models import Model, Witness
-from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.script import Script, call
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.quantifiers.normal_form import having_quantifiers
 from bl_verify.prover.routes import Encoding, in_reals
 
 _NAMED = (Op.VAR, Op.REAL, Op.WHOLE)

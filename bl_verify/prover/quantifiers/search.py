@@ -10,6 +10,12 @@ from itertools import islice
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.laws import quantifiers as rules
+from bl_verify.kernel.laws.first_order import first_order, skolemised
+from bl_verify.kernel.laws.functions import Calls, functions_of, has_calls_inside
+from bl_verify.kernel.pinning import Pins
+from bl_verify.kernel.rejection import Rejected
+from bl_verify.kernel.sequents import LEAF, Sequent, namer
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.functions import LINEAR, Function, function_in, point_of
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, MTL, EveryTNorm, Logic, OneTNorm
@@ -36,13 +42,11 @@ from bl_verify.prover.answers import (
     Undecided,
     is_late,
 )
+from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.evidence import with_role
 from bl_verify.prover.plain import plain_question
-from bl_verify.prover.quantifiers.functions import Calls, functions_of, has_calls_inside
 from bl_verify.prover.quantifiers.instances import Instantiation
-from bl_verify.prover.quantifiers.normal_form import cases, first_order, jumping_in, skolemised
-from bl_verify.prover.quantifiers.pinning import Pins
 from bl_verify.prover.quantifiers.scripts import quantified_script
 from bl_verify.prover.routes import Encoding, Route
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
@@ -53,36 +57,54 @@ _FIRST_TURN, _TO_POLISH = budget.SECOND / 3, budget.SECOND
 _MOST_ROUNDS, _ROUNDINGS, _TRIES_TO_SHRINK = 60, 4, 24
 # Beside the base logics, these have an idempotent inside, and a negation that is not `~`.
 _SUMS = "Lukasiewicz[0,1/2] + Lukasiewicz[1/2,1], Lukasiewicz rescaled(1/2:1/4)"
-_WIDE, _MOST_CASES, _ROUNDS_BEFORE_ROOTS = 1_000, 8, 3
+_WIDE, _ROUNDS_BEFORE_ROOTS = 1_000, 3
 _0, _1 = Fraction(0), Fraction(1)
 _RISING = Function("", {(_0,): _0, (_1,): _1}, LINEAR)
 _FALLING = Function("", {(_0,): _1, (_1,): _0}, LINEAR)
 _CONSTANTS = [Function("", {}, value) for value in (_0, _1, _1 / 2)]
 _SIMPLE_FUNCTIONS = [*_CONSTANTS, _RISING, _FALLING, Function("", {(_0,): _1}, _0)]
+_BY_CALLS = (rules.name_calls.step(), LEAF)
 _BY_SOLVER = "by z3, since a `forall` remains"
 
 
 class WithQuantifiers(Question):
-    """Unless it `finds`, it seeks no witness, and reals may be unbounded."""
+    """Unless it `finds`, it seeks no witness, and reals may be unbounded.
 
-    def __init__(self, condition: Term, logic: Logic, *, finds: bool, polish: bool) -> None:
-        self.condition, self.logic, self.finds, self.polish = condition, logic, finds, polish
+    Unless `by_z3`, no leaf of its plan has a quantifier.
+    """
+
+    def __init__(
+        self, condition: Term, logic: Logic, *, finds: bool, polish: bool, by_z3: bool = True
+    ) -> None:
+        self.condition, self.logic = condition, logic
+        self._with_calls = partial(_WithCalls, logic=logic, finds=finds, polish=polish)
+        self._with_forall = partial(
+            _WithForall, logic=logic, finds=finds, polish=polish, by_z3=by_z3
+        )
+
+    @cached_property
+    def _matrices(self) -> list[Term]:
+        return [x.failure for x in rules.first_order(Sequent.denying(self.condition, self.logic))]
+
+    @cached_property
+    def _in_order(self) -> list[Term]:
+        return sorted(dict.fromkeys(self._matrices), key=lambda case: len(subterms(case)))
 
     @cached_property
     def _cases(self) -> Cases:
         """Each has a short turn first, so that a hard one leaves time for the others."""
-        matrix = skolemised(first_order(self.condition, self.logic))
-        found = cases(matrix, _MOST_CASES) if is_quantified(matrix) else [matrix]
-        kinds = {True: _WithForall, False: _WithCalls}
-        questions = [
-            kinds[is_quantified(case)](case, self.logic, finds=self.finds, polish=self.polish)
-            for case in sorted(found, key=lambda case: len(subterms(case)))
-        ]
-        return Cases(questions, 4 * _FIRST_TURN)
+        found = (
+            self._with_forall(case) if is_quantified(case) else self._with_calls(case)
+            for case in self._in_order
+        )
+        return Cases(found, 4 * _FIRST_TURN)
 
     def _answer(self) -> Answer:
         try:
-            answer = _of_any(self._cases.answers())
+            answers = dict(zip(self._in_order, self._cases.answers(), strict=True))
+            answer = _of_any([answers[case] for case in self._matrices])
+            if isinstance(answer, Impossible):
+                confirm(Sequent.denying(self.condition, self.logic), answer.plan, answer.evidence)
         except RecursionError:
             return Undecided(Cause.TOO_LARGE, "its quantifiers are nested too deeply")
         if isinstance(answer, Found):
@@ -101,7 +123,8 @@ def _of_any(answers: list[Answer]) -> Answer:
     if others := [answer for answer in answers if not isinstance(answer, Impossible)]:
         return max(others, key=lambda answer: (isinstance(answer, Found), is_late(answer)))
     methods = "; ".join(dict.fromkeys(each.method for each in excluded))
-    return Impossible(methods, tuple(part for each in excluded for part in each.evidence))
+    plan = (rules.first_order.step(), *(step for each in excluded for step in each.plan))
+    return Impossible(methods, tuple(part for each in excluded for part in each.evidence), plan)
 
 
 class _WithCalls(Question):
@@ -113,20 +136,25 @@ class _WithCalls(Question):
 
     def _answer(self) -> Answer:
         if isinstance(answer := self._plain.ask(), Found):
-            return answer._replace(witness=self._calls.with_functions(answer.witness))
-        return answer
+            return answer._replace(witness=_with_functions(self._calls, answer.witness))
+        return answer._replace(plan=_BY_CALLS) if isinstance(answer, Impossible) else answer
+
+
+def _with_functions(calls: Calls, witness: Witness) -> Witness:
+    return Witness(witness.tnorm, calls.with_functions(*witness))
 
 
 def witness_terms(goal: Term, premise: Term, logic: Logic) -> list[Term] | None:
     """For an `exists`, a term for each of its variables with which its body is proved."""
     try:
         denial = first_order(apply(Op.NOT, goal), logic)
-        matrix = all_of([skolemised(first_order(premise, logic)), denial])
-        attempt = _WithForall(matrix, logic, finds=False, polish=False)
+        matrix = all_of([skolemised(first_order(premise, logic), namer(premise, goal)), denial])
+        attempt = _WithForall(matrix, logic, finds=False, polish=False, by_z3=False)
         attempt.instances.only_chosen = True
-        if not isinstance(attempt.by_instances(), Impossible):
+        if not isinstance(answer := attempt.by_instances(), Impossible):
             return None
-    except (TooLarge, RecursionError):
+        confirm(Sequent.denying(matrix, logic), answer.plan, answer.evidence)
+    except (TooLarge, Rejected, RecursionError):
         return None
     chosen = attempt.instances.chosen.get(denial, [])
     is_plain = len(chosen) == 1 and set(variables(*chosen[0])) <= {*variables(goal, premise)}
@@ -136,16 +164,18 @@ def witness_terms(goal: Term, premise: Term, logic: Logic) -> list[Term] | None:
 class _WithForall(Question):
     """In one t-norm, z3 is given the quantifiers. In any logic, instances may do instead."""
 
-    def __init__(self, matrix: Term, logic: Logic, *, finds: bool, polish: bool) -> None:
+    def __init__(
+        self, matrix: Term, logic: Logic, *, finds: bool, polish: bool, by_z3: bool
+    ) -> None:
         self.matrix, self.logic, self.polish, self.finds = matrix, logic, polish, finds
         # A solution is needed to choose instances, so an unbounded real is given trial bounds.
         # Only that solution may see them: what is true within them need not be true.
         reals = (term for term in subterms(matrix) if term.op in (Op.REAL, Op.WHOLE))
         self.trial = {real: _widened(fresh_variable()) for real in reals}
-        self.instances = Instantiation(matrix)
+        self.instances = Instantiation(matrix, logic)
         self.rounds = 0
         self.functions = functions_of(matrix)
-        self.calls = None if has_calls_inside(matrix) else Calls(matrix)
+        self.calls = Calls(matrix) if by_z3 and not has_calls_inside(matrix) else None
         depends = any(term.op in LOGIC_DEPENDENT for term in subterms(matrix))
         self.only: OneTNorm | None = None if depends else GODEL
         if not isinstance(logic, EveryTNorm):
@@ -203,8 +233,10 @@ class _WithForall(Question):
     def _judged(self, reply: Reply) -> Answer | None:
         route, encoding, satisfiable, _ = reply
         if not satisfiable:
-            evidence = asked(self.matrix, self.logic, encoding, "unsat")
-            return Impossible(encoding.method, evidence) if route.proves else None
+            if not (route.proves and self.calls):
+                return None
+            evidence = asked(self.calls.condition, self.logic, encoding, "unsat")
+            return Impossible(encoding.method, evidence, _BY_CALLS)
         evidence = asked(self.matrix, self.logic, encoding, "sat", settled=self.finds)
         if not (self.finds and self.calls):
             return Undecided(Cause.SOLVABLE, evidence=evidence)
@@ -223,7 +255,7 @@ class _WithForall(Question):
         if self.polish:
             with budget.allow(_TO_POLISH, extra=True):
                 found = shrink(found, works, True, _TRIES_TO_SHRINK)
-        return Found(self.calls.with_functions(found), encoding.method, evidence, _BY_SOLVER)
+        return Found(_with_functions(self.calls, found), encoding.method, evidence, _BY_SOLVER)
 
     def by_instances(self) -> Answer | None:
         """It goes on from where it was, each time that it is given more steps."""
@@ -240,7 +272,9 @@ class _WithForall(Question):
             answer = _WithCalls(ground, self.logic, finds=False, polish=False).ask()
         if isinstance(answer, Impossible):
             method = f"{answer.method}, on instances of the quantifiers"
-            return Impossible(method, with_role(answer.evidence, "instances"))
+            return Impossible(
+                method, with_role(answer.evidence, "instances"), self.instances.plan + answer.plan
+            )
         if isinstance(answer, Undecided):
             budget.check()
             self.rounds = _MOST_ROUNDS
@@ -251,7 +285,7 @@ class _WithForall(Question):
         if may_be_real and _works(self.matrix, witness):
             return Found(witness, answer.method, answer.evidence, _BY_SOLVER)
         if not is_ruled_out or self.rounds >= _ROUNDS_BEFORE_ROOTS:
-            is_ruled_out |= self.instances.add_roots(jumping_in(self.logic))
+            is_ruled_out |= self.instances.add_roots()
         if not is_ruled_out:
             budget.check()
         self.rounds = self.rounds + 1 if is_ruled_out else _MOST_ROUNDS

@@ -144,7 +144,7 @@ def asked(
     settled: bool = True,
 ) -> Evidence:
     question = condition, logic, encoding.method, str(encoding.script)
-    return (Obligation(*question, answer, settled and answer != "unknown", lemmas=encoding.lemmas),)
+    return (Obligation(*question, answer, settled and answer != "unknown", condition),)
 
 
 def _tactics(script: Script) -> tuple[str, ...]:

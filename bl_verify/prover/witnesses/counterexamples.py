@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from bl_verify.base import budget
+from bl_verify.kernel.definedness import defined
 from bl_verify.language.numbers import show_point
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.functions import Function, flattened, function_in, point_of
@@ -14,7 +15,6 @@ from bl_verify.logic.items import Statement
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, family_and_indices, subterms
-from bl_verify.prover.definedness import defined
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.verdicts import Counterexample
 

@@ -17,7 +17,7 @@ _FEWEST_MEMBERS, _MOST_SINGLED_OUT = 4, 3
 def families(shape: Shape) -> list[list[Term]]:
     """The indexed variables by family, in order; and the plain ones, as one more."""
     found: dict[str, list[Term]] = defaultdict(list)
-    variables = (term for term in shape.terms if term.op is Op.VAR and term.value[0] != "#")
+    variables = (term for term in shape.terms if term.op is Op.VAR and term.value[0] not in "#$")
     for term in sorted(variables, key=lambda term: family_and_indices(term.value)):
         family, indices = family_and_indices(term.value)
         found[family if indices else family.rstrip("0123456789_")].append(term)

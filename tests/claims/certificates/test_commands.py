@@ -20,6 +20,7 @@ from bl_verify.claims.runner.checks import collect
 from bl_verify.logic.terms import ONE, Op, Term
 from bl_verify.prover.certificates import search
 from bl_verify.prover.encodings import algebras
+from tests.budgets import BEYOND_CERTIFICATES
 from tests.folders import RELEASED
 
 CLAIMS = """var X, Y
@@ -85,41 +86,58 @@ def test_prove_and_standard_form_certify(run):
     assert bl_verify.prove("X", assume="X > 1", logic="BL", certify=True)[0].certified is None
 
 
-@pytest.mark.parametrize(
-    ("claim", "logic", "reason"),
-    [
-        ("X & Y <= X", "MTL", "the kernel does not know the logic MTL"),
-        ("sqrt(X) >= X", "Godel", "the kernel does not know `sqrt`"),
-        ("forall Y: exists Z: X & Y <= Z", "Godel", "no instances of its quantifiers"),
-    ],
-)
-def test_what_is_not_certified_stays_proved_and_exits_3(files, claim, logic, reason):
-    saved, claims = files
-    claims.write_text(f"var X, Y\nclaim beyond in {logic}: show {claim}")
+def test_what_is_not_certified_stays_proved_and_exits_3(files):
+    (saved, claims), reason = files, "no instances of its quantifiers"
+    claims.write_text(f"claim beyond in Godel: show {BEYOND_CERTIFICATES}")
     results = bl_verify.check(claims, certificates=saved)
     assert verdicts(results) == (["proved"], 3) and results[0].to_dict()["certified"] is False
     assert f"not certified: {reason}" in str(results) and "0 certified, 1 not" in str(results)
     assert verdicts(bl_verify.recheck(saved, claims)) == (["unknown"], 3)
 
 
+MINE = """
+var X, Y, S, E, M()
+tnorm Mine(x, y):
+    conjunction if x + y > 1 then min(x, y) else 0
+    residuum if x <= y then 1 else max(1 - x, y)
+"""
+
+
 @pytest.mark.parametrize(
-    ("claim", "what"),
+    "item",
     [
-        ("forall Y: X <= Y", "cannot evaluate a quantifier"),
-        ("M(X) <= X", "does not know a function variable"),
+        "claim c in Lukasiewicz: show exists X: X & X = Y",
+        "claim c in BL: show inf(D for D if S & D >= S & E) = e_inf(S, E)",
+        "claim c in Godel: show forall Y: exists Z: X & Y <= Z",
+        "claim c in Godel: assume forall Z: M(Z) <= Z show M(M(X)) <= X",
+        "claim c in Godel: show sqrt(X) >= X",
+        "claim c in MTL: assume X^3 show max(X -> Y, Y -> X, S) & X & Y = Y",
+        "claim c in MTL: show X & (X -> X & Y) = X & Y",
+        "claim c in Mine: assume X > 0 show F_gen(X, Y) & X & Y <= X & Y",
+        "refute c in Mine: show X & Y >= X",
+        "refute c in MTL: show X & (X -> Y) = X /\\ Y",
+        "refute c in Godel: show forall Y: X <= Y",
+        "refute c in Godel: show M(X) <= X",
+        "refute c in Product: assume X * X = 1/2 show exists Y: Y > X and Y & Y < 1/2",
+        "fairness c in Mine, MTL: bias S & E expect not-standard",
     ],
 )
-def test_a_counterexample_that_is_not_certified_says_why(claim, what):
-    results = bl_verify.prove(claim, logic="Godel", certify=True)
-    assert (results[0].verdict, results[0].certified) == ("refuted", False)
-    assert f"not certified: the kernel {what}" in str(results)
+def test_each_part_of_the_language_is_certified(files, item):
+    saved, claims = files
+    claims.write_text(MINE + item)
+    results = bl_verify.check(claims, certificates=saved, timeout=120)
+    assert results.exit_code == 0 and all(result.certified for result in results), str(results)
+    assert bl_verify.recheck(saved, claims).exit_code == 0
 
 
-@pytest.mark.parametrize(
-    "claim", ["exists Y: X <= Y", "inf(D for D if S & D >= S & E) = e_inf(S, E)"]
-)
-def test_a_quantifier_is_certified(claim):
-    assert bl_verify.prove(claim, logic="BL", certify=True)[0].certified
+def test_a_certificate_in_a_tnorm_rests_on_its_laws(files):
+    saved, claims = files
+    claims.write_text(MINE + "claim c in Mine: show X & Y <= X")
+    assert bl_verify.check(claims, certificates=saved, timeout=120).exit_code == 0
+    claims.write_text(claims.read_text().replace("max(1 - x, y)", "y"))
+    assert verdicts(bl_verify.recheck(saved, claims, select="c["))[0] == ["rejected"]
+    saved.write_text(saved.read_text().replace('"tnorms"', '"others"'))
+    assert "is a t-norm" in bl_verify.recheck(saved, claims, select="c[")[0].reason
 
 
 def test_a_fault_in_an_encoding_is_caught(monkeypatch, run):
@@ -210,7 +228,8 @@ def test_a_claim_that_uses_a_refuted_one_is_rejected(files):
     claims.write_text("var X\nclaim a in BL: show X\nclaim b in BL: using a show X > 0")
     pairs = zip(collect([str(claims)]), map(bl_verify.Verdict, ["refuted", "proved"]), strict=True)
     save_records(
-        saved, [certify._record(Subject(*c.subject), verdict, None) for c, verdict in pairs]
+        saved,
+        [certify._Recorder(Subject(*c.subject), {}).record(verdict, None) for c, verdict in pairs],
     )
     assert verdicts(bl_verify.recheck(saved, claims)) == (["refuted", "rejected"], 1)
 
@@ -281,15 +300,15 @@ def test_files_as_people_save_them_and_files_that_cannot_be_used(files, text, ru
 
 def test_what_is_not_certified_passes_nowhere(files, run):
     files[1].write_text("var X\nclaim fine in Godel: show X <= 1\nclaim hard in Godel: show X >= 0")
-    part = certify._part
+    proof = certify._Recorder._proof
 
-    def give_up_on_one(demand, *more):
-        if demand.claim.name != "fine":
+    def give_up_on_one(recorder, claim):
+        if claim.name != "fine":
             raise certify.NotFound("none was found")
-        return part(demand, *more)
+        return proof(recorder, claim)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(certify, "_part", give_up_on_one)
+        patch.setattr(certify._Recorder, "_proof", give_up_on_one)
         for command in (
             "check claims.bl --certify --junit r.xml",
             "export claims.bl --to latex --certify",
@@ -313,7 +332,9 @@ def forged(path, verdict):
     result = replace(check.run(20), _witness=Term(Op.TNORM, (ONE, ONE)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(certify, "rivals_of", lambda *_: [])
-        return certify._record(Subject(*check.subject), bl_verify.Verdict(verdict), result)
+        return certify._Recorder(Subject(*check.subject), {}).record(
+            bl_verify.Verdict(verdict), result
+        )
 
 
 def test_a_standard_definition_cannot_be_passed_off_as_convertible(files):
@@ -372,8 +393,8 @@ class PicklingThread(ThreadPoolExecutor):
 def test_each_claim_of_a_chain_is_certified_once(files, monkeypatch, is_sent):
     links = [f"claim c{i} in Godel: using c{i - 1} show X <= {i + 1}" for i in range(1, 12)]
     files[1].write_text("\n".join(["var X claim c0 in Godel: show X <= 1", *links]))
-    made, record = [], certify._record
-    monkeypatch.setattr(certify, "_record", lambda *given: made.append(1) or record(*given))
+    made, record = [], certify._Recorder.record
+    monkeypatch.setattr(certify._Recorder, "record", lambda *args: made.append(1) or record(*args))
     with PicklingThread(1) as thread:
         assert bl_verify.check(files[1], certify=True, executor=thread if is_sent else None)
     assert len(made) == 12

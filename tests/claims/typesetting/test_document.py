@@ -13,6 +13,7 @@ from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import checks_of
 from bl_verify.claims.typesetting.document import Document
 from bl_verify.claims.typesetting.html import document_html
+from tests.budgets import BEYOND_CERTIFICATES
 from tests.claims.typesetting.test_formulas import FORMULAS, NAMES
 from tests.library.shipped import ITEMS, MODULES
 
@@ -187,7 +188,7 @@ def test_the_report_shows_each_item_in_full(folder):
 
 
 def test_certificates_are_shown_only_where_there_is_one(folder):
-    text = "var X, Y claim a in BL: show X & Y <= X claim b in Hamacher(0): show X & Y <= X"
+    text = f"var X, Y claim a in BL: show X & Y <= X claim b in Godel: show {BEYOND_CERTIFICATES}"
     (folder / "draft.bl").write_text(text)
     results = bl_verify.check("draft.bl", certificates="saved.jsonl", report="page.html")
     assert [result.certified for result in results] == [True, False]

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 
 from bl_verify.kernel.certificates import folds
-from bl_verify.kernel.certificates.inequalities import Rejected
+from bl_verify.kernel.certificates.first_release import defined
 from bl_verify.kernel.certificates.meanings import Meanings, is_truth_value
 from bl_verify.kernel.certificates.theorems import law
-from bl_verify.kernel.certificates.verdicts import defined
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_logics
 from bl_verify.language.printer import show

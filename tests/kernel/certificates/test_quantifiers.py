@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 
 from bl_verify.kernel.certificates import quantifiers
-from bl_verify.kernel.certificates.inequalities import Rejected
+from bl_verify.kernel.certificates.first_release import defined
 from bl_verify.kernel.certificates.meanings import is_truth_value
 from bl_verify.kernel.certificates.theorems import Terms
-from bl_verify.kernel.certificates.verdicts import defined
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import LUKASIEWICZ
 from bl_verify.logic.quantifiers import Quantified

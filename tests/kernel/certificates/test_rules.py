@@ -16,16 +16,17 @@ from bl_verify.claims.certificates.files import read_records
 from bl_verify.claims.certificates.records import confirmed
 from bl_verify.claims.runner.checks import collect
 from bl_verify.kernel.certificates import folds
-from bl_verify.kernel.certificates.inequalities import Literal, Polynomial, Rejected, number
+from bl_verify.kernel.certificates.first_release import confirm_theorems, obligations
+from bl_verify.kernel.certificates.inequalities import Literal, Polynomial, number
 from bl_verify.kernel.certificates.meanings import Aspect, Meanings
-from bl_verify.kernel.certificates.refutations import TRUE, Atoms, Refutation
-from bl_verify.kernel.certificates.theorems import Terms, law, theorems
-from bl_verify.kernel.certificates.verdicts import (
+from bl_verify.kernel.certificates.points import (
     Example,
     confirm_counterexample,
-    confirm_proof,
-    obligations,
+    confirm_not_vacuous,
 )
+from bl_verify.kernel.certificates.refutations import TRUE, Atoms, Refutation
+from bl_verify.kernel.certificates.theorems import Terms, law, theorems
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_logics
 from bl_verify.language.printer import show
@@ -205,7 +206,7 @@ X, Y, LE, I, J, UNIT, HALVED, B = range(8)  # noqa: E741
         (["NOT", X], None),
         (["IF", X, X, Y], None),
         (["IF", LE, LE, Y], None),
-        (["SQRT", X], None),
+        (["SQRT", LE], None),
         (["BOUND"], None),
         (["POWER", -1, X], None),
         (["POW", 10_001, X], None),
@@ -428,29 +429,31 @@ def test_no_change_to_a_certificate_makes_it_prove_a_false_claim(label, false_cl
                 holder = holder[at]
             holder[last] = chance.choice([-holder[last], holder[last] + 1, holder[last] - 1, 0])
         with pytest.raises(Rejected):
-            confirm_proof(false, logic, None, **proof | {"proofs": proofs})
+            confirm_theorems(false, logic, **proof | {"proofs": proofs})
 
 
 @pytest.mark.parametrize("other", [GODEL, PRODUCT, BL])
 def test_a_certificate_is_for_one_logic(other):
     item, _, proof = proof_in("some_sizes[Lukasiewicz]")
     with pytest.raises(Rejected):
-        confirm_proof(item, other, None, **proof)
+        confirm_theorems(item, other, **proof)
 
 
-@pytest.mark.parametrize("logic", [MTL, *read_logics("NilpotentMinimum")], ids=str)
-def test_another_logic_is_refused(logic):
-    with pytest.raises(Rejected, match=f"does not know the logic {logic}"):
-        theorems([], logic, [], [])
+def test_a_defined_tnorm_must_be_spelled_out():
+    with pytest.raises(Rejected, match="are not spelled out"):
+        theorems([], *read_logics("NilpotentMinimum"), [], [])
+
+
+def test_mtl_has_no_positions():
+    with pytest.raises(Rejected, match="no position"):
+        list(law(Meanings(MTL), "position", [read_term("X & Y")]))
 
 
 @pytest.mark.parametrize("text", ["sqrt(X) <= 1", "forall Y: M(Y) <= 1", "M(X) <= 1"])
-def test_another_operation_is_refused(text):
+def test_a_part_with_no_plan_has_no_root_and_no_function(text):
     for each in (claim(text), claim("X", text)):
-        with pytest.raises(Rejected, match=r"the kernel does not know (`sqrt`|a func)"):
+        with pytest.raises(Rejected, match=r"cannot have (`sqrt`|a func)"):
             obligations(each, folded=False)
-    with pytest.raises(Rejected, match=r"the kernel does not know (`sqrt`|a func)"):
-        theorems([read_term(text)], BL, [], [])
 
 
 def test_what_must_be_proved():
@@ -486,24 +489,21 @@ def test_each_obligation_must_be_proved():
     for at in range(len(proof["proofs"])):
         with pytest.raises(Rejected, match="not proved"):
             rest = proof["proofs"][:at] + proof["proofs"][at + 1 :]
-            confirm_proof(item, logic, None, **proof | {"proofs": rest})
+            confirm_theorems(item, logic, **proof | {"proofs": rest})
 
 
 def test_a_point_must_meet_the_assumptions():
-    item, logic, proof = proof_in("ratio[Product]")
-    confirm_proof(item, logic, Example(logic, {"X": HALF, "Y": HALF}, None), **proof)
+    item, logic, _ = proof_in("ratio[Product]")
+    confirm_not_vacuous(item, logic, Example(logic, {"X": HALF, "Y": HALF}, None))
     for example in (None, Example(logic, {"X": Fraction(0), "Y": Fraction(0)}, None)):
         with pytest.raises(Rejected, match="the assumptions"):
-            confirm_proof(item, logic, example, **proof)
+            confirm_not_vacuous(item, logic, example)
 
 
 def test_a_point_where_the_assumptions_are_undefined_does_not_meet_them():
-    item = claim("X >= 0", "1 / X > 0")
-    everything = set(obligations(item, folded=False))
-    proved = patch("bl_verify.kernel.certificates.verdicts.theorems", lambda *_: everything)
-    with proved, pytest.raises(Rejected, match="does not meet"):
+    with pytest.raises(Rejected, match="does not meet"):
         example = Example(GODEL, {"X": Fraction(0)}, None)
-        confirm_proof(item, BL, example, folded=False, terms=[], proofs=[])
+        confirm_not_vacuous(claim("X >= 0", "1 / X > 0"), BL, example)
 
 
 CROOKED = TNorm(LUKASIEWICZ.components, ((HALF, Fraction(1)),))
@@ -525,8 +525,8 @@ CROOKED = TNorm(LUKASIEWICZ.components, ((HALF, Fraction(1)),))
         (claim("X >= 0"), BL, (GODEL, {"X": -HALF}, None), "outside"),
         (claim("X = Y"), BL, (GODEL, {"X": HALF}, None), "no value"),
         (claim("X -> X & X"), MTL, (PRODUCT, {"X": HALF}, None), None),
-        (claim("forall Y: X <= Y"), BL, (GODEL, {"X": HALF}, None), "cannot evaluate a quantifier"),
-        (claim("M(X) = 1"), BL, (GODEL, {"X": HALF}, None), "does not know a function"),
+        (claim("forall Y: X <= Y"), BL, (GODEL, {"X": HALF}, None), "no proof of its value"),
+        (claim("M(X) = 1"), BL, (GODEL, {"X": HALF}, None), "no counterexample"),
         (claim("X = 1"), BL, (GODEL, {"X": HALF}, 1), "no statement"),
         (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, 20), None),
         (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, 19), "no counterexample"),

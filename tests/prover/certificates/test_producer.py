@@ -6,11 +6,15 @@ import pytest
 
 import bl_verify
 from bl_verify.base import budget
-from bl_verify.kernel.certificates.theorems import theorems
-from bl_verify.kernel.certificates.verdicts import confirm_counterexample, obligations
+from bl_verify.kernel.certificates.points import confirm_counterexample
+from bl_verify.kernel.certificates.proofs import confirm_claim, obligations_of
 from bl_verify.language.arguments import Reader
 from bl_verify.language.logics import read_logics
-from bl_verify.prover.certificates.producer import Disproved, proofs_of
+from bl_verify.language.printer import show
+from bl_verify.logic.logics import BL
+from bl_verify.prover.certificates.producer import Disproved, claim_proof
+from bl_verify.prover.certificates.pruning import pruned
+from bl_verify.prover.every_n.induction import FoldProver
 from tests.folders import ROOT
 
 
@@ -20,11 +24,10 @@ def is_certified(text, logic, *assumptions, sizes=None):
     claim = Reader().claim(text, list(assumptions), logics, sizes)
     try:
         with budget.timeout(120):
-            found = proofs_of(claim, logic)
+            found = claim_proof(claim, logic)
     except Disproved as failure:
         return not confirm_counterexample(claim, logic, failure.example)
-    wanted = obligations(claim, folded=found["folded"])
-    assert theorems(wanted, logic, found["terms"], found["proofs"]) >= set(wanted)
+    confirm_claim(claim, logic, [found])
     return True
 
 
@@ -82,5 +85,26 @@ def test_every_n(text, logic, assumptions):
     assert is_certified(text, logic, *assumptions, sizes="n in 1..")
 
 
-def test_a_false_claim_for_every_n_is_disproved():
-    assert not is_certified("max(B[i] for i in 1..n) <= B[1]", "Godel", sizes="n in 1..")
+def test_a_proof_that_the_prover_has_planned_is_not_searched_for_again(monkeypatch, tmp_path):
+    prove, calls = FoldProver.prove, []
+    monkeypatch.setattr(FoldProver, "prove", lambda self: calls.append(self) or prove(self))
+    claim = "conj(~B[i] for i in 1..n) <= 1 - max(B[i] for i in 1..n)"
+    (result,) = bl_verify.prove(claim, logic="BL", sizes="n in 1..", certify=True, timeout=120)
+    assert result.certified and len(set(calls)) == 1
+
+
+def test_a_plan_is_pruned_to_what_it_needs():
+    text = "max(B[i] for i in 1..n) >= min(B[i] for i in 1..n)"
+    claim = Reader().claim(text, ["sum(C[i] for i in 1..n) = 1", "X > 0"], (BL,), "n in 1..")
+    prover = FoldProver(claim.general, claim.sizes, BL)
+    assert not prover.prove()
+    obligation, plan = obligations_of(claim, BL, folded=True)[-1], prover.plans[-1]
+    given, *rest = pruned(obligation, plan)
+    assert [show(each) for each in given.args] == ["n >= 1"]
+    assert len(rest) == 4 < len(plan) - 1  # Two laws, the abstraction and the leaf.
+
+
+def test_a_chain_in_bl_is_certified_in_one_component():
+    links = " & ".join(f"(p{i} <-> p{i + 1})" for i in range(16))
+    claim = Reader().claim(f"{links} -> (p0 <-> p16)", [], (BL,), None)
+    assert [leaf["via"] for leaf in claim_proof(claim, BL)["leaves"]] == [["one_component"]]

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import LUKASIEWICZ
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Op, all_of, apply, const, var
 from bl_verify.prover.answers import Found
 from bl_verify.prover.encodings.cases import ByCases
-from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.search import search
 from bl_verify.prover.solving.solver import Z3

@@ -8,13 +8,13 @@ from random import Random
 
 import pytest
 
+from bl_verify.kernel.laws.connectives import normalised
+from bl_verify.kernel.laws.polynomials import times
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import BL, PRODUCT
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Op, apply
-from bl_verify.prover.encodings.normal_form import normalised
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.products.polynomials import times
 from bl_verify.prover.routes import Route, linearised
 from bl_verify.prover.witnesses.climbing import climb
 from tests import budgets

@@ -1,21 +1,20 @@
-"""What is true of folds over any range. docs/method.md lists these laws.
-
-Each holds for all values of its free variables, except that a law with a `witness` holds for some
-value of that, so each witness must be new. An operand outside [0,1] counts as clamped, a quotient
-by 0 as 0, and an extreme of nothing as any value that its body could have.
-"""
+"""What is true of folds over any range. The new variables of a law are its witnesses."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 
+from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import Sequent, at_most, equal, implies, law, require_truth_values
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
-from bl_verify.logic.logics import GODEL, LUKASIEWICZ, PRODUCT, Logic
+from bl_verify.logic.logics import GODEL, LUKASIEWICZ, PRODUCT
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.ranges import intervals, unit_valued
 from bl_verify.logic.terms import (
+    ALWAYS,
     ONE,
     ZERO,
     Op,
@@ -27,21 +26,36 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
-from bl_verify.prover.every_n.normal_forms import NormalForms
 
 _LONGEST_UNROLLED = 4
+EXTREMES = (Op.MIN, Op.MAX, Op.AND, Op.OR)
+# The `side` of a law.
+ABOVE, BELOW = ONE, ZERO
 
 
-def implies(premise: Term, conclusion: Term) -> Term:
-    return apply(Op.IMPLIES, premise, conclusion)
+def require_indices(*terms: Term) -> None:
+    require(all(map(is_whole, terms)), "an index must be whole")
 
 
-def at_most(x: Term, y: Term) -> Term:
-    return apply(Op.IMPLIES if x.is_condition else Op.LE, x, y)
+def _at(term: Term, indices: Sequence[Term], *kinds: Op) -> Fold:
+    require(term.op is Op.FOLD and term.value.op in (kinds or Op), "this is another kind of term")
+    require(len(indices) == len(term.value.names), "it has another number of indices")
+    require_indices(*indices)
+    return Fold.of(term, indices)
 
 
-def equal(x: Term, y: Term) -> Term:
-    return apply(Op.IFF if x.is_condition else Op.EQ, x, y)
+def _at_new(
+    sequent: Sequent, term: Term, witness: Sequence[Term], *kinds: Op, but: Term = ONE
+) -> Fold:
+    sequent.require_new(Op.WHOLE, witness, term, but)
+    return _at(term, witness, *kinds)
+
+
+def _opened(term: Term, values: Sequence[Term]) -> Quantified:
+    require(term.op is Op.QUANTIFIED, "this is no quantifier")
+    require(len(values) == len(term.value.names), "it has another number of variables")
+    require_truth_values(*values)
+    return Quantified.of(term, values)
 
 
 def member(fold: Fold) -> Term:
@@ -63,32 +77,39 @@ def trend(term: Term) -> int:
     return 1 if op in (Op.MAX, Op.OR) else -1
 
 
-def bounds_its_member(term: Term, indices: Sequence[Term]) -> Term:
+@law
+def bounds_its_member(_: Sequent, term: Term, *indices: Term) -> Term:
     """A fold with a `trend` is at least, or at most, each of its members."""
-    fold = Fold.of(term, indices)
+    fold = _at(term, indices)
+    require(trend(term), "further members may raise this fold, or lower it")
     pair = (member(fold), term) if trend(term) > 0 else (term, member(fold))
     return implies(fold.domain, at_most(*pair))
 
 
-def is_reached(term: Term, witness: Sequence[Term]) -> Term:
+@law
+def is_reached(sequent: Sequent, term: Term, *witness: Term) -> Term:
     """A minimum or maximum is one of its members, and a quantifier is settled by one."""
-    fold = Fold.of(term, witness)
+    fold = _at_new(sequent, term, witness, *EXTREMES)
     reached = all_of([fold.domain, equal(term, fold.body)])
     if fold.op in UNITS:
         return apply(Op.OR, equal(term, UNITS[fold.op]), reached)
     return implies(fold.is_not_empty, reached)
 
 
-def bounds_its_body(term: Term, values: Sequence[Term]) -> Term:
+@law
+def bounds_its_body(sequent: Sequent, term: Term, *values: Term) -> Term:
     """Of a quantifier over [0,1], or an infimum or a supremum, at any truth values."""
-    op, _, body, filter = Quantified.of(term, values)
+    op, _, body, filter = _opened(term, values)
     body = body if body.is_condition else _as_operand(body)
     return implies(filter, at_most(*((term, body) if op in (Op.AND, Op.MIN) else (body, term))))
 
 
-def is_tight(term: Term, value: Term, witness: Sequence[Term]) -> Term:
+@law
+def is_tight(sequent: Sequent, term: Term, value: Term, *witness: Term) -> Term:
     """Some instance settles a quantifier. A truth value past an infimum is past some instance."""
-    op, _, body, filter = Quantified.of(term, witness)
+    sequent.require_new(Op.VAR, witness, term, value)
+    require_truth_values(value)
+    op, _, body, filter = _opened(term, witness)
     if term.is_condition:
         return implies(*((body, term) if op is Op.AND else (term, body)))
     past = Op.GT if op is Op.MIN else Op.LT
@@ -97,44 +118,54 @@ def is_tight(term: Term, value: Term, witness: Sequence[Term]) -> Term:
     )
 
 
-def passes_its_unit(term: Term, relation: Op, witness: Sequence[Term]) -> Term:
+@law
+def passes_its_unit(sequent: Sequent, term: Term, side: Term, *witness: Term) -> Term:
     """A sum is above 0, or below, only if a member is. A conjunction is below 1 likewise."""
-    fold, unit = Fold.of(term, witness), UNITS[term.value.op]
-    return implies(
-        apply(relation, term, unit), all_of([fold.domain, apply(relation, member(fold), unit)])
-    )
+    fold = _at_new(sequent, term, witness, Op.ADD, Op.TNORM, Op.MUL)
+    require(fold.op is Op.ADD or trend(term), "its factors need not lie in [0,1]")
+    past, unit = Op.GT if side is ABOVE else Op.LT, UNITS[fold.op]
+    return implies(apply(past, term, unit), all_of([fold.domain, apply(past, member(fold), unit)]))
 
 
-def has_a_mean(term: Term, relation: Op, witness: Sequence[Term], forms: NormalForms) -> Term:
+@law
+def has_a_mean(sequent: Sequent, term: Term, side: Term, witness: Term) -> Term:
     """Some member of a simple sum is at least the mean, and some member at most."""
-    fold = Fold.of(term, witness)
-    alike = apply(Op.MUL, forms.length(fold.ranges[0]), fold.body)
-    return implies(fold.is_not_empty, all_of([fold.domain, apply(relation, term, alike)]))
+    fold = _at_new(sequent, term, [witness], Op.ADD)
+    require(fold.is_simple, "this sum has a filter")
+    alike = apply(Op.MUL, sequent.forms.length(fold.ranges[0]), fold.body)
+    bound = apply(Op.LE if side is ABOVE else Op.GE, term, alike)
+    return implies(fold.is_not_empty, all_of([fold.domain, bound]))
 
 
+@law
 def has_a_mean_besides(
-    term: Term, relation: Op, witness: Sequence[Term], index: Term, forms: NormalForms
+    sequent: Sequent, term: Term, side: Term, index: Term, witness: Term
 ) -> Term:
     """The same, for what is left of the sum without its member at this index."""
-    fold, apart = Fold.of(term, witness), Fold.of(term, [index])
-    alike = apply(Op.MUL, forms.plus(forms.length(fold.ranges[0]), -1), fold.body)
-    bound = apply(relation, term, apply(Op.ADD, apart.body, alike))
+    fold, apart = _at_new(sequent, term, [witness], Op.ADD, but=index), _at(term, [index])
+    require(fold.is_simple, "this sum has a filter")
+    others = sequent.forms.plus(sequent.forms.length(fold.ranges[0]), -1)
+    alike = apply(Op.ADD, apart.body, apply(Op.MUL, others, fold.body))
+    bound = apply(Op.LE if side is ABOVE else Op.GE, term, alike)
     return implies(apart.domain, all_of([fold.domain, bound]))
 
 
-def of_its_length(term: Term, forms: NormalForms) -> Iterator[Term]:
+@law
+def of_its_length(sequent: Sequent, term: Term) -> Term:
     """An empty fold is its unit, a short one is written out, and a sum has its members' bounds."""
-    fold = Fold.of(term, fresh_indices(term, "length"))
+    fold, forms, found = _at(term, fresh_indices(term, "length")), sequent.forms, []
     if not fold.is_simple:
-        return
+        return ALWAYS
     (span,), length = fold.ranges, forms.length(fold.ranges[0])
     if length.op is Op.CONST and 0 < length.value <= _LONGEST_UNROLLED:
-        yield equal(term, _members(term, span.first, int(length.value), forms))
+        found.append(equal(term, _members(term, span.first, int(length.value), forms)))
     elif fold.op in UNITS:
-        yield implies(apply(Op.LE, length, ZERO), equal(term, UNITS[fold.op]))
+        found.append(implies(apply(Op.LE, length, ZERO), equal(term, UNITS[fold.op])))
     if fold.op is Op.ADD and (interval := intervals(fold.body)[fold.body]):
         low, high = (apply(Op.MUL, const(end), length) for end in interval)
-        yield implies(at_most(ZERO, length), all_of([at_most(low, term), at_most(term, high)]))
+        within = all_of([at_most(low, term), at_most(term, high)])
+        found.append(implies(at_most(ZERO, length), within))
+    return all_of(found)
 
 
 def _members(term: Term, first: Term, count: int, forms: NormalForms) -> Term:
@@ -142,9 +173,10 @@ def _members(term: Term, first: Term, count: int, forms: NormalForms) -> Term:
     return chain(term.value.op, members)
 
 
-def in_this_logic(term: Term, logic: Logic) -> Term | None:
+@law
+def in_this_logic(sequent: Sequent, term: Term) -> Term:
     """What a conjunction is in a base logic, as another kind of fold."""
-    fold = Fold.of(term, fresh_indices(term, "logic"))
+    fold, logic = _at(term, fresh_indices(term, "logic")), sequent.logic
     if fold.op is Op.TNORM and logic == LUKASIEWICZ:
         doubt = fold._replace(op=Op.ADD, body=apply(Op.SUB, ONE, member(fold))).closed()
         return equal(term, apply(Op.MAX, ZERO, apply(Op.SUB, ONE, doubt)))
@@ -153,7 +185,7 @@ def in_this_logic(term: Term, logic: Logic) -> Term | None:
         return equal(term, apply(Op.IF, fold.is_not_empty, least, ONE))
     if fold.op is Op.MUL and logic == PRODUCT and trend(term):
         return equal(term, fold._replace(op=Op.TNORM).closed())
-    return None
+    return ALWAYS
 
 
 def swapped(term: Term, forms: NormalForms) -> Term:
@@ -178,7 +210,7 @@ def singled_out(fold: Fold) -> Term | None:
     return None
 
 
-def with_one_apart(term: Term, around: tuple[IndexRange, ...] = ()) -> Term:
+def _with_one_apart(term: Term, around: tuple[IndexRange, ...] = ()) -> Term:
     """A sum that treats one index apart, as a sum that does not and a correction at that index.
 
     `around` has the ranges of the sums that it is in.
@@ -194,11 +226,11 @@ def with_one_apart(term: Term, around: tuple[IndexRange, ...] = ()) -> Term:
             more = apply(Op.IF, Fold.of(term, [at]).domain, more, ZERO)
         return apply(Op.ADD, fold._replace(body=elsewhere).closed(), more)
     parts = subterms(body, operands=outermost)
-    inner = {x: new for x in parts if (new := with_one_apart(x, (*around, span))) is not x}
+    inner = {x: new for x in parts if (new := _with_one_apart(x, (*around, span))) is not x}
     return fold._replace(body=substitute(body, inner)).closed() if inner else term
 
 
-def shifted(term: Term, forms: NormalForms) -> Term:
+def _shifted(term: Term, forms: NormalForms) -> Term:
     """The same fold over other indices: those of its first element, or else from 1."""
     (index, *_) = indices = fresh_indices(term, "shift")
     fold = Fold.of(term, indices)
@@ -233,16 +265,46 @@ def ends(term: Term) -> tuple[Term, Term]:
     return first, last
 
 
-def splits(term: Term, middle: Term, forms: NormalForms) -> Term:
+def _is(term: Term, other: Term) -> Term:
+    return ALWAYS if other is term else equal(term, other)
+
+
+@law
+def is_linear(sequent: Sequent, term: Term) -> Term:
+    """A sum of sums is the sum of their sums, and a fixed factor can be taken out."""
+    require(term.op is Op.FOLD, "this is no fold")
+    return _is(term, sequent.forms.split(term))
+
+
+@law
+def swaps(sequent: Sequent, term: Term) -> Term:
+    return _is(term, swapped(term, sequent.forms))
+
+
+@law
+def shifts(sequent: Sequent, term: Term) -> Term:
+    require(term.op is Op.FOLD, "this is no fold")
+    return _is(term, _shifted(term, sequent.forms))
+
+
+@law
+def sets_one_apart(_: Sequent, term: Term) -> Term:
+    return _is(term, _with_one_apart(term))
+
+
+@law
+def splits(sequent: Sequent, term: Term, middle: Term) -> Term:
     """A simple fold is its part up to `middle`, joined with the rest."""
+    require(_at(term, [middle]).is_simple, "this fold has a filter")
+    forms = sequent.forms
     (first, last), after = ends(term), forms.plus(middle, 1)
     op, pieces = term.value.op, [(first, middle), (after, last)]
     slack = int(op in UNITS)  # Whether a piece may be empty.
     fits = all_of(at_most(start, forms.plus(stop, slack)) for start, stop in pieces)
-    return implies(fits, equal(term, apply(op, *(piece(term, *each, forms) for each in pieces))))
+    return implies(fits, equal(term, apply(op, *(_piece(term, *each, forms) for each in pieces))))
 
 
-def piece(term: Term, first: Term, last: Term, forms: NormalForms) -> Term:
+def _piece(term: Term, first: Term, last: Term, forms: NormalForms) -> Term:
     """The fold over another range, written out if that is short."""
     gap = forms.offset(last, first)
     if gap is not None and 0 <= gap < _LONGEST_UNROLLED:
@@ -250,8 +312,11 @@ def piece(term: Term, first: Term, last: Term, forms: NormalForms) -> Term:
     return over(term, first, last)
 
 
-def rises_with_its_body(low: Term, high: Term, witness: Sequence[Term]) -> Term:
+@law
+def rises_with_its_body(sequent: Sequent, low: Term, high: Term, *witness: Term) -> Term:
     """Of two sums or conjunctions over one range, one is the greater only if some member is."""
-    one, other = Fold.of(low, witness), Fold.of(high, witness)
+    one = _at_new(sequent, low, witness, Op.ADD, Op.TNORM, but=high)
+    other = _at(high, witness, one.op)
+    require(low.args[:-1] == high.args[:-1], "these folds have different ranges")
     exceeds = all_of([one.domain, apply(Op.GT, member(one), member(other))])
     return apply(Op.OR, at_most(low, high), exceeds)

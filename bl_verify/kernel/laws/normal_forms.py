@@ -5,23 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from fractions import Fraction
 from functools import reduce
+from hashlib import sha256
 
-from bl_verify.logic.binders import Binder, outermost, rebuilt
-from bl_verify.logic.folds import SIZE, UNITS, Fold, IndexRange, fresh_indices, is_simple_fold
-from bl_verify.logic.ranges import unit_valued
-from bl_verify.logic.terms import (
-    ALWAYS,
-    ONE,
-    ZERO,
-    Op,
-    Term,
-    apply,
-    bottom_up,
-    chain,
-    const,
-    subterms,
-)
-from bl_verify.prover.products.polynomials import (
+from bl_verify.kernel.laws.polynomials import (
     Monomial,
     Polynomial,
     combined,
@@ -32,19 +18,36 @@ from bl_verify.prover.products.polynomials import (
     single,
     times,
 )
+from bl_verify.logic.binders import BINDERS, Binder, outermost, rebuilt
+from bl_verify.logic.folds import SIZE, UNITS, Fold, IndexRange, fresh_indices, is_simple_fold
+from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.terms import (
+    ALWAYS,
+    BOOLEAN,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    apply,
+    bottom_up,
+    chain,
+    const,
+    subterms,
+)
 
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.WEAK_NOT, Op.MUL, Op.POW, Op.DIV}
 _MOST_MONOMIALS, _HIGHEST_POWER = 40, 4
+_RECIPROCAL = apply(Op.DIV, ONE, SIZE)
 
 
-def with_simple_totals(root: Term, depth: int = 0) -> Term:
+def _with_simple_totals(root: Term, depth: int = 0) -> Term:
     """Each sum or conjunction over one range at a time, with its unit where a filter fails."""
 
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is not Op.FOLD:
             return rebuilt(term, args)
         fold = Fold.of(term, fresh_indices(term, f"simple{depth}"))
-        body = with_simple_totals(fold.body, depth + 1)
+        body = _with_simple_totals(fold.body, depth + 1)
         if fold.op not in (Op.ADD, Op.TNORM):
             return fold._replace(body=body).closed()
         if fold.filter is not ALWAYS:
@@ -64,15 +67,17 @@ def _rising(test: Term) -> Term:
 
 
 class NormalForms:
-    """Arithmetic as polynomials, whose atoms are numbered as they are met.
+    """Arithmetic as polynomials, whose atoms are numbered by a digest of their spelling.
+
+    So a normal form does not depend on which others were made before it.
 
     With a `least_size`, a form is equal to its term only where the size is at least that.
     """
 
     def __init__(self, least_size: int | None = None) -> None:
         self._least_size = least_size
-        self._atoms: list[Term] = []
-        self._numbers: dict[Term, int] = {}
+        self._atoms: dict[int, Term] = {}
+        self._digests: dict[Term, int] = {}
         self._polynomials: dict[Term, Polynomial] = {}
         self._canonical: dict[Term, Term] = {}
 
@@ -112,8 +117,8 @@ class NormalForms:
 
     def times(self, f: Polynomial, g: Polynomial) -> Polynomial:
         """A size that is not 0 cancels against its reciprocal."""
-        pair = [self._numbers.get(x, -1) for x in (SIZE, apply(Op.DIV, ONE, SIZE))]
-        if not self._least_size or -1 in pair:
+        pair = [self._digest(SIZE), self._digest(_RECIPROCAL)]
+        if not self._least_size or not any(pair[1] in monomial for monomial, _ in (*f, *g)):
             return times(f, g)
 
         def cancelled(monomial: Monomial) -> Monomial:
@@ -132,10 +137,24 @@ class NormalForms:
         )
 
     def _atom(self, term: Term) -> Polynomial:
-        if term not in self._numbers:
-            self._numbers[term] = len(self._atoms)
-            self._atoms.append(term)
-        return single((self._numbers[term],))
+        self._atoms[number := self._digest(term)] = term
+        return single((number,))
+
+    def _digest(self, root: Term) -> int:
+        known = self._digests
+        for term in () if root in known else subterms(root, operands=self._undigested):
+            if term not in known:
+                value = term.value
+                if isinstance(value, Binder):
+                    value = value.op.name, value.names
+                elif term.op is Op.CONST:
+                    value = [*map(hex, value.as_integer_ratio())]
+                text = ascii((term.op.name, value, [known[arg] for arg in term.args]))
+                known[term] = int.from_bytes(sha256(text.encode()).digest())
+        return known[root]
+
+    def _undigested(self, term: Term) -> tuple[Term, ...]:
+        return () if term in self._digests else term.args
 
     def atom(self, number: int) -> Term:
         return self._atoms[number]
@@ -169,6 +188,9 @@ class NormalForms:
         """How many indices a range has, unless that comes out negative."""
         return self.plus(self.difference(span.last, span.first), 1)
 
+    def normal(self, root: Term) -> Term:
+        return self.canonical(_with_simple_totals(root))
+
     def canonical(self, root: Term) -> Term:
         """The same value, with bound variables unnamed and indices in their normal form."""
         new = self._canonical
@@ -179,7 +201,10 @@ class NormalForms:
                     args = [self.plus(index, 0) for index in args]
                 elif term.op is Op.FOLD:
                     args[:-2] = (self.plus(end, 0) for end in args[:-2])
+                if term.op in BINDERS:
                     value = Binder(value.op, ("i",) * len(value.names))
+                elif term.op in BOOLEAN:
+                    value = None
                 new[term] = apply(term.op, *args, value=value)
         return new[root]
 

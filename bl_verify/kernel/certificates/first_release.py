@@ -1,26 +1,26 @@
-"""What must be proved of a claim, and what a point must show.
+"""The obligations of a part of the kind `theorems`, which release 0.1.0 wrote.
 
-A claim is proved if, at each of its sizes, it is defined and its goals follow from its assumptions;
-and if some point meets the assumptions. It is refuted by a point where they hold and a goal fails.
+Such a part has no plan. Its refutations state the laws of `folds` and `quantifiers` themselves.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
+from bl_verify.kernel import definedness
 from bl_verify.kernel.certificates.folds import counters, implies
-from bl_verify.kernel.certificates.inequalities import Rejected, require
 from bl_verify.kernel.certificates.meanings import CONNECTIVES, is_truth_value
-from bl_verify.kernel.certificates.theorems import require_known, theorems
+from bl_verify.kernel.certificates.proofs import claims_behind
+from bl_verify.kernel.certificates.theorems import theorems
+from bl_verify.kernel.obligations import restated
+from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.binders import BINDERS, Binder, outermost
 from bl_verify.logic.folds import SIZE, Fold, is_power
-from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Claim, Goal, Statement
-from bl_verify.logic.logics import BL, MTL, Logic, TNorm
-from bl_verify.logic.quantifiers import Quantified, for_all, fresh_variables, is_quantified
-from bl_verify.logic.semantics import evaluate
+from bl_verify.logic.logics import Logic
+from bl_verify.logic.quantifiers import Quantified, for_all, fresh_variables
 from bl_verify.logic.terms import (
     ALWAYS,
     ONE,
@@ -32,19 +32,8 @@ from bl_verify.logic.terms import (
     const,
     spoken_of,
     subterms,
-    variables,
     with_plain_junctions,
 )
-
-UNSETTLED = "the kernel cannot evaluate a quantifier over [0,1] at a point"
-
-
-class Example(NamedTuple):
-    """A t-norm, exact values for the variables, and a size if the claim has sizes."""
-
-    tnorm: Logic
-    values: Mapping[str, Any]
-    size: int | None
 
 
 def _at_most(*terms: Term) -> Term:
@@ -133,7 +122,7 @@ def _of_statement(statement: Statement, known: list[Term]) -> Iterator[Term]:
     """What a claim that is used says is known once it is shown to apply.
 
     The members of a `forall` or `exists` that is written out are read from left to right, as the
-    format has it. So a member need only be defined where the truth of the claim depends on it.
+    format has it. `left_open` has what that leaves to be shown.
     """
 
     def shown(*conditions: Term) -> list[Term]:
@@ -144,7 +133,10 @@ def _of_statement(statement: Statement, known: list[Term]) -> Iterator[Term]:
         with_plain_junctions(*each)
         for each in (statement.assumptions, statement.needs, statement.facts, wanted)
     )
-    require_known(*assumptions, *needs, *facts, *goals)
+    for term in subterms(*assumptions, *needs, *facts, *goals):
+        require(
+            term.op not in (Op.SQRT, Op.CALL), f"this kind of part cannot have {spoken_of(term.op)}"
+        )
     for assumption in assumptions:
         yield from shown(defined(assumption))
         known.append(assumption)
@@ -155,46 +147,26 @@ def _of_statement(statement: Statement, known: list[Term]) -> Iterator[Term]:
         yield from shown(defined(goal), goal)
 
 
-def confirm_proof(
-    claim: Claim, logic: Logic, example: Example | None, *, folded: bool, terms: Any, proofs: Any
-) -> None:
-    """Raise `Rejected` unless the claim is proved, given the claims that it uses."""
+def left_open(claim: Claim) -> list[Claim]:
+    """That each member of a `forall` or `exists` is defined, where no theorem says so."""
+
+    def says_more(statement: Statement) -> bool:
+        parts = [*statement.assumptions, *(goal.condition for goal in statement.goals)]
+        pairs = zip(parts, with_plain_junctions(*parts), strict=True)
+        return any(definedness.defined(x) is not definedness.defined(y) for x, y in pairs)
+
+    def only_defined(statement: Statement) -> Statement:
+        goals = (Goal(definedness.defined(goal.condition)) for goal in statement.goals)
+        return statement._replace(goals=tuple(goals))
+
+    return [
+        restated(each, only_defined)
+        for each in claims_behind(claim)
+        if any(isinstance(x, Statement) and says_more(x) for x in (*each.statements, each.general))
+    ]
+
+
+def confirm_theorems(claim: Claim, logic: Logic, *, folded: bool, terms: Any, proofs: Any) -> None:
+    """Raise `Rejected` unless the claim holds, given those it uses and what is `left_open`."""
     wanted = obligations(claim, folded=folded)
     require(theorems(wanted, logic, terms, proofs) >= {*wanted}, "a part of it is not proved")
-    if claim.statements[0].assumptions:
-        if example is None:
-            raise Rejected("no point is given that meets the assumptions")
-        premise = all_of(_statement_for(claim, example).assumptions)
-        require(_value(premise, logic, example) is True, "the point does not meet the assumptions")
-
-
-def confirm_counterexample(claim: Claim, logic: Logic, example: Example) -> Goal:
-    """The goal that fails there. Raise `Rejected` if none does."""
-    statement = _statement_for(claim, example)
-    for goal in statement.goals:
-        if _value(implies(all_of(statement.assumptions), goal.condition), logic, example) is False:
-            return goal
-    raise Rejected("the point is no counterexample")
-
-
-def _statement_for(claim: Claim, example: Example) -> Statement:
-    size, sizes = example.size, claim.sizes
-    found = next((each for each in claim.statements if each.size == size), None)
-    is_beyond = sizes and sizes.last is None and size is not None and size >= sizes.first
-    if not found and is_beyond and size and isinstance(claim.general, Statement):
-        found = at_size(claim.general, size)
-    if not found:
-        raise Rejected("the claim has no statement of this size")
-    return found
-
-
-def _value(condition: Term, logic: Logic, example: Example) -> Any:
-    tnorm, values, _ = example
-    if not (isinstance(tnorm, TNorm) and tnorm.is_well_formed and logic in (tnorm, BL, MTL)):
-        raise Rejected(f"the kernel does not know {tnorm} to be a t-norm of {logic}")
-    require(not is_quantified(condition), UNSETTLED)
-    has_calls = any(term.op is Op.CALL for term in subterms(condition))
-    require(not has_calls, f"the kernel does not know {spoken_of(Op.CALL)}")
-    require(values.keys() >= {*variables(condition)}, "a variable has no value")
-    require(all(0 <= value <= 1 for value in values.values()), "a value lies outside [0,1]")
-    return evaluate(condition, tnorm, values)

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
-from bl_verify.logic.functions import function_in
+from bl_verify.kernel.definedness import within_unit
+from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in
 from bl_verify.logic.quantifiers import fresh_variable
 from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, bottom_up, const
-from bl_verify.prover.quantifiers.functions import as_formula
 
 
 class Pins:
     """`condition` holds at exactly one point of the variables that were made."""
 
-    def __init__(self) -> None:
+    def __init__(self, new: Callable[[], Term] = fresh_variable) -> None:
+        self._new = new
         self._terms: dict[Any, Term] = {}
         self._conditions: list[Term] = []
 
@@ -30,7 +32,7 @@ class Pins:
         if number not in self._terms:
             from bl_verify.logic.algebraic import enclosure
 
-            x, is_unit = fresh_variable(), 0 <= number <= 1
+            x, is_unit = self._new(), 0 <= number <= 1
             coefficients, low, high = enclosure(number)
             if not is_unit:
                 x = apply(Op.ADD, const(low), apply(Op.MUL, const(high - low), x))
@@ -49,7 +51,29 @@ class Pins:
             if term.op is Op.VAR and term.value in values:
                 return self.exact(values[term.value])
             if term.op is Op.CALL:
-                return as_formula(function_in(values, term.value), args, self.exact)
+                return _as_formula(function_in(values, term.value), args, self.exact)
             return Term(term.op, tuple(args), term.value)
 
         return bottom_up(root, step)
+
+
+def _as_formula(
+    function: Function, arguments: Sequence[Term], exact: Callable[[Any], Term]
+) -> Term:
+    """Its value at these arguments. `exact` gives the term for a number."""
+    if function.elsewhere is None or (function.elsewhere == LINEAR and len(arguments) > 1):
+        function._replace(elsewhere=None).at([ELSEWHERE])  # It raises the error.
+    if function.elsewhere != LINEAR:
+        result = exact(function.elsewhere)
+        for point, value in function.points.items():
+            if len(point) == len(arguments):
+                pairs = zip(arguments, map(exact, point), strict=True)
+                here = all_of(apply(Op.EQ, *pair) for pair in pairs)
+                result = apply(Op.IF, here, exact(value), result)
+        return result
+    (x,), graph = arguments, function.graph
+    result = exact(graph[0][1])
+    for (x0, y0), (x1, y1) in pairwise([*graph, (graph[-1][0] + 1, graph[-1][1])]):
+        rise = apply(Op.MUL, exact((y1 - y0) / (x1 - x0)), apply(Op.SUB, x, exact(x0)))
+        result = apply(Op.IF, apply(Op.GE, x, exact(x0)), apply(Op.ADD, exact(y0), rise), result)
+    return within_unit(result)

@@ -11,8 +11,11 @@ from functools import lru_cache, partial
 from itertools import product
 
 from bl_verify.base import budget
+from bl_verify.kernel.definedness import total, within_unit
+from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import BL, LUKASIEWICZ, Logic, extends
+from bl_verify.logic.polarity import BOTH, DOWN, UP, polarities
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, fresh_variables
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
@@ -27,10 +30,8 @@ from bl_verify.logic.terms import (
     apply,
     bottom_up,
     subterms,
+    var,
 )
-from bl_verify.prover.definedness import total, within_unit
-from bl_verify.prover.encodings.normal_form import normalised
-from bl_verify.prover.encodings.shape import BOTH, DOWN, UP, Shape
 
 # A condition and its negation.
 _Both = tuple[Term, Term]
@@ -65,13 +66,13 @@ def with_quantifiers(root: Term, change: Callable[[Term], Term]) -> Term:
     return bottom_up(root, step, junctions)
 
 
-def skolemised(root: Term) -> Term:
+def skolemised(root: Term, new: Callable[[], str]) -> Term:
     """A normal form with a free variable for each `exists` that is under no `forall`."""
 
     def opened(term: Term) -> Term:
         if term.value.op is Op.AND:
             return term
-        return skolemised(Quantified.of(term, fresh_variables(term)).body)
+        return skolemised(Quantified.of(term, [var(new()) for _ in term.value.names]).body, new)
 
     return with_quantifiers(root, opened)
 
@@ -178,11 +179,11 @@ def _of_comparison(jumping: _Jumping, comparison: Term) -> _Both:
 def _without_an_extreme(jumping: _Jumping, comparison: Term, extremes: list[Term]) -> _Both:
     """A variable stands for one extreme. If the comparison is monotone, any bound serves."""
     names, both = {x: fresh_variable() for x in extremes}, partial(_both, jumping)
-    shape = Shape(normalised(_replaced(comparison, names)))
-    signs = {x: shape.polarity.get(name, UP) for x, name in names.items()}
+    polarity = polarities(subterms(root := normalised(_replaced(comparison, names))))
+    signs = {x: polarity.get(name, UP) for x, name in names.items()}
     # Those that help the comparison to hold the further they are from their bounds.
     helping = [x for x in extremes if signs[x] == (UP if x.value.op is Op.MIN else DOWN)]
-    closed = [x for x in helping if _passes_to_limits(shape, names[x], jumping)]
+    closed = [x for x in helping if _passes_to_limits(root, polarity, names[x], jumping)]
     extreme = (closed or extremes)[0]
     value = names[extreme]
     named, bounds = _replaced(comparison, {extreme: value}), _bounds(value, extreme)
@@ -206,14 +207,16 @@ def _without_an_extreme(jumping: _Jumping, comparison: Term, extremes: list[Term
     return holds, fails
 
 
-def _passes_to_limits(shape: Shape, value: Term, jumping: _Jumping) -> bool:
+def _passes_to_limits(
+    root: Term, polarity: dict[Term, int], value: Term, jumping: _Jumping
+) -> bool:
     """Whether the values at which a monotone `<=` holds are a closed set.
 
     In a limit, a residuum can only jump up, and a conjunction only down.
     """
     safe = {op: UP if op is Op.RESIDUUM else DOWN for op in jumping}
-    around = containing(shape.root, value)
-    return all(shape.polarity[term] == safe[term.op] for term in around if term.op in safe)
+    around = containing(root, value)
+    return all(polarity[term] == safe[term.op] for term in around if term.op in safe)
 
 
 def _bounds(x: Term, extreme: Term) -> Term:

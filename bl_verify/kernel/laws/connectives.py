@@ -9,6 +9,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from bl_verify.base.budget import paced
+from bl_verify.kernel.definedness import clamped
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (
@@ -22,7 +23,6 @@ from bl_verify.logic.terms import (
     const,
     subterms,
 )
-from bl_verify.prover.definedness import clamped
 
 _ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.MIN, Op.MAX}
 _KEPT = {Op.TNORM, Op.RESIDUUM, Op.AND, Op.OR}
@@ -105,18 +105,16 @@ def _equal(x: Term, y: Term) -> Term:
 
 
 def _at_most(x: Term, y: Term) -> Term:
-    if x is ONE:
-        return _is_true(y)
-    if y.op is Op.MIN and all(arg.op is Op.RESIDUUM for arg in y.args):
-        return _make(Op.AND, *(_residuated(x, arg) for arg in y.args))
-    return _residuated(x, y)
+    return _is_true(y) if x is ONE else _residuated(x, y)
 
 
-def _residuated(x: Term, y: Term) -> Term:
-    """x <= y, using that x <= a -> b exactly when x & a <= b."""
+def _residuated(x: Term, y: Term, *, splits: bool = True) -> Term:
+    """x <= y, using that x <= a -> b exactly when x & a <= b. It `splits` one minimum of those."""
     if y.op is Op.RESIDUUM and (x is ONE or _is_truth_value(x)):
         while y.op is Op.RESIDUUM:
             x, y = y.args[0] if x is ONE else _make(Op.TNORM, x, y.args[0]), y.args[1]
+    if splits and y.op is Op.MIN and all(arg.op is Op.RESIDUUM for arg in y.args):
+        return _make(Op.AND, *(_residuated(x, arg, splits=False) for arg in y.args))
     return _make(Op.LE, x, y)
 
 
@@ -130,3 +128,41 @@ def _is_true(root: Term) -> Term:
         else:
             found[term] = _residuated(ONE, term)
     return found[root]
+
+
+def comparisons_of_indices(terms: list[Term]) -> set[Term]:
+    """Those of sums of whole variables and numbers, which have nothing to do with truth values."""
+    if not any(term.op is Op.WHOLE for term in terms):
+        return set()
+    linear: set[Term] = set()
+    for term in terms:
+        is_linear = term.op in (Op.WHOLE, Op.CONST, Op.ADD, Op.SUB, Op.LE, Op.EQ) or (
+            term.op is Op.MUL and term.args[0].op is Op.CONST
+        )
+        if is_linear and linear.issuperset(term.args):
+            linear.add(term)
+    return {term for term in linear if term.is_condition}
+
+
+def survives_clamping(terms: list[Term], on_indices: set[Term]) -> bool:
+    """Whether a solution stays one when all values are clamped to a well-chosen component.
+
+    The terms are the subterms of a normalised condition with no arithmetic but `on_indices`.
+    Clamping keeps every `<=` and `=`, and a component can be chosen to keep any one `<`.
+    """
+    # How many strict inequalities it takes to make a condition true, and to make it false.
+    strict: dict[Term, tuple[int, int]] = {}
+    for term in paced(terms):
+        if term.op in (Op.IF, Op.IFF):
+            return False
+        if term.op in (Op.LE, Op.EQ):
+            strict[term] = 0, int(term not in on_indices)
+        elif term.is_condition:
+            true, false = zip(*(strict[arg] for arg in term.args), strict=True)
+            if term.op is Op.NOT:
+                strict[term] = false[0], true[0]
+            elif term.op is Op.AND:
+                strict[term] = min(2, sum(true)), max(false)
+            else:
+                strict[term] = max(true), min(2, sum(false))
+    return strict[terms[-1]][0] <= 1

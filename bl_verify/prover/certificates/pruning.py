@@ -1,0 +1,101 @@
+"""A plan with only the premises, laws and inductions that z3 needs to close its leaves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from bl_verify.base import budget
+from bl_verify.kernel.laws import structure
+from bl_verify.kernel.laws.abstraction import abstract
+from bl_verify.kernel.plans import taken
+from bl_verify.kernel.rejection import Rejected
+from bl_verify.kernel.sequents import LAWS, LEAF, Plan, Sequent, Step
+from bl_verify.logic.terms import Term
+from bl_verify.prover.answers import Impossible
+from bl_verify.prover.search import question
+
+T = TypeVar("T")
+_GIVEN, _INDUCTION = structure.given.step().rule, structure.induction.step().rule
+# What z3 is given for a leaf with less in it, beside what it took for the whole.
+_PATIENCE, _LEAST_STEPS = 2, budget.SECOND / 50
+
+
+def pruned(obligation: Sequent, plan: Plan) -> Plan:
+    """For a plan of the search for folds. Quantifiers are replaced by instances, if it can."""
+    return _branch(obligation, iter(plan), set())
+
+
+def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
+    """The steps for one sequent. The premises that they use are added to `used`."""
+    step = next(steps)
+    if step.rule == _GIVEN:
+        return _leaf(sequent, step, steps, used)
+    later = taken(sequent, step)
+    if step.rule != _INDUCTION:
+        used.update(step.args)
+        return (step, *(x for each in later for x in _branch(each, steps, used)))
+    own = [*_skipped(later[0], steps), *_skipped(later[1], steps)]
+    needed = set[Term]()
+    rest = _branch(later[2], steps, needed)
+    used |= needed
+    if needed.isdisjoint(later[2].premises[-2:]):
+        return rest
+    again = iter(own)
+    return (step, *_branch(later[0], again, used), *_branch(later[1], again, used), *rest)
+
+
+def _skipped(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
+    waiting = [sequent]
+    while waiting:
+        yield (step := next(steps))
+        sequent = waiting.pop()
+        waiting += [] if step == LEAF else reversed(taken(sequent, step))
+
+
+def _leaf(sequent: Sequent, given: Step, steps: Iterator[Step], used: set[Term]) -> Plan:
+    whole = list(_skipped(taken(sequent, given)[0], steps))
+    laws = whole[: whole.index(abstract.step())]
+
+    def plan_with(kept: Sequence[Term | Step]) -> Plan | None:
+        premises = (each for each in given.args if each in kept)
+        first = structure.given.step(*premises)
+        plan = first, *(x for x in laws if x in kept or x.rule not in LAWS), abstract.step()
+        ground = sequent
+        try:
+            for step in plan:
+                (ground,) = taken(ground, step)
+        except Rejected:
+            return None
+        answer = question(ground.failure, ground.logic, finds=False, by_z3=False).ask()
+        return plan + answer.plan if isinstance(answer, Impossible) else None
+
+    parts: list[Term | Step] = [*given.args, *(step for step in laws if step.rule in LAWS)]
+    began = budget.spent()
+    best = plan_with(parts)
+    allowed = max(_LEAST_STEPS, _PATIENCE * (budget.spent() - began))
+
+    def suffices(kept: Sequence[Term | Step]) -> bool:
+        nonlocal best
+        found = None
+        with budget.optional(allowed):
+            found = plan_with(kept)
+        best = found or best
+        return bool(found)
+
+    budget.check()
+    if best:
+        _least(parts, suffices)
+    plan = best or (given, *whole)
+    used.update(plan[0].args)
+    return plan
+
+
+def _least(parts: list[T], suffices: Callable[[list[T]], bool]) -> None:
+    """Try to do without ever smaller runs of the parts, the last ones first."""
+    length = len(parts)
+    while length > 1:
+        length = (length + 1) // 2
+        for start in reversed(range(0, len(parts), length)):
+            if suffices(fewer := parts[:start] + parts[start + length :]):
+                parts = fewer
