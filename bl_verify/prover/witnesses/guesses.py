@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import chain, cycle
+from itertools import chain, cycle, islice
 from math import inf
 from random import Random
 
 from bl_verify.base import budget
 from bl_verify.logic.logics import Logic, examples_of
-from bl_verify.logic.terms import Op, Term, bits, variables
+from bl_verify.logic.terms import Op, Term, bits, subterms, variables
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.witnesses.replay import Confirmation
@@ -20,6 +20,7 @@ _STEPS_A_CANDIDATE, _STEPS_A_TERM = 100, 8
 # How many subterms may be evaluated at simple values.
 _OPERATIONS = 5_000
 _FEWEST_STEPS, _MOST_STEPS, _MOST_BITS = 8, 256, 32
+_GLANCES, _EIGHTHS = 16, [Fraction(k, 8) for k in range(9)]
 # The value of a family's member number k.
 _Rule = Callable[[int], Fraction | int]
 _CORNERS: list[_Rule] = [lambda k: int(k == 0), lambda k: 1, lambda k: k % 2, lambda k: int(k > 0)]
@@ -88,6 +89,18 @@ class Guesses:
             zip(*(climb(self._shape, t) for t in tnorms), strict=False)
         ):
             yield found and found._replace(values=unused | found.values), "a numeric search"
+
+
+def is_met_at_a_glance(condition: Term, logic: Logic) -> bool:
+    """Whether it holds at one of a few seeded points, which cost less than a question to z3."""
+    if any(term.op in (Op.QUANTIFIED, Op.CALL) for term in subterms(condition)):
+        return False
+    random, names, tnorms = Random(0), variables(condition), examples_of(logic)
+    works = Confirmation(condition).is_seen_to_work
+    return any(
+        works(Witness(tnorm, {name: random.choice(_EIGHTHS) for name in names}))
+        for tnorm in islice(cycle(tnorms), _GLANCES)
+    )
 
 
 def _progressions(x: Fraction) -> list[_Rule]:
