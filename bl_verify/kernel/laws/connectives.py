@@ -46,6 +46,8 @@ def with_biresidua_as_products(root: Term) -> Term:
 
 def _make(op: Op, *args: Term, value: int | None = None) -> Term:
     """A term, with arithmetic on constants done now, so that `(1 - 0.2) * X` stays linear."""
+    if op in (Op.MIN, Op.MAX) and len({*args}) == 1:
+        return args[0]
     term = Term(op, args, value)
     if op in _ARITHMETIC and all(arg.op is Op.CONST for arg in args):
         result = evaluate(term, GODEL, {})

@@ -90,9 +90,9 @@ def laws_that_refute(condition: Term) -> list[tuple[str, tuple[Term, ...]]] | No
     Portfolio([Route(partial(_of_monoid, monoid))]).run(replies.append)
     if not replies or replies[-1].satisfiable:
         return None
-    terms = {
-        name: term for known in (encoder.reals, encoder.values) for term, name in known.items()
-    }
+    # `min(x, x)` has the name of x, which comes first and is the term that the laws are about.
+    named = [*encoder.values.items(), *encoder.reals.items()]
+    terms = {name: term for term, name in reversed(named)}
 
     def term_of(part: str | Monomial) -> Term:
         monomial = monoid.monomial_of(part) if isinstance(part, str) else part

@@ -111,6 +111,7 @@ tnorm Mine(x, y):
         "claim c in Godel: show forall Y: exists Z: X & Y <= Z",
         "claim c in Godel: assume forall Z: M(Z) <= Z show M(M(X)) <= X",
         "claim c in Godel: show sqrt(X) >= X",
+        "claim c in MTL: show (X <-> X) & (X <-> Y) <= (X <-> Y)",
         "claim c in MTL: assume X^3 show max(X -> Y, Y -> X, S) & X & Y = Y",
         "claim c in MTL: show X & (X -> X & Y) = X & Y",
         "claim c in Mine: assume X > 0 show F_gen(X, Y) & X & Y <= X & Y",
@@ -166,17 +167,19 @@ def test_recheck_agrees_with_check(files, run):
     assert 'tests="1"' in (files[0].parent / "report.xml").read_text()
 
 
-def test_the_first_format_is_rechecked_with_no_solver():
+@pytest.mark.parametrize(("name", "count"), [("certified_1", 22), ("plans_1", 29)])
+def test_a_stored_file_is_rechecked_with_no_solver(name, count):
     """Neither z3 nor any process can be had. Nor is the producer loaded."""
     script = f"""
 import subprocess, sys
 sys.modules["z3"] = sys.modules["cvc5"] = subprocess.Popen = None
 sys.modules["bl_verify.prover.certificates"] = None
 from bl_verify.cli import cli
-cli(["recheck", {str(STORED)!r}, {str(STORED_CLAIMS)!r}, "-q"])
+cli(["recheck", {str(RELEASED / f"{name}.jsonl")!r}, {str(RELEASED / f"{name}.bl")!r}, "-q"])
 """
     done = subprocess.run([sys.executable, "-O", "-c", script], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "22 checks: 22 as claimed; 22 certified\n")
+    assert done.stdout == f"{count} checks: {count} as claimed; {count} certified\n"
+    assert done.returncode == 0
 
 
 def test_the_file_is_the_same_on_each_run_and_under_pytest(files, text):

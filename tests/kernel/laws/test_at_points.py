@@ -118,8 +118,8 @@ def term(text):
         (folds.is_tight, ("forall Z: Z & X < Y", "X", "V")),
         (continuity.has_a_root, ("V", "V & V", "X")),
         (continuity.has_a_root, ("V", "abs(V - X)", "~V /\\ Y")),
-        (continuity.has_a_neighbour, ("V", "X", "0", "V < X and V & Y > Z and (Y -> V) < Z")),
-        (continuity.has_a_neighbour, ("V", "X", "1", "(Y -> V) < Z or (V -> Y) > ~V")),
+        (continuity.has_a_neighbour, ("V", "X", "0", "V < X and V & Y > 1/2")),
+        (continuity.has_a_neighbour, ("V", "X", "1", "V < 1/2")),
     ],
 )
 def test_a_law_of_quantifiers_is_true(law, args, logic):
