@@ -25,6 +25,8 @@ _START_SECONDS = 60.0
 _LIBRARY = {"win32": "libz3.dll", "darwin": "libz3.dylib"}.get(sys.platform, "libz3.so")
 # z3 counts its steps in 32 bits. It does not count those of reading a script.
 _MOST_STEPS, _STEPS_A_QUERY, _STEPS_A_CHARACTER = 2**32, 1_000, 1 / 4
+# In a long linear script, z3's steps are quicker. Up to so many of them count as one.
+_LONG_SCRIPT, _MOST_WORTH = 16_000, 8
 # On some polynomials z3 works for long without counting. It is stopped once it has had so many
 # times the processor time that its steps usually take, and so many seconds more.
 _SLOWEST, _SPARE_SECONDS = 2.5, 0.1
@@ -134,7 +136,9 @@ class Solver(threading.local):
         For a small script, a `reset` takes as long as the answer. Leaving a scope is quick.
         """
         budget.check(_STEPS_A_QUERY + _STEPS_A_CHARACTER * len(script))
-        steps, (logic, _, body) = max(1, budget.steps_left()), script.partition("\n")
+        logic, _, body = script.partition("\n")
+        worth = min(_MOST_WORTH, max(1, len(script) / _LONG_SCRIPT)) if "QF_L" in logic else 1
+        steps = max(1, budget.steps_left()) * worth
         clear = "(pop 1)" if self.start().logic == logic else f"(reset){logic}"
         clear = f"{AFRESH}{logic}" if self._is_to_forget else clear
         limit, patience = 0, inf
@@ -152,10 +156,10 @@ class Solver(threading.local):
         if output is not None and not (match := _COUNTED.fullmatch(output)):
             raise NoAnswer(f"failed: {output[:200]}")
         if output is None or not match:
-            budget.spend(limit)
+            budget.spend(limit / worth + 1)
             raise budget.Exhausted
         taken = (int(match[3]) - int(match[1])) % _MOST_STEPS
-        budget.spend(min(taken, limit or inf))
+        budget.spend(min(taken, limit or inf) / worth + 1)
         if match[2] == "unknown":
             budget.check()
             raise GaveUp(", or ran out of memory")
