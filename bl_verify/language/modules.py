@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bl_verify.base import limits
-from bl_verify.base.decoding import UTF_8
 from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.base.saving import note_input
 from bl_verify.language.items import item_of
@@ -62,7 +61,7 @@ class Loader:
             self._loading[path] = name
             try:
                 note_input(path)
-                source = read_source(path, name, UTF_8 if is_shipped(path) else None)
+                source = read_source(path, name)
                 self._loaded[path] = self.read(path, source, parse(source, "file"))
             finally:
                 del self._loading[path]

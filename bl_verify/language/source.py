@@ -10,8 +10,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from bl_verify.base import limits
-from bl_verify.base.decoding import EncodingNote, encoding_of, read_as
+from bl_verify.base.decoding import UTF_8, EncodingNote, encoding_of, read_as
 from bl_verify.base.errors import InputError, Place, printable
+from bl_verify.language.library import is_shipped
 
 
 class Source:
@@ -33,7 +34,7 @@ class Source:
         return Place(self.name, row + 1, column + 1, end - start, self._lines[row])
 
 
-def read_source(path: Path, name: str, encoding: str | None = None) -> Source:
+def read_source(path: Path, name: str) -> Source:
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
@@ -42,7 +43,7 @@ def read_source(path: Path, name: str, encoding: str | None = None) -> Source:
         raise InputError(cause, Place(name), "check the path and its permissions") from None
     if len(data) > limits.FILE_BYTES:
         raise _too_long(name)
-    encoding = encoding or encoding_of(data)
+    encoding = UTF_8 if is_shipped(path) else encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeError:

@@ -48,6 +48,7 @@ class Reply(NamedTuple):
 
 # It makes an answer of a reply, or else lets the turns go on.
 Judge = Callable[[Reply], Answer | None]
+_Meanwhile = Callable[[], Answer | None]
 
 
 @dataclass
@@ -65,9 +66,7 @@ class Portfolio:
         self._built: dict[Route, Encoding] = {}
         self._replied: set[Route] = set()
 
-    def run(
-        self, judge: Judge, meanwhile: Callable[[], Answer | None] | None = None
-    ) -> Answer | None:
+    def run(self, judge: Judge, meanwhile: _Meanwhile | None = None) -> Answer | None:
         """The first answer, or None if each route ends without one. It can be run again.
 
         `meanwhile` is called after each turn in which z3 did not reply.
@@ -76,7 +75,7 @@ class Portfolio:
             if attempt.route in self._replied:
                 continue
             try:
-                answer = self._turn(attempt, judge, is_shared=bool(meanwhile))
+                answer = self._turn(attempt, judge, meanwhile)
             except NoAnswer as failure:
                 cause = Cause.GAVE_UP if isinstance(failure, GaveUp) else Cause.SOLVER_FAILED
                 answer, self.failure = None, Undecided(cause, str(failure))
@@ -89,7 +88,7 @@ class Portfolio:
                 return answer
         return None
 
-    def _turn(self, attempt: _Attempt, judge: Judge, *, is_shared: bool) -> Answer | None:
+    def _turn(self, attempt: _Attempt, judge: Judge, meanwhile: _Meanwhile | None) -> Answer | None:
         route, schedule = attempt.route, self._schedule
         encoding = self._built[route] = self._built.get(route) or route.build()
         relaxation = encoding.relaxation
@@ -100,7 +99,13 @@ class Portfolio:
                 schedule.add(_Attempt(route, other))
         tactic, began = attempt.tactic, budget.spent()
         weight = route.share * max(1, len(encoding.script) / _USUAL_LINES)
-        with schedule.turn(weight, even_alone=is_shared and not schedule.rounds):
+        pauses = bool(meanwhile) and not schedule.rounds
+        # A lone route's pause makes z3 start again, which on a long script costs too much.
+        if meanwhile and pauses and len(schedule) == 1 and weight > route.share and not relaxation:
+            if answer := meanwhile():
+                return answer
+            pauses = False
+        with schedule.turn(weight, even_alone=pauses):
             while (satisfiable := Z3.is_satisfiable(str(encoding.script), tactic)) and relaxation:
                 model = read_model(relaxation.asked(), Z3.values(relaxation.asked()))
                 if answer := judge(Reply(route, encoding, satisfiable, is_final=False)):
