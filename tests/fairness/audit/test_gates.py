@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bl_verify import InputError
-from tests.fairness.audit.tables import FOUR_FIFTHS, audited, said, table_of
+from tests.audits import FOUR_FIFTHS, audited, said, table_of
 from tests.folders import EXAMPLES
 
 LOGICS = ("Godel", "Product", "Lukasiewicz")

@@ -8,7 +8,7 @@ import pytest
 
 from bl_verify import InputError, audit
 from bl_verify.fairness.tables.thresholds import median_cut
-from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
+from tests.audits import FOUR_FIFTHS, audited, parsed, said, table_of
 
 GATES = [{"require": FOUR_FIFTHS}, {"fail_under": 0.9, "gate": "rawl", "logic": "Product"}]
 STRAY = table_of(a=(500, 1000), b=(480, 1000), c=(0, 1))

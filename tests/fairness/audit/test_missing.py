@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bl_verify import InputError, individual, subgroups
-from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
+from tests.audits import FOUR_FIFTHS, audited, parsed, said, table_of
 
 # The table is counted in one way if it has only classes, and in another if it has numbers.
 WAYS = [{}, {"probabilities": True}]

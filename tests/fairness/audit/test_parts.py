@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from bl_verify import InputError, audit, scorer
 from bl_verify.fairness.audit import cells, row_cells
 from bl_verify.fairness.tables.database import Database
-from tests.fairness.audit.tables import FOUR_FIFTHS, audited, parsed, said, table_of
+from tests.audits import FOUR_FIFTHS, audited, parsed, said, table_of
 
 THREE_CLASSES = parsed("g,y,p / a,x,x / a,y,z / a,z,y / b,x,x / b,y,y / b,z,z")
 FIGURES = "rows", "accuracy", "groups", "extremes", "equalized_odds", "overall", "requirements"

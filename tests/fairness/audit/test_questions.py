@@ -7,7 +7,7 @@ import pytest
 
 from bl_verify import InputError, audit
 from bl_verify.fairness.audit.intervals import wilson
-from tests.fairness.audit.tables import FOUR_FIFTHS, audited, said, table_of
+from tests.audits import FOUR_FIFTHS, audited, said, table_of
 
 SHUT_OUT = table_of(large=(475, 950), small=(0, 50))
 

@@ -6,7 +6,7 @@ import sklearn
 from sklearn.linear_model import LogisticRegression
 
 from bl_verify import InputError, audit, scorer
-from tests.fairness.audit.tables import audited, parsed, said, table_of
+from tests.audits import audited, parsed, said, table_of
 
 SCORED = parsed("g,y,p,r / a,1,1,0.8 / a,0,1,0.8 / b,1,1,0.5 / b,0,0,0.5")
 
