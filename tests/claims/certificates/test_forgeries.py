@@ -19,8 +19,6 @@ from bl_verify.prover.certificates.producer import NotFound, proof_of
 from tests.budgets import within
 from tests.folders import RELEASED
 
-MEMBERS = RELEASED / "ill_defined" / "members_1.bl"
-
 
 def test_a_refutation_knows_nothing_of_the_branch_that_its_leaf_is_in():
     plain = Sequent.denying(some := read_term("exists X: X <= 0"), GODEL)
@@ -56,7 +54,8 @@ def test_a_law_of_sums_needs_a_sum(rule):
         taken(Sequent.denying(NEVER, GODEL), Step(rule, args))
 
 
-def test_the_first_release_did_not_ask_that_each_member_be_defined():
-    results = bl_verify.recheck(MEMBERS.with_suffix(".jsonl"), MEMBERS)
+def test_the_first_release_did_not_ask_that_each_member_be_defined(tmp_path):
+    (claims := tmp_path / "members_1.bl").write_bytes((RELEASED / "members_1.txt").read_bytes())
+    results = bl_verify.recheck(RELEASED / "members_1.jsonl", claims)
     assert [result.verdict for result in results] == ["proved"] * 3 + ["rejected"] * 3
     assert "each member" in results[-1].reason
