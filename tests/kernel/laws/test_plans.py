@@ -128,7 +128,7 @@ FAULTS = {
         f"{SUM} >= 0 and {SUM} <= 9",
     ),
     "no induction done": (
-        (induction.FoldProver, "_step", lambda *_: induction.Proof((LEAF,))),
+        (induction.FoldProver, "_step", lambda *_: induction.Planned((LEAF,))),
         f"{SUM} <= 9",
     ),
     "any term as a limit": (
