@@ -17,9 +17,10 @@ from bl_verify.closed_forms.connectives import in_arithmetic, written_out
 from bl_verify.closed_forms.extrema import Extrema
 from bl_verify.closed_forms.fitting import Fitting
 from bl_verify.closed_forms.length import symbols
-from bl_verify.closed_forms.proof import equal, is_proved
+from bl_verify.closed_forms.proof import is_proved
 from bl_verify.closed_forms.sample import Sample
 from bl_verify.kernel.definedness import defined
+from bl_verify.kernel.sequents import equal
 from bl_verify.language.refusals import require_arithmetic
 from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, DefinedTNorm, Logic, OneTNorm

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from bl_verify.base import budget
 from bl_verify.closed_forms.connectives import written_out
+from bl_verify.kernel.sequents import equal
 from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic, OneTNorm
 from bl_verify.logic.terms import CONNECTIVES, Op, Term, apply, chain, var
@@ -14,10 +15,6 @@ from bl_verify.prover.verdicts import Verdict
 
 # Of the time-out.
 _SHARE_FOR_ONE_QUERY = 0.15
-
-
-def equal(term: Term, form: Term) -> Term:
-    return apply(Op.IFF if term.is_condition else Op.EQ, term, form)
 
 
 def is_proved(

@@ -65,5 +65,10 @@ def written_name(variable: Term) -> str:
     return str(variable.value.lstrip("#").partition("#")[0].partition("[")[0])
 
 
+def has_quantifier_or_call(terms: Iterable[Term]) -> bool:
+    """Among these very terms; their operands are not looked at."""
+    return any(term.op is Op.QUANTIFIED or term.op is Op.CALL for term in terms)
+
+
 def is_quantified(*roots: Term) -> bool:
     return any(term.op is Op.QUANTIFIED for term in subterms(*roots))

@@ -6,7 +6,8 @@ The condition must be defined at each point that is to count; see `definedness`.
 from __future__ import annotations
 
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.quantifiers import has_quantifier_or_call
+from bl_verify.logic.terms import Term, subterms
 from bl_verify.prover.answers import Answer, Question
 from bl_verify.prover.leaves import Guess
 from bl_verify.prover.plain import plain_question
@@ -25,7 +26,7 @@ def question(
 
     Unless `by_z3`, quantifiers are decided by instances alone.
     """
-    if any(term.op is Op.QUANTIFIED or term.op is Op.CALL for term in subterms(condition)):
+    if has_quantifier_or_call(subterms(condition)):
         from bl_verify.prover.quantifiers.search import WithQuantifiers
 
         return WithQuantifiers(condition, logic, finds=finds, polish=polish and finds, by_z3=by_z3)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import equal
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -28,10 +29,6 @@ EXTREMES = {Op.MIN: None, Op.MAX: None, Op.AND: ALWAYS, Op.OR: NEVER}
 
 def implies(premise: Term, conclusion: Term) -> Term:
     return conclusion if premise is ALWAYS else Term(Op.IMPLIES, (premise, conclusion))
-
-
-def equal(x: Term, y: Term) -> Term:
-    return Term(Op.IFF if x.is_condition else Op.EQ, (x, y))
 
 
 def is_index(root: Term) -> bool:

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
-from bl_verify.kernel.certificates.folds import equal, implies
+from bl_verify.kernel.certificates.folds import implies
 from bl_verify.kernel.certificates.meanings import clamped, factors
 from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import equal
 from bl_verify.logic.terms import ONE, Op, Term, all_of
 
 T = TypeVar("T", bound=Hashable)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bl_verify.kernel.certificates.folds import equal, implies
+from bl_verify.kernel.certificates.folds import implies
 from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import equal
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, bottom_up
 
 _FIELD = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG}

@@ -13,8 +13,8 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Sequent
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import BL, Logic, OneTNorm, TNorm
-from bl_verify.logic.quantifiers import is_quantified
-from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
+from bl_verify.logic.terms import Term, subterms
 from bl_verify.prover.answers import Found
 from bl_verify.prover.certificates.leaves import Closing, Fails
 from bl_verify.prover.certificates.producer import NotFound, proof_of
@@ -48,7 +48,7 @@ def _sizes(claim: Claim) -> Iterator[int | None]:
 def point_of(condition: Term, logic: Logic, size: int | None, *, by_z3: bool) -> Example | None:
     """It is sought by the producer's solver, and perhaps then `by_z3`."""
     terms = subterms(condition)
-    is_plain = not any(term.op in (Op.QUANTIFIED, Op.CALL) for term in terms)
+    is_plain = not has_quantifier_or_call(terms)
     if is_plain and len(terms) <= _LARGEST and (logic == BL or isinstance(logic, TNorm)):
         try:
             with budget.optional(_STEPS):

@@ -15,8 +15,8 @@ from bl_verify.kernel.plans import leaves
 from bl_verify.kernel.sequents import LEAF, Plan, Sequent
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic
-from bl_verify.logic.quantifiers import is_quantified
-from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
+from bl_verify.logic.terms import Term, subterms
 from bl_verify.prover.answers import Impossible, is_late
 from bl_verify.prover.certificates.leaves import Closing, Fails
 from bl_verify.prover.certificates.writing import TermRows
@@ -93,7 +93,7 @@ class _ProofWriter:
 
 def _plan_for(obligation: Sequent) -> Plan:
     """For one that is written out. A quantifier that z3 was given as it stands needs instances."""
-    if not any(term.op in (Op.QUANTIFIED, Op.CALL) for term in subterms(obligation.failure)):
+    if not has_quantifier_or_call(subterms(obligation.failure)):
         return (LEAF,)
     answer = question(obligation.failure, obligation.logic, finds=False, by_z3=False).ask()
     if is_late(answer):

@@ -11,7 +11,7 @@ from bl_verify.kernel.laws.first_order import first_order, skolemised
 from bl_verify.kernel.laws.functions import functions_of
 from bl_verify.kernel.sequents import namer
 from bl_verify.logic.logics import BL, EveryTNorm, Logic, OneTNorm, examples_of
-from bl_verify.logic.quantifiers import for_all
+from bl_verify.logic.quantifiers import for_all, has_quantifier_or_call
 from bl_verify.logic.terms import LOGIC_DEPENDENT, Op, Term, all_of, apply, conjuncts, subterms
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.quantifiers.scripts import in_some_and_in_no_tnorm, quantified_script
@@ -44,7 +44,7 @@ def exception(
     # Whatever has a solution in the logic has, in any t-norm, one of the part that needs none.
     anywhere = all_of(each for each in conjuncts(possible) if not _depends_on_logic(each))
     answer: Answer = Undecided(Cause.GAVE_UP, ", with no t-norm in which it is the best bound")
-    if all(term.op not in (Op.QUANTIFIED, Op.CALL) for term in parts):
+    if not has_quantifier_or_call(parts):
         both = total(possible if logic == BL else anywhere), total(impossible)
         with budget.allow(budget.share(2 * _SHARE)):
             answer = _Unreplayed(partial(in_some_and_in_no_tnorm, *both, shared)).ask()

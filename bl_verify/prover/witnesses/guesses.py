@@ -10,6 +10,7 @@ from random import Random
 
 from bl_verify.base import budget
 from bl_verify.logic.logics import Logic, examples_of
+from bl_verify.logic.quantifiers import has_quantifier_or_call
 from bl_verify.logic.terms import Op, Term, bits, subterms, variables
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape
@@ -93,7 +94,7 @@ class Guesses:
 
 def is_met_at_a_glance(condition: Term, logic: Logic) -> bool:
     """Whether it holds at one of a few seeded points, which cost less than a question to z3."""
-    if any(term.op in (Op.QUANTIFIED, Op.CALL) for term in subterms(condition)):
+    if has_quantifier_or_call(subterms(condition)):
         return False
     random, names, tnorms = Random(0), variables(condition), examples_of(logic)
     works = Confirmation(condition).is_seen_to_work
