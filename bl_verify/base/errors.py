@@ -61,22 +61,43 @@ class Place(NamedTuple):
 
 
 class InputError(ValueError):
-    """Input that cannot be used: the cause, the place and a hint. Commands exit 2 on it."""
+    """Input that cannot be used: the cause, the place and a hint. Commands exit 2 on it.
+
+    Where several faults were found, those are the first one's, and `errors` has them all.
+    """
 
     __module__ = "bl_verify"  # A traceback shows the name to catch it by.
+    _errors: tuple[InputError, ...] = ()
 
     def __init__(self, cause: str, place: Place | None = None, hint: str | None = None) -> None:
         cause, hint = for_caller(cause), hint and for_caller(hint)
         super().__init__(cause, place, hint)
         self.cause, self.place, self.hint = cause, place, hint
 
+    @property
+    def errors(self) -> tuple[InputError, ...]:
+        return self._errors or (self,)
+
     def __str__(self) -> str:
+        if self._errors:
+            return "\n\n".join([*map(str, self._errors), f"{len(self._errors)} errors"])
         lines = [f"error: {printable(self.cause)}"]
         if self.place:
             lines = [f"{self.place}: {lines[0]}", *self.place.excerpt()]
         if self.hint:
             lines.append(f"help: {printable(self.hint)}")
         return "\n".join(lines)
+
+
+def raise_all(errors: Iterable[InputError]) -> None:
+    """Raise one exception for these, if there are any. One that is given twice counts once."""
+    distinct = list({str(each): each for error in errors for each in error.errors}.values())
+    if len(distinct) == 1:
+        raise distinct[0]
+    if distinct:
+        joined = InputError(distinct[0].cause, distinct[0].place, distinct[0].hint)
+        joined._errors = tuple(distinct)
+        raise joined
 
 
 class TooLarge(InputError):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from bl_verify.base.errors import Place
+from bl_verify.base.errors import Place, raise_all
 from bl_verify.claims.certificates.certify import certifying
 from bl_verify.claims.results import text
 from bl_verify.claims.results.outcome import Results
@@ -19,7 +19,7 @@ from bl_verify.claims.typesetting.document import Document
 from bl_verify.claims.typesetting.html import document_html
 from bl_verify.claims.typesetting.names import words_in
 from bl_verify.display.page import Html
-from bl_verify.language.modules import Loader
+from bl_verify.language.modules import Loader, parse_file
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.source import Source
 
@@ -72,7 +72,8 @@ class NotebookCells:
         """Check this cell's items. Of the earlier cells, it takes only what it names."""
         run, cell = within(timeout), Source(name, written)
         run = certifying(run, timeout, keep=True) if certify else run
-        parse(cell, "file")  # So that an unfinished cell does not run on into another.
+        # On its own, so that an unfinished cell does not run on into another.
+        raise_all(part.error for part in parse_file(cell)[1])
         source = _Joined([cell, *self._cells])
         nodes = list(_declarations(parse(source, "file")))
         own = [node for node in nodes if source.cell_at(node.start) == 0]

@@ -19,7 +19,7 @@ RESERVED = frozenset(
 )
 _ITEMS = ("import", "var", "def", "claim", "refute", "fairness", "axiom", "lemma")
 _CLAUSES = ("assume", "using", "show", "calc", "factor", "imbalance", "bias", "membership")
-_KEYWORDS = (*_ITEMS, *_CLAUSES, "discrimination", "against", "expect", "proof", "by", "qed")
+KEYWORDS = (*_ITEMS, *_CLAUSES, "discrimination", "against", "expect", "proof", "by", "qed")
 _OF_A_TNORM = {"_CONJUNCTION": "conjunction", "_RESIDUUM_WORD": "residuum"}
 _SIGNS = {"RPAR": ")", "RSQB": "]", "COLON": ":", "THEN": "then", "ELSE": "else", "DOT": "."}
 
@@ -46,15 +46,15 @@ def unexpected_character(source: Source, at: int) -> InputError:
 
 
 def unexpected_token(
-    source: Source, seen: list[Token], at_end: bool, accepted: set[str]
+    source: Source, seen: list[Token], ended: str | None, accepted: set[str]
 ) -> InputError:
-    """`seen` holds the tokens so far; unless `at_end`, its last is the one that does not fit."""
+    """`seen` holds the tokens so far; its last does not fit, unless something has `ended`."""
     if not seen:
         return InputError("there is nothing here", source.place(0, 1), _expected(accepted))
     last = seen[-1]
     start, end = last.start_pos or 0, last.end_pos or 0
-    if at_end:
-        cause = f"the text ends too soon, after `{last.value[:40]}`"
+    if ended:
+        cause = f"{ended} ends too soon, after `{last.value[:40]}`"
         return InputError(cause, source.place(end, end + 1), _expected(accepted))
     before = seen[-2] if len(seen) > 1 else None
     hint = _likely_slip(before, last, accepted) or _expected(accepted)
@@ -75,7 +75,7 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
     after_operand, wants_operand = "TNORM" in accepted, "TRUE" in accepted
     if (previous, token.value) in _PAIRS:
         return _PAIRS[previous, token.value]
-    if before and before.type == "NAME" and previous in _KEYWORDS and before.column == 1:
+    if before and before.type == "NAME" and previous in KEYWORDS and before.column == 1:
         return f"what comes before `{previous}` is unfinished, so it was read as a name"
     if wants_operand and token.value == "|":
         return "write `or` between conditions, and `abs(x)` for a distance; `X | Y` is the t-conorm"
@@ -98,7 +98,7 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
     if token.type in ("ASSUME", "USING") and "SHOW" in accepted:
         return "assumptions come before `show` and `calc`, and `using` stands between them"
     if token.type == "NAME":
-        words = [word for word in (*_KEYWORDS, *RESERVED) if word.upper() in accepted]
+        words = [word for word in (*KEYWORDS, *RESERVED) if word.upper() in accepted]
         if len(token.value) > 2 and (hint := did_you_mean(token.value, words)):
             return hint
     if after_operand and token.type in ("NAME", "NUMBER", "LPAR"):
@@ -112,7 +112,7 @@ def _expected(accepted: set[str]) -> str:
     if "TRUE" in accepted:
         return "expected a name, a number or `(`"
     names = [f"`{sign}`" for kind, sign in _SIGNS.items() if kind in accepted]
-    names += [f"`{word}`" for word in (*_KEYWORDS, "in", "for") if word.upper() in accepted]
+    names += [f"`{word}`" for word in (*KEYWORDS, "in", "for") if word.upper() in accepted]
     names += [f"`{word}`" for kind, word in _OF_A_TNORM.items() if kind in accepted]
     for kind, name in (("NAME", "a name"), ("NUMBER", "a number"), ("STRING", 'a "path"')):
         names += [name] if kind in accepted else []

@@ -3,41 +3,37 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bl_verify.base import limits
-from bl_verify.base.errors import InputError, Place, did_you_mean
+from bl_verify.base.errors import InputError, Place, did_you_mean, raise_all
 from bl_verify.base.saving import note_input
+from bl_verify.language.declarations import declare, repeats
+from bl_verify.language.faults import Faults
 from bl_verify.language.items import item_of
 from bl_verify.language.library import LIBRARY_FOLDERS, is_shipped, library_root
-from bl_verify.language.logics import NAMED_LOGICS
 from bl_verify.language.parser import Node, parse, place_of
-from bl_verify.language.scope import (
-    FIXED_NAMES,
-    FUNCTION,
-    Binding,
-    Clash,
-    Definition,
-    Family,
-    NamedBias,
-    Parameter,
-    Scope,
-)
+from bl_verify.language.scope import BROKEN, Binding, Clash, Definition, NamedBias, Scope
 from bl_verify.language.source import Source, read_source
-from bl_verify.language.tnorms import family_of
 from bl_verify.logic.items import Claim, Fairness, Item, TNormItem
-from bl_verify.logic.terms import var
+
+if TYPE_CHECKING:
+    from bl_verify.language.recovery import Unparsed
 
 T = TypeVar("T")
+_ITEMS = ("claim", "fairness", "axiom", "lemma")
 
 
 @dataclass(frozen=True, eq=False)
 class Module:
-    """A loaded file. `path` is absolute, and `name` is how results and errors spell it."""
+    """A loaded file. `path` is absolute, and `name` is how results and errors spell it.
+
+    Only a draft has `errors`: its imports' and then its own. It lacks each item that has an error,
+    or rests on something that has.
+    """
 
     path: Path
     name: str
@@ -45,30 +41,69 @@ class Module:
     scope: Scope = field(repr=False)
     items: tuple[Item, ...] = field(repr=False)
     tree: Node = field(repr=False)
+    errors: tuple[InputError, ...] = field(default=(), repr=False)
+    # The names that it might offer but for its errors; None if that could be any.
+    lost: frozenset[str] | None = field(default=frozenset(), repr=False)
+
+
+def parse_file(source: Source) -> tuple[Node, Sequence[Unparsed]]:
+    """The tree of the parts that parse, and an entry for each syntax error."""
+    try:
+        return parse(source, "file"), ()
+    except InputError as error:
+        from bl_verify.language.recovery import parse_parts
+
+        return parse_parts(source, error)
 
 
 class Loader:
-    """Loads each file once, however many others import it."""
+    """Loads each file once, however many others import it. It raises all errors together."""
 
-    def __init__(self) -> None:
+    def __init__(self, source_at: Callable[[Path, str], Source] = read_source) -> None:
+        self._source_at = source_at
         self._loaded: dict[Path, Module] = {}
         self._loading: dict[Path, str] = {}
 
     def load(self, path: str | os.PathLike[str], name: str | None = None) -> Module:
+        return _faultless(self.draft(path, name))
+
+    def load_all(self, files: Iterable[tuple[str, str]]) -> list[Module]:
+        """Each is given by its path and its name."""
+        modules, errors = [], []
+        for path, name in files:
+            try:
+                modules.append(self.load(path, name))
+            except InputError as error:
+                errors.append(error)
+        raise_all(errors)
+        return list(dict.fromkeys(modules))
+
+    def find(self, wanted: str) -> Module:
+        """Load what `import "wanted"` means in the working folder."""
+        return self.load(*self._locate(wanted))
+
+    def read(self, path: Path, source: Source, tree: Node) -> Module:
+        """The module of a text that is already parsed."""
+        return _faultless(self._read(path, source, tree, ()))
+
+    def draft(self, path: str | os.PathLike[str], name: str | None = None) -> Module:
+        """As much of the file as has a meaning. It raises only if the file cannot be read."""
         name = name or os.fspath(path)
         path = Path(os.path.realpath(path))
         if path not in self._loaded:
             self._loading[path] = name
             try:
                 note_input(path)
-                source = read_source(path, name)
-                self._loaded[path] = self.read(path, source, parse(source, "file"))
+                source = self._source_at(path, name)
+                self._loaded[path] = self._read(path, source, *parse_file(source))
             finally:
                 del self._loading[path]
         return self._loaded[path]
 
-    def find(self, wanted: str, beside: str = "", place: Place | None = None) -> Module:
-        """Load what `import "wanted"` means in the file `beside`: near it, or else shipped."""
+    def _locate(
+        self, wanted: str, beside: str = "", place: Place | None = None
+    ) -> tuple[Path, str]:
+        """What `import "wanted"` means in the file `beside`: near it, or else shipped."""
         importer = next(reversed(self._loading), None)
         near = (importer.parent if importer else Path()) / wanted.replace("\\", "/")
         shipped = library_root() / wanted.replace("\\", "/")
@@ -89,44 +124,82 @@ class Loader:
         if len(self._loading) > limits.IMPORT_DEPTH:
             cause = f"imports are nested deeper than the limit of {limits.IMPORT_DEPTH}"
             raise InputError(cause, place, "import the files side by side")
-        return self.load(path, name)
+        return path, name
 
-    def read(self, path: Path, source: Source, tree: Node) -> Module:
-        """The module of a text that is already parsed."""
-        name = source.name
-        imports = tuple(
-            self.find(node.word[1:-1], name, place_of(node, source)) for node in tree.all("import")
-        )
+    def _read(self, path: Path, source: Source, tree: Node, unparsed: Sequence[Unparsed]) -> Module:
+        faults = Faults(source, [part.error for part in unparsed])
+        imports, wanted = [], tree.all("import")
+        for node in faults.until_full(wanted):
+            with faults:
+                found = self._locate(node.word[1:-1], source.name, place_of(node, source))
+                imports.append(self.draft(*found))
         scope = Scope(source, imported_names(imports), shipped=is_shipped(path))
         scope.tnorms.update(imported_tnorms(imports))
-        own = {node: NamedBias(node, scope.shipped) for node in tree.all("fairness")}
         scope.biases.update(imported_biases(imports))
-        scope.biases.update({node.children[0].word: bias for node, bias in own.items()})
-        _check_definitions(_declare(tree, scope), scope)
-        _define_tnorms(tree.all("tnorm_item"), scope)
-        nodes = tree.all("claim", "fairness", "axiom", "lemma")
-        _refuse_repeats([node.children[0] for node in nodes], scope)
+        nodes = tree.all(*_ITEMS)
         citable: dict[str, Item | Clash | Node] = {}
         if any(node.all("using") for node in nodes):
             citable = _imported_claims(imports) | {node.children[0].word: node for node in nodes}
-        items = []
-        for node in nodes:
-            items.append(item := item_of(node, scope, citable))
-            citable[item.name] = item
-            if isinstance(item, Fairness):
-                own[node].item = item
-        tnorms = [_tnorm_item(node, scope, items) for node in tree.all("tnorm_item")]
-        return Module(path, name, imports, scope, (*tnorms, *items), tree)
+        own = {node: NamedBias(node, scope.shipped) for node in tree.all("fairness")}
+        scope.biases.update({node.children[0].word: bias for node, bias in own.items()})
+        lost: frozenset[str] | None = frozenset()
+        if faults.errors or any(module.errors for module in imports):
+            from bl_verify.language.recovery import mark_lost
+
+            offers = [module.lost for module in imports] + [None] * (len(wanted) - len(imports))
+            lost = mark_lost(tree, unparsed, offers, scope, citable)
+        declare(tree, scope, faults)
+        items = _items(nodes, own, scope, citable, faults)
+        defined = [
+            x for x in tree.all("tnorm_item") if scope.tnorms[x.children[0].word] is not BROKEN
+        ]
+        tnorms = [_tnorm_item(node, scope, items) for node in defined]
+        errors = dict.fromkeys([*(x for each in imports for x in each.errors), *faults.in_order()])
+        if errors and lost is not None:
+            failed = (name for name, item in citable.items() if item is BROKEN)
+            lost = None if faults.is_full else lost.union(failed)
+        return Module(
+            path, source.name, tuple(imports), scope, (*tnorms, *items), tree, tuple(errors), lost
+        )
 
 
-def _define_tnorms(nodes: list[Node], scope: Scope) -> None:
-    _refuse_repeats([node.children[0] for node in nodes], scope)
-    for node in nodes:
-        name, *parameters = node.children[:-2]
-        if name.word.lower() in (*NAMED_LOGICS, "chain"):
-            raise scope.error(f"`{name.word}` is predefined", name, "choose another name")
-        _refuse_repeats(parameters, scope)
-        scope.tnorms[name.word] = family_of(node, scope)
+def _faultless(module: Module) -> Module:
+    raise_all(module.errors)
+    return module
+
+
+def _items(
+    nodes: list[Node],
+    biases: dict[Node, NamedBias],
+    scope: Scope,
+    citable: dict[str, Item | Clash | Node],
+    faults: Faults,
+) -> list[Item]:
+    """An item with an error is left out, and its name is then `BROKEN`."""
+    repeated = repeats([node.children[0] for node in nodes], scope, faults)
+    items = []
+    for node in faults.until_full(nodes):
+        name, item, before = node.children[0].word, None, next(scope.operations)
+        try:
+            item = None if faults.is_past_a_limit else item_of(node, scope, citable)
+        except InputError as error:
+            faults.add(error)
+            faults.note_expansion(before, next(scope.operations))
+        if item is None:
+            from bl_verify.language.recovery import check_clauses
+
+            check_clauses(node, scope, citable, faults)
+        steps = getattr(item, "steps", ())
+        if item is None or name in repeated or any(citable.get(x.rule) is BROKEN for x in steps):
+            citable[name] = BROKEN
+            if node in biases:
+                scope.biases[name] = BROKEN
+            continue
+        items.append(item)
+        citable[name] = item
+        if isinstance(item, Fairness):
+            biases[node].item = item
+    return items
 
 
 def _tnorm_item(node: Node, scope: Scope, items: list[Item]) -> TNormItem:
@@ -144,8 +217,8 @@ def imported_tnorms(imports: Iterable[Module]) -> dict[str, Any]:
     origins: dict[str, str] = {}
     for module in (each for each in imports if not each.scope.shipped):
         for name, family in module.scope.tnorms.items():
-            if found.setdefault(name, family) != family:
-                found[name] = Clash((origins[name], module.name))
+            if (first := found.setdefault(name, family)) != family:
+                found[name] = _clash(first, family, (origins[name], module.name))
             origins.setdefault(name, module.name)
     return found
 
@@ -190,68 +263,11 @@ def _merged(offers: Iterable[tuple[str, T, str, bool]]) -> dict[str, T | Clash]:
     origins: dict[tuple[str, bool], str] = {}
     for word, meaning, file, shipped in offers:
         origin = origins.setdefault((word, shipped), file)
-        if found[shipped].setdefault(word, meaning) != meaning:
-            found[shipped][word] = Clash((origin, file))
+        if (first := found[shipped].setdefault(word, meaning)) != meaning:
+            found[shipped][word] = _clash(first, meaning, (origin, file))
     # A name that a later release adds to the library must not break users' files.
     return found[True] | found[False]
 
 
-def _declare(tree: Node, scope: Scope) -> list[Definition]:
-    """Add the file's own names to its scope, where they hide imported ones."""
-    own: dict[str, Binding] = {}
-    for node in tree.all("vars", "def"):
-        for name in node.children if node.kind == "vars" else node.children[:1]:
-            binding: Binding = (
-                Family(name.word, shape) if (shape := _shape(name, scope)) else var(name.word)
-            )
-            if node.kind == "def":
-                binding = _definition(node, scope)
-            if own.setdefault(name.word, binding) != binding:
-                cause = f"`{name.word}` is already declared or defined in this file"
-                raise scope.error(cause, name, "rename one of the two")
-    scope.names.update(own)
-    return [binding for binding in own.values() if isinstance(binding, Definition)]
-
-
-def _shape(declared: Node, scope: Scope) -> str:
-    shape = "".join(declared.words[1:])
-    if shape == FUNCTION and declared.word in FIXED_NAMES:
-        raise scope.error(f"`{declared.word}` is predefined", declared, "choose another name")
-    return shape
-
-
-def _definition(node: Node, scope: Scope) -> Definition:
-    name, parameters, body = node.children
-    if name.word in FIXED_NAMES:
-        raise scope.error(f"`{name.word}` is predefined", name, "choose another name")
-    _refuse_repeats(parameters.children, scope)
-    listed = tuple(Parameter(p.word, _shape(p, scope)) for p in parameters.children)
-    return Definition(name.word, listed, body, scope)
-
-
-def _check_definitions(definitions: list[Definition], scope: Scope) -> None:
-    """Check the names in each body, used or not, and refuse recursion."""
-    uses = {}
-    for definition in definitions:
-        local: dict[str, Binding] = {
-            name: Family(name, shape) if shape else var(name)
-            for name, shape in definition.parameters
-        }
-        used = scope.uses(definition.body, local)
-        uses[definition] = {each: at for each, at in used if isinstance(each, Definition)}
-    try:
-        TopologicalSorter(uses).prepare()
-    except CycleError as error:
-        cycle = error.args[1][::-1]
-        cause = f"a definition cannot use itself: {' -> '.join(d.name for d in cycle[:20])}"
-        hint = "to repeat something, use a power or a fold such as `conj(B[i] for i in 1..n)`"
-        raise scope.error(cause, uses[cycle[0]][cycle[1]], hint) from None
-
-
-def _refuse_repeats(names: list[Node], scope: Scope) -> None:
-    first: dict[str, Node] = {}
-    for name in names:
-        if first.setdefault(name.word, name) is not name:
-            line = place_of(first[name.word], scope.source).line
-            cause = f"the name `{name.word}` is already taken, on line {line}"
-            raise scope.error(cause, name, "rename one of the two")
+def _clash(one: object, other: object, files: tuple[str, str]) -> Clash:
+    return BROKEN if one is BROKEN or other is BROKEN else Clash(files)

@@ -52,6 +52,13 @@ class Node:
     def all(self, *kinds: str) -> list[Node]:
         return [child for child in self.children if child.kind in kinds]
 
+    def walk(self) -> list[Node]:
+        """It and every node within it, each before its children."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.children
+        return nodes
+
 
 class _Nodes(Transformer[Token, Node]):
     """Called by the parser at each reduction, so no tree is ever walked recursively."""
@@ -86,14 +93,19 @@ def _lark() -> Lark:
     )
 
 
-def parse(source: Source, start: str) -> Node:
-    """Parse the whole text as one of `STARTS`."""
-    _refuse_deep_nesting(source)
-    parser = _lark().parse_interactive(source.text, start)
+def parse(source: Source, start: str, span: tuple[int, int] | None = None, lead: str = "") -> Node:
+    """Parse the text as one of `STARTS`: all of it, or a `span` as if `lead` came before."""
+    first, last = span or (0, len(source.text))
+    _refuse_deep_nesting(source, first, last)
+    parser = _lark().parse_interactive(lead + source.text[first:last], start)
+    shift = first - len(lead)
     seen: list[Token] = []
     try:
         for token in parser.iter_parse():
             seen.append(token)
+            if shift:
+                token.start_pos = (token.start_pos or 0) + shift
+                token.end_pos = (token.end_pos or 0) + shift
             if token.type == "NAME":
                 token.value = token.value.replace("′", "'").replace("’", "'")
             elif token.value == "<" and source.text.startswith("<- ", token.start_pos):
@@ -109,22 +121,23 @@ def parse(source: Source, start: str) -> Node:
                     token.type = "NAME"
         tree: Node = parser.feed_eof()
     except UnexpectedCharacters as error:
-        raise unexpected_character(source, error.pos_in_stream or 0) from None
+        raise unexpected_character(source, (error.pos_in_stream or 0) + shift) from None
     except UnexpectedToken as error:
         at_end = error.token.type == "$END"
         # The parser has already reduced on the bad token, so ask a fresh one what could follow.
         parser = _lark().parse_interactive("", start)
         for token in seen if at_end else seen[:-1]:
             parser.feed_token(token)
-        raise unexpected_token(source, seen, at_end, parser.accepts()) from None
+        ended = "the text" if last == len(source.text) else "this item"
+        raise unexpected_token(source, seen, ended if at_end else None, parser.accepts()) from None
     return tree
 
 
-def _refuse_deep_nesting(source: Source) -> None:
-    if source.text.count("(") + source.text.count("[") <= limits.NESTING:
+def _refuse_deep_nesting(source: Source, first: int, last: int) -> None:
+    if sum(source.text.count(bracket, first, last) for bracket in "([") <= limits.NESTING:
         return
     depth = 0
-    for match in re.finditer(r"#[^\n]*|([(\[])|([)\]])", source.text):
+    for match in re.compile(r"#[^\n]*|([(\[])|([)\]])").finditer(source.text, first, last):
         depth += bool(match[1]) - bool(match[2])
         if depth > limits.NESTING:
             raise InputError(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
@@ -83,6 +83,19 @@ class Clash(NamedTuple):
     def error(self, name: str, place: Place | None) -> InputError:
         cause = f"`{name}` means one thing in {self.files[0]} and another in {self.files[1]}"
         return InputError(cause, place, "declare or define it here, or rename one of them")
+
+
+class FollowOn(InputError):
+    """A name was used whose declaration has an error. That error is reported, and this is not."""
+
+
+class _Broken(Clash):
+    def error(self, name: str, place: Place | None) -> InputError:
+        return FollowOn(f"`{name}` has an error", place)
+
+
+# What a name stands for, if its declaration has an error or may lie in a part that is unreadable.
+BROKEN = _Broken(("", ""))
 
 
 @dataclass(eq=False)
@@ -217,39 +230,57 @@ class Scope:
         return self.error(f"there is no function `{word}`", name, hint)
 
     def uses(
-        self, root: Node, local: dict[str, Binding]
+        self,
+        root: Node,
+        local: dict[str, Binding],
+        report: Callable[[InputError, Node], None] | None = None,
     ) -> list[tuple[Definition | NamedBias, Node]]:
-        """Check every name in an expression, and list the definitions that it refers to."""
+        """Check every name in an expression, and list the definitions that it refers to.
+
+        With `report`, each error goes there with its node, and the check goes on.
+        """
         used: list[tuple[Definition | NamedBias, Node]] = []
         stack = [(root, local)]
         while stack:
             node, local = stack.pop()
             rest = node.children
-            if node.kind == "name":
-                found = self.value(node, local)
-                if isinstance(found, Definition) and found.parameters:
-                    raise self.error(f"`{node.word}` needs arguments", node, _usage(found))
-                if not isinstance(found, Term):
-                    used.append((found, node))
-            elif node.kind == "index":
-                self.indexed(node, local)
-                rest = rest[1:]
-            elif node.kind == "call":
-                rest = rest[1:]
-                if isinstance(callee := self.callee(node, local), Definition):
-                    used.append((callee, node))
-                    rest = self._check_families(callee, rest, local)
-                elif callee or PREDEFINED[node.children[0].word] is None:
-                    refuse_decimal_comma(rest, self.source)
-            elif node.kind in ("fold", "quantified"):
-                self._check_binder(node)
-                stack += [
-                    (part, local | {name: var(name) for name in bound})
-                    for part, bound in reversed(scopes_within(node))
-                ]
-                rest = []
+            try:
+                if node.kind == "name":
+                    found = self.value(node, local)
+                    if isinstance(found, Definition) and found.parameters:
+                        raise self.error(f"`{node.word}` needs arguments", node, _usage(found))
+                    if not isinstance(found, Term):
+                        used.append((found, node))
+                elif node.kind == "index":
+                    rest = rest[1:]
+                    self.indexed(node, local)
+                elif node.kind == "call":
+                    rest = rest[1:]
+                    if isinstance(callee := self.callee(node, local), Definition):
+                        used.append((callee, node))
+                        rest = self._check_families(callee, rest, local)
+                    elif callee or PREDEFINED[node.children[0].word] is None:
+                        refuse_decimal_comma(rest, self.source)
+                elif node.kind in ("fold", "quantified"):
+                    rest = []
+                    stack += [
+                        (part, local | {name: var(name) for name in bound})
+                        for part, bound in reversed(scopes_within(node))
+                    ]
+                    self._check_binder(node)
+            except InputError as error:
+                if report is None:
+                    raise
+                report(error, node)
+                # Whether a family's bare name may stand here is no longer known.
+                rest = [x for x in rest if not (x.kind == "name" and self.knows(x.word, local))]
             stack += [(child, local) for child in reversed(rest)]
         return used
+
+    def knows(self, word: str, local: dict[str, Binding]) -> bool:
+        """Whether the word has any meaning in an expression."""
+        spaces = local, self.names, self.biases, PREDEFINED, FOLDS, EXTREMES
+        return any(word in space for space in spaces)
 
     def _check_binder(self, node: Node) -> None:
         bounds = bounds_of(node)

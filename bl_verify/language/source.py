@@ -33,6 +33,10 @@ class Source:
         column = start - self._starts[row]
         return Place(self.name, row + 1, column + 1, end - start, self._lines[row])
 
+    def position(self, place: Place) -> int:
+        """Where a place of this text starts."""
+        return self._starts[(place.line or 1) - 1] + (place.column or 1) - 1
+
 
 def read_source(path: Path, name: str) -> Source:
     try:

@@ -118,7 +118,7 @@ def load_files(paths: list[str]) -> list[Module]:
     else:
         files = [each for name in LIBRARY_FOLDERS for each in files_at(library_root() / name, name)]
         files = [(file, Path(name).as_posix()) for file, name in files]
-    return list(dict.fromkeys(loader.load(file, name) for file, name in files))
+    return loader.load_all(files)
 
 
 def collect(paths: list[str], select: str | None = None) -> list[Check]:

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bl_verify.claims.typesetting.names import Names, nodes_in
+from bl_verify.claims.typesetting.names import Names
 from bl_verify.language.expansion import operator
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.scope import bounds_of
@@ -91,7 +91,7 @@ def latex(text: str) -> str:
 def typeset(root: Node, names: Names, defined: Container[str] = ()) -> Set:
     """`defined` has the names that a `def` gives their meaning."""
     setter = _Setter(names, defined)
-    for node in reversed(nodes_in(root)):
+    for node in reversed(root.walk()):
         setter.done[node] = setter.set(node, [setter.done[child] for child in node.children])
     return setter.done[root].bare
 

@@ -47,8 +47,8 @@ class Names:
 
     def __init__(self, trees: Sequence[Node]) -> None:
         looks = {word: _dressed(word, "mathit") for tree in trees for word in words_in(tree)}
-        families = {n.children[0].word for t in trees for n in nodes_in(t) if n.kind == "index"}
-        self.declared = {n.word for t in trees for n in nodes_in(t) if n.kind == "family"}
+        families = {n.children[0].word for t in trees for n in t.walk() if n.kind == "index"}
+        self.declared = {n.word for t in trees for n in t.walk() if n.kind == "family"}
         times = Counter(looks.values())
         indexed = {_dressed(word, "mathit").stem for word in families}
         self._plain = {
@@ -70,15 +70,7 @@ def logic_name(spelling: str) -> str:
 
 
 def words_in(root: Node) -> set[str]:
-    return {node.word for node in nodes_in(root) if node.kind in ("name", "family")}
-
-
-def nodes_in(root: Node) -> list[Node]:
-    """Every node, each before its children."""
-    nodes = [root]
-    for node in nodes:
-        nodes += node.children
-    return nodes
+    return {node.word for node in root.walk() if node.kind in ("name", "family")}
 
 
 def _has_an_index(name: Name) -> bool:

@@ -1,0 +1,127 @@
+"""A file's variables, definitions and t-norms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from bl_verify.base.errors import InputError
+from bl_verify.language.faults import Faults, Uses
+from bl_verify.language.logics import NAMED_LOGICS
+from bl_verify.language.parser import Node, place_of
+from bl_verify.language.scope import (
+    BROKEN,
+    FIXED_NAMES,
+    FUNCTION,
+    Binding,
+    Definition,
+    Family,
+    Parameter,
+    Scope,
+)
+from bl_verify.language.tnorms import family_of
+from bl_verify.logic.terms import var
+
+
+def declare(tree: Node, scope: Scope, faults: Faults) -> None:
+    """Add the file's own names to its scope, where they hide imported ones."""
+    own: dict[str, Binding] = {}
+    definitions = []
+    for node in tree.all("vars", "def"):
+        for name in node.children if node.kind == "vars" else node.children[:1]:
+            binding: Binding = BROKEN
+            with faults:
+                binding = _definition(node, scope) if node.kind == "def" else _variable(name, scope)
+            definitions += [binding] if isinstance(binding, Definition) else []
+            if own.setdefault(name.word, binding) != binding:
+                cause = f"`{name.word}` is already declared or defined in this file"
+                faults.add(scope.error(cause, name, "rename one of the two"))
+                own[name.word] = BROKEN
+    scope.names.update(own)
+    _check_definitions(definitions, scope, faults)
+    _define_tnorms(tree.all("tnorm_item"), scope, faults)
+
+
+def _variable(name: Node, scope: Scope) -> Binding:
+    return Family(name.word, shape) if (shape := _shape(name, scope)) else var(name.word)
+
+
+def _shape(declared: Node, scope: Scope) -> str:
+    shape = "".join(declared.words[1:])
+    if shape == FUNCTION and declared.word in FIXED_NAMES:
+        raise scope.error(f"`{declared.word}` is predefined", declared, "choose another name")
+    return shape
+
+
+def _definition(node: Node, scope: Scope) -> Definition:
+    name, parameters, body = node.children
+    if name.word in FIXED_NAMES:
+        raise scope.error(f"`{name.word}` is predefined", name, "choose another name")
+    _refuse_repeats(parameters.children, scope)
+    listed = tuple(Parameter(p.word, _shape(p, scope)) for p in parameters.children)
+    return Definition(name.word, listed, body, scope)
+
+
+def _check_definitions(definitions: list[Definition], scope: Scope, faults: Faults) -> None:
+    """Check the names in each body, used or not, and refuse recursion."""
+    uses: dict[Definition, Uses] = {}
+    for definition in faults.until_full(definitions):
+        local: dict[str, Binding] = {
+            name: Family(name, shape) if shape else var(name)
+            for name, shape in definition.parameters
+        }
+        if (used := faults.check_names(definition.body, scope, local)) is not None:
+            uses[definition] = used
+    while not faults.is_full and (cycle := _cycle(uses)):
+        cause = f"a definition cannot use itself: {' -> '.join(d.name for d in cycle[:20])}"
+        hint = "to repeat something, use a power or a fold such as `conj(B[i] for i in 1..n)`"
+        faults.add(scope.error(cause, uses[cycle[0]][cycle[1]], hint))
+        for definition in cycle[1:]:
+            del uses[definition]
+    scope.names.update({x.name: BROKEN for x in definitions if faults.is_full or x not in uses})
+
+
+def _cycle(uses: dict[Definition, Uses]) -> list[Definition]:
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
+def _define_tnorms(nodes: list[Node], scope: Scope, faults: Faults) -> None:
+    repeated = repeats([node.children[0] for node in nodes], scope, faults)
+    for node in nodes:
+        name, *parameters = node.children[:-2]
+        scope.tnorms[name.word] = BROKEN
+        with faults:
+            if name.word.lower() in (*NAMED_LOGICS, "chain"):
+                raise scope.error(f"`{name.word}` is predefined", name, "choose another name")
+            _refuse_repeats(parameters, scope)
+            local: dict[str, Binding] = {each.word: var(each.word) for each in parameters}
+            checked = [faults.check_names(each, scope, local) for each in node.children[-2:]]
+            if None not in checked and name.word not in repeated:
+                scope.tnorms[name.word] = family_of(node, scope)
+
+
+def repeats(names: list[Node], scope: Scope, faults: Faults) -> set[str]:
+    """The names that are given twice, each of which is an error."""
+    repeated = set()
+    for word, error in _repeats(names, scope):
+        faults.add(error)
+        repeated.add(word)
+    return repeated
+
+
+def _refuse_repeats(names: list[Node], scope: Scope) -> None:
+    for _, error in _repeats(names, scope):
+        raise error
+
+
+def _repeats(names: list[Node], scope: Scope) -> Iterator[tuple[str, InputError]]:
+    first: dict[str, Node] = {}
+    for name in names:
+        if first.setdefault(name.word, name) is not name:
+            line = place_of(first[name.word], scope.source).line
+            cause = f"the name `{name.word}` is already taken, on line {line}"
+            yield name.word, scope.error(cause, name, "rename one of the two")

@@ -1,0 +1,178 @@
+"""Reading on after an error, to find a file's other errors but none that only follows from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bl_verify.base import limits
+from bl_verify.base.errors import InputError
+from bl_verify.language.diagnosis import KEYWORDS, RESERVED
+from bl_verify.language.expansion import Expander, Local
+from bl_verify.language.faults import Faults
+from bl_verify.language.items import sizes_of
+from bl_verify.language.logics import logic_of
+from bl_verify.language.parser import Node, parse
+from bl_verify.language.scope import BROKEN, Clash, Scope
+from bl_verify.language.source import Source
+from bl_verify.language.uses import use_of
+from bl_verify.logic.items import Item
+from bl_verify.logic.terms import const, var
+
+_WORD = r"[^\W\d][\w'′’]*+"
+_NAME = rf"(?!(?:{'|'.join(sorted(RESERVED))})\b){_WORD}"
+_HEADS = "var|def|claim|refute|fairness|axiom|lemma|tnorm"
+# No expression has two names in a row. So a line starts an item if it starts with an item's word
+# and a name; and one is meant to if it looks like `theorem NAME:`.
+_ITEM = re.compile(
+    rf"""^[^\S\n]*+(?:import[^\S\n]*+["'“]|(?:{_HEADS})[^\S\n]++{_NAME})"""
+    rf"|^(?:import|{_HEADS})(?=[^\S\n]*+$|[^\S\n]++\w)"
+    rf"|^(?!(?:{'|'.join(KEYWORDS)}|forall|exists)\b){_NAME} +{_NAME} *(?::|in\b|for\b)",
+    re.MULTILINE,
+)
+_HEAD = re.compile(rf"\s*(import|{_HEADS})\b\s*({_NAME})?")
+_OPERAND = r"\b[^\S\n]*+(?!(?:and|or|implies|iff|then|else|for|in|by)\b)[\w(!~¬∼∀∃]"
+# For each kind of item: what starts a clause, and a head behind which its clauses can be parsed.
+_CLAUSES = {
+    **dict.fromkeys(("claim", "refute"), (f"(?:assume|show|calc){_OPERAND}", "claim c:\n")),
+    "fairness": (
+        f"(?:assume|factor|imbalance|bias|membership|discrimination){_OPERAND}",
+        "fairness f:\n",
+    ),
+    "lemma": (r"[0-9]+\.\s", "lemma l in l: 1 proof\n"),
+}
+
+
+class Unparsed(NamedTuple):
+    """A syntax error, and the text of the item that has it."""
+
+    error: InputError
+    text: str
+
+
+def item_spans(source: Source) -> list[tuple[int, int]]:
+    """The text, cut before each line that starts an item."""
+    starts = dict.fromkeys([0, *(match.start() for match in _ITEM.finditer(source.text))])
+    return list(pairwise([*starts, len(source.text)]))
+
+
+def parse_parts(source: Source, first: InputError) -> tuple[Node, list[Unparsed]]:
+    """Parse item by item, now that the whole has failed with the error `first`."""
+    nodes: list[Node] = []
+    unparsed: list[Unparsed] = []
+    for start, end in item_spans(source):
+        try:
+            nodes += parse(source, "file", (start, end)).children
+        except InputError as error:
+            text = source.text[start:end]
+            unparsed += [Unparsed(each, text) for each in _from(error, source, start, end)]
+        if len(unparsed) >= limits.ERRORS:
+            break
+    return Node("file", nodes), unparsed or [Unparsed(first, source.text)]
+
+
+def _from(error: InputError, source: Source, start: int, end: int) -> Iterator[InputError]:
+    """An item's first syntax error, and those of its later clauses."""
+    yield error
+    head = _HEAD.match(source.text, start, end)
+    if not head or head[1] not in _CLAUSES:
+        return
+    pattern, lead = _CLAUSES[head[1]]
+    clause = re.compile(rf"^[^\S\n]*+({pattern})", re.MULTILINE)
+    for _ in range(limits.ERRORS):
+        at = source.position(error.place) if error.place else end
+        here = clause.match(source.text, source.text.rfind("\n", 0, at) + 1, end)
+        if here and here.start(1) == at and head[1] != "lemma":
+            return  # A clause is out of its place, so what may follow it is not known.
+        if not (resumed := clause.search(source.text, at + 1, end)):
+            return
+        try:
+            parse(source, "file", (resumed.start(), end), lead)
+        except InputError as later:
+            yield (error := later)
+        else:
+            return
+
+
+def mark_lost(
+    tree: Node,
+    unparsed: Sequence[Unparsed],
+    imported: Iterable[frozenset[str] | None],
+    scope: Scope,
+    citable: dict[str, Item | Clash | Node],
+) -> frozenset[str] | None:
+    """Make `BROKEN` each name that an unparsed item or a failed import may have declared.
+
+    `imported` has what each import has lost. None stands for any name, there and in the result.
+    """
+    lost = list(imported)
+    for text in dict.fromkeys(part.text for part in unparsed):
+        text = re.sub("#.*", "", text)
+        words = frozenset(map(_plain, re.findall(_WORD, text)))
+        lost.append(None if "import" in words else words)
+        # What it plainly declares also hides an import's name.
+        kind, name = head.groups("") if (head := _HEAD.match(text)) else ("", "")
+        if kind in ("var", "def"):
+            scope.names.update(dict.fromkeys(words if kind == "var" else [_plain(name)], BROKEN))
+        elif kind == "tnorm":
+            scope.tnorms[_plain(name)] = BROKEN
+        else:
+            citable[_plain(name)] = BROKEN
+            if kind == "fairness":
+                scope.biases[_plain(name)] = BROKEN
+    names = None if None in lost else frozenset().union(*filter(None, lost))
+    for node in tree.walk():
+        if node.kind not in ("name", "use", "component", "defined"):
+            continue
+        word = (node.children or [node])[0].word
+        if names is not None and word not in names:
+            continue
+        if node.kind == "use":
+            citable.setdefault(word, BROKEN)
+        elif node.kind != "name":
+            scope.tnorms.setdefault(word, BROKEN)
+        elif not scope.knows(word, {}):
+            scope.names[word] = BROKEN
+    return names
+
+
+def _plain(word: str) -> str:
+    return word.replace("′", "'").replace("’", "'")
+
+
+def check_clauses(
+    item: Node, scope: Scope, citable: dict[str, Item | Clash | Node], faults: Faults
+) -> None:
+    """Find the errors of an item that has failed, by taking each of its parts alone."""
+    local: Local = {name: var(name) for name in ("S", "E") if item.kind == "fairness"}
+    can_expand = True
+    for sizes in item.all("sizes"):
+        local[sizes.children[0].word], can_expand = const(1), False
+        with faults:
+            local[sizes.children[0].word], can_expand = const(sizes_of(sizes, scope).first), True
+    for logic in (logic for listed in item.all("logics") for logic in listed.children):
+        with faults:
+            logic_of(logic, scope)
+    for use in (use for using in item.all("using") for use in using.children):
+        with faults:
+            use_of(use, scope, citable)
+    expander = Expander(scope, takes_biases=item.kind in ("claim", "fairness"))
+    for root in faults.until_full(_expressions(item)):
+        is_sound = faults.check_names(root, scope, local) is not None
+        if is_sound and can_expand and not faults.is_past_a_limit:
+            before = next(scope.operations)
+            with faults:
+                expander.term(root, scope, local)
+            faults.note_expansion(before, next(scope.operations))
+
+
+def _expressions(item: Node) -> Iterator[Node]:
+    for part in item.children[2:]:
+        if part.kind in ("assume", "show", "calc", "part", "hypotheses"):
+            yield from (each for each in part.children if each.kind != "link")
+        elif part.kind == "step":
+            yield part.children[1]
+        elif item.kind in ("axiom", "lemma"):
+            yield part
