@@ -129,7 +129,7 @@ def script(claim: Term, logic: Logic) -> str:
     def step(term: Term, args: list[Any]) -> Any:
         match term.op:
             case Op.VAR:
-                return reals[term.value]
+                return reals[term.value.name]
             case Op.CONST:
                 return z3.RealVal(term.value)
             case Op.POW:

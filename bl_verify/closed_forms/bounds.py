@@ -64,7 +64,7 @@ class _Curve:
                 return self._tidied(form), attained
             if isinstance(answer, Undecided):
                 raise NoClosedForm(answer.reason)
-            self._sample_around(answer.witness.values.get(self.k.value, _0))
+            self._sample_around(answer.witness.values.get(self.k.value.name, _0))
             if len(self.samples) == known:
                 break
         raise NoClosedForm("no formula was found that fits it; try it at single values")
@@ -78,7 +78,9 @@ class _Curve:
         likely = [each for each in guesses if each is not None]
         found = (supremum if self.is_upper else infimum)(formula, premise, self.logic, likely)
         if found and (found.value is None or isinstance(found.value, float)):
-            raise NoClosedForm(f"at {self.k.value} = {k}, {found.reason or 'there is no bound'}")
+            raise NoClosedForm(
+                f"at {self.k.value.name} = {k}, {found.reason or 'there is no bound'}"
+            )
         self.samples[k] = found and found.value
         self.is_missed |= bool(found and not found.attained)
         self.tnorms |= {found.tnorm: None} if found and found.tnorm else {}

@@ -13,7 +13,16 @@ from bl_verify.closed_forms.extrema import Extrema
 from bl_verify.closed_forms.length import has_cases, length, shortest
 from bl_verify.closed_forms.regions import Comparison, comparisons, distinct, links, separating
 from bl_verify.closed_forms.sample import Order, Points, Sample
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const, var, variables
+from bl_verify.logic.terms import (
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    apply,
+    chain,
+    const,
+    unit_variables,
+)
 
 # With more branches or cases than this, the term reads better in its own shape.
 _MOST_BRANCHES, _MOST_CASES = 16, 8
@@ -70,7 +79,7 @@ class Fitting:
                 self._levels.append(level)
                 for pair in combinations(needed if finely else (), 2):
                     sides += self._algebra.boundaries(*pair)
-        sides += [(var(name), end) for name in variables(self._target) for end in (ZERO, ONE)]
+        sides += [(x, end) for x in unit_variables(self._target) for end in (ZERO, ONE)]
         self._comparisons = comparisons(self._sample, sides, self._points)
 
     def _matches(self, form: Term) -> Points:

@@ -17,6 +17,7 @@ from bl_verify.base.errors import TooLarge
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import COMPARISONS, Op, Term, apply, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 Points = int
 # A term's value at each point: a fraction, a Boolean, or None where it is undefined.
@@ -113,8 +114,8 @@ class Sample:
         budget.check()
         column = self._columns.setdefault(term, [])
         start = len(column)
-        if term.op is Op.VAR:
-            column += [point[term.value] for point in self._points[start:]]
+        if term.range is UNIT_INTERVAL:
+            column += [point[term.value.name] for point in self._points[start:]]
         elif term.op is Op.CONST:
             column += [term.value] * (len(self._points) - start)
         else:

@@ -15,6 +15,7 @@ import sympy
 
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import Op, Term, bottom_up, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 _OPERATIONS: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add,
@@ -51,8 +52,8 @@ def to_sympy(form: Term) -> Any:
 
     def step(term: Term, args: list[Any]) -> Any:
         match term.op, args:
-            case Op.VAR, _:
-                return sympy.Symbol(term.value)
+            case Op.VAR, _ if term.range is UNIT_INTERVAL:
+                return sympy.Symbol(term.value.name)
             case Op.CONST, _:
                 return sympy.Rational(*term.value.as_integer_ratio())
             case Op.POW, [base]:

@@ -18,7 +18,7 @@ from bl_verify.language.modules import Loader, Module
 from bl_verify.language.numbers import read_truth_value
 from bl_verify.logic.logics import BASE_LOGICS, OneTNorm
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Term, substitute, var
+from bl_verify.logic.terms import Term, member, substitute, var
 
 AGGREGATES = {"rawl": "Rawl", "unbias": "Unbias", "fair": "Fair"}
 
@@ -81,7 +81,7 @@ def aggregate(biases: Sequence[Fraction], logic: OneTNorm) -> dict[str, Fraction
 
 def aggregate_of(key: str, biases: Sequence[Term]) -> Term:
     """One of the `AGGREGATES`, as a term in those of the biases."""
-    members = {var(f"B[{index}]"): bias for index, bias in enumerate(biases, 1)}
+    members = {member("B", (index,)): bias for index, bias in enumerate(biases, 1)}
     return substitute(shipped(f"{AGGREGATES[key]}(B, {len(biases)})"), members)
 
 

@@ -28,6 +28,7 @@ from functools import lru_cache, reduce
 from bl_verify.logic.items import Axiom, Lemma, ProofStep
 from bl_verify.logic.ranges import doubtful_operands, unit_valued
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 # Each system, and those whose theorems it has. The paper builds Godel and Lukasiewicz on MTL, but
 # DIV follows from either one's axiom, as proofs/lemmas.bl shows; so all three extend BL.
@@ -198,7 +199,7 @@ def align(expected: Term, found: Term, fault: type[Mismatch]) -> dict[Term, Term
         wanted, got, within = stack.pop()
         if under.get(wanted) is got:
             continue
-        if wanted.op is Op.VAR and fault is NotAnInstance:
+        if wanted.range is UNIT_INTERVAL and fault is NotAnInstance:
             if wanted in under:
                 raise fault(expected, found, under[wanted], got, within, wanted)
         elif (wanted.op, wanted.value, len(wanted.args)) != (got.op, got.value, len(got.args)):

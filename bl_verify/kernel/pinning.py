@@ -12,6 +12,7 @@ from bl_verify.kernel.definedness import within_unit
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in
 from bl_verify.logic.quantifiers import fresh_variable
 from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, bottom_up, const
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 
 class Pins:
@@ -48,8 +49,8 @@ class Pins:
         """The term with each function put in, and each variable that has a value."""
 
         def step(term: Term, args: list[Term]) -> Term:
-            if term.op is Op.VAR and term.value in values:
-                return self.exact(values[term.value])
+            if term.range is UNIT_INTERVAL and term.value.name in values:
+                return self.exact(values[term.value.name])
             if term.op is Op.CALL:
                 return _as_formula(function_in(values, term.value), args, self.exact)
             return Term(term.op, tuple(args), term.value)

@@ -18,7 +18,8 @@ from bl_verify.kernel.laws import (
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import LEAF, RULES, Plan, Sequent, Step
 from bl_verify.logic.binders import is_closed
-from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.terms import Term, subterms
+from bl_verify.logic.variables import WHOLES
 
 # Importing these states their rules.
 _MODULES = abstraction, continuity, folds, logics, quantifiers, structure, sums
@@ -38,13 +39,13 @@ def taken(sequent: Sequent, step: Step) -> list[Sequent]:
 @lru_cache(maxsize=4_096)
 def _is_an_argument(term: Term) -> bool:
     """The laws open binders at indices whose names start with `#`."""
-    indices = (part for part in subterms(term) if part.op is Op.WHOLE)
-    return is_closed(term) and not any(x.args or x.value.startswith("#") for x in indices)
+    indices = (part for part in subterms(term) if part.range is WHOLES)
+    return is_closed(term) and not any(x.args or x.value.name.startswith("#") for x in indices)
 
 
 def require_free_names(*terms: Term) -> None:
     """For terms that a certificate brings in. The kernel's own names start with `#`."""
-    names = (part.value for part in subterms(*terms) if isinstance(part.value, str))
+    names = (part.value.name for part in subterms(*terms) if part.range)
     require(not any(name.startswith("#") for name in names), "a name is the kernel's own")
 
 

@@ -15,6 +15,7 @@ from bl_verify.kernel.rejection import require
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import ALWAYS, NEVER, Op, Term, all_of, apply, subterms
+from bl_verify.logic.variables import VariableRange
 
 
 class Step(NamedTuple):
@@ -59,13 +60,13 @@ class Sequent(NamedTuple):
     def knowing(self, *premises: Term) -> Sequent:
         return self._replace(premises=(*self.premises, *premises))
 
-    def require_new(self, op: Op, variables: Iterable[Term], *others: Term) -> None:
-        """They are distinct variables of this kind, of which nothing has been said."""
+    def require_new(self, range: VariableRange, variables: Iterable[Term], *others: Term) -> None:
+        """They are distinct variables with this range, of which nothing has been said."""
         listed = list(variables)
         chosen = (term for each in self.chosen for term in each)
         taken = {*subterms(*self.premises, self.goal, *chosen, *others)}
-        are_variables = all(x.op is op and x.value.startswith("$") for x in listed)
-        is_plain = are_variables and not any(x.value.endswith("]") for x in listed)
+        are_variables = all(x.range is range and x.value.name.startswith("$") for x in listed)
+        is_plain = are_variables and not any(x.value.indices for x in listed)
         require(is_plain and len({*listed} - taken) == len(listed), "a variable is not new")
 
 
@@ -113,8 +114,8 @@ rule, law = Inference, Law
 
 
 def namer(*roots: Term) -> Callable[[], str]:
-    """It gives names that these terms do not have. No user's name starts with `$`."""
-    taken = {term.value for term in subterms(*roots) if isinstance(term.value, str)}
+    """It gives names that no variable of these terms has. No user's name starts with `$`."""
+    taken = {term.value.name for term in subterms(*roots) if term.range}
     return (name for k in count() if (name := f"${k}") not in taken).__next__
 
 

@@ -36,7 +36,8 @@ from bl_verify.logic.items import (
     Statement,
 )
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition, family_and_indices
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition
+from bl_verify.logic.variables import UNIT_INTERVAL, variable_named
 
 Texts = str | Iterable[str]
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -186,14 +187,14 @@ def read_term(text: str, imports: Paths = ()) -> Term:
 def read_variable(text: str) -> str:
     """The name of a variable, however it was typed."""
     term = Reader().term(text, "<name>")
-    if term.op is not Op.VAR:
+    if term.range is not UNIT_INTERVAL:
         raise InputError(f"`{text}` is not a variable's name", hint="write a value as X=1/2")
-    return str(term.value)
+    return str(term.value.name)
 
 
 def by_family(names: Iterable[str], first: Iterable[str] = ()) -> list[str]:
     """Families as they come in `first` or else in `names`, and each one's members by index."""
-    parts = {name: family_and_indices(name) for name in names}
-    families = dict.fromkeys([*first, *(family for family, _ in parts.values())])
+    parts = {name: variable_named(name) for name in names}
+    families = dict.fromkeys([*first, *(each.family for each in parts.values())])
     rank = {family: at for at, family in enumerate(families)}
-    return sorted(parts, key=lambda name: (rank[parts[name][0]], parts[name][1]))
+    return sorted(parts, key=lambda name: (rank[parts[name].family], parts[name].indices))

@@ -50,7 +50,7 @@ def resolved(
             cause = f"`{items[0].name}` and `{items[other].name}` each have their own {part}"
             place = list(expander.named.values())[other][1]
             hint = f"write out the {part} that you mean"
-            raise InputError(f"{cause}, so `{letter.value}` has no one meaning", place, hint)
+            raise InputError(f"{cause}, so `{letter.value.name}` has no one meaning", place, hint)
         meanings[letter] = letter if letter in given else first
     meanings |= dict(zip(expander.named, map(bias_of, items), strict=True))
     new = substitutions([*assumptions, *terms], meanings)

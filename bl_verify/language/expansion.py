@@ -36,12 +36,12 @@ from bl_verify.logic.folds import (
     truth_of,
     unroll,
 )
+from bl_verify.logic.instances import element
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import (
     ALWAYS,
     BOOLEAN,
-    CONNECTIVES,
     ON_TRUTH_VALUES,
     ONE,
     ZERO,
@@ -54,11 +54,13 @@ from bl_verify.logic.terms import (
     const,
     disjunction,
     f_gen,
+    is_plainly_unit,
     subterms,
     var,
     variables,
     whole_value,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 
 _SYNONYMS = {
     **dict.fromkeys("⋆⊗", "&"),
@@ -84,7 +86,7 @@ _ON_CONDITIONS = {
     Op.STRONG_NOT: "not",
     Op.WEAK_NOT: "not",
 }
-_PARTIAL, _IN_RANGE = {Op.DIV, Op.SQRT}, CONNECTIVES | {Op.VAR}
+_PARTIAL = {Op.DIV, Op.SQRT}
 _DISJUNCTIONS = ("|", "⊕")
 # A local name that nobody can type. The outermost quantifier binds the variables of all inside it.
 _IN_A_QUANTIFIER = "#"
@@ -187,7 +189,7 @@ class Expander:
                 indices = []
                 for part in parts[1:]:
                     indices.append(whole((yield part, scope, local), "an index", part, scope))
-                return apply(Op.ELEMENT, *indices, value=scope.indexed(node, local).name)
+                return element(scope.indexed(node, local).name, indices)
             case "power":
                 return (yield from self._power(node, scope, local))
             case "fold" | "quantified" if bounds_of(node)[0][1]:
@@ -265,7 +267,7 @@ class Expander:
         return apply(op, *[self._operand(op, term, node, scope) for term, node in operands])
 
     def _operand(self, op: Op, term: Term, node: Node, scope: Scope) -> Term:
-        if op in _PARTIAL or (op in ON_TRUTH_VALUES and term.op not in _IN_RANGE):
+        if op in _PARTIAL or (op in ON_TRUTH_VALUES and not is_plainly_unit(term)):
             self.places.setdefault(term, place_of(node, scope.source))
         return _formula(term, node, scope, op)
 
@@ -295,7 +297,7 @@ class Expander:
         return Fold(repeated, (IndexRange(self._index(), ONE, exponent),), base).closed(POWER_NAMES)
 
     def _index(self) -> Term:
-        return Term(Op.WHOLE, (), next(self._indices))
+        return var(f"#index{next(self._indices)}", WHOLES)
 
     def _quantified(self, node: Node, scope: Scope, local: Local) -> Step:
         names = [name.word for name, _ in bounds_of(node)]
@@ -379,8 +381,8 @@ class Expander:
         return found
 
     def _on_indices(self, filter: Term, node: Node, scope: Scope) -> Term:
-        parts = {term.op for term in subterms(filter)}
-        if parts - ON_NUMBERS - {Op.WHOLE} or (Op.WHOLE not in parts and truth_of(filter) is None):
+        parts = {term.range or term.op for term in subterms(filter)}
+        if parts - ON_NUMBERS - {WHOLES} or (WHOLES not in parts and truth_of(filter) is None):
             hint = "to pick by value, write `(if CONDITION then … else …)` in the body"
             cause = "a fold's filter must be a well-defined condition on its indices"
             raise scope.error(cause, node.all("filter")[0], hint)
@@ -397,7 +399,7 @@ class Expander:
 
 
 def _is_bound(term: Term) -> bool:
-    return term.op is Op.VAR and term.value.startswith(_BOUND)
+    return term.range is UNIT_INTERVAL and term.value.name.startswith(_BOUND)
 
 
 def _is_disjunction(node: Node) -> bool:
@@ -424,7 +426,7 @@ def _without_negation(term: Term, args: list[Term]) -> Term:
 
 def whole(term: Term, what: str, node: Node, scope: Scope) -> Term:
     """An index, an end or an exponent: a whole number, or arithmetic on the size and on indices."""
-    if term.op is not Op.CONST and any(part.op is Op.WHOLE for part in subterms(term)):
+    if term.op is not Op.CONST and any(part.range is WHOLES for part in subterms(term)):
         term = bottom_up(term, _without_negation)
         if not is_whole(term):
             raise NotInductive(f"{what} is not made of whole numbers by `+`, `-` and `*`")

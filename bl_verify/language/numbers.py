@@ -16,6 +16,7 @@ from bl_verify.language.arguments import Reader, read_variable
 from bl_verify.language.printer import show_decimal, show_fraction
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in, point_of
 from bl_verify.logic.terms import Op, Term, bottom_up, variables
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 _HINT = "write a number such as 0.2 or 1/3, or sqrt(1/2), or root(2*x**3 - 1, 1)"
 
@@ -129,6 +130,8 @@ def _polynomial(term: Term, operands: list[list[Fraction] | None]) -> list[Fract
                 sum((a * q[k - i] for i, a in enumerate(p) if 0 <= k - i < len(q)), Fraction(0))
                 for k in range(len(p) + len(q) - 1)
             ]
-        case Op.POW, _ if term.args[0].op is Op.VAR and term.value <= limits.ALGEBRAIC_DEGREE:
+        case Op.POW, _ if (
+            term.args[0].range is UNIT_INTERVAL and term.value <= limits.ALGEBRAIC_DEGREE
+        ):
             return [*[Fraction(0)] * term.value, Fraction(1)]
     return None

@@ -47,7 +47,7 @@ def _terms(
     parts = {
         x: expander.truth_value(*written[key], size)
         if key in written
-        else expander.defined(x.value)
+        else expander.defined(x.value.name)
         for x, key in PARTS.items()
     }
     given = [x for x in PARTS if parts[x]]

@@ -8,8 +8,20 @@ from fractions import Fraction
 
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.folds import Fold, is_power
+from bl_verify.logic.instances import family_of
 from bl_verify.logic.quantifiers import Quantified
-from bl_verify.logic.terms import ALWAYS, COMPARISONS, CONNECTIVES, ONE, ZERO, Op, Term, subterms
+from bl_verify.logic.terms import (
+    ALWAYS,
+    COMPARISONS,
+    CONNECTIVES,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    subterms,
+    var,
+)
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, VariableRange
 
 # From loosest to tightest.
 _LEVELS = (
@@ -89,10 +101,10 @@ def _layout(term: Term) -> tuple[int, list[_Piece]]:
         return arg, loosest
 
     match term:
-        case Term(Op.VAR | Op.REAL | Op.WHOLE, _, name):
-            return level, [name]
+        case Term(Op.VAR, _, variable):
+            return level, [variable.name]
         case Term(Op.ELEMENT, indices, family):
-            return level, [f"{family}[", *_listed(indices), "]"]
+            return level, [f"{family.name}[", *_listed(indices), "]"]
         case Term(Op.CALL, arguments, function):
             return level, [f"{function}(", *_listed(arguments), ")"]
         case Term(Op.QUANTIFIED):
@@ -133,12 +145,12 @@ def _listed(terms: Sequence[Term]) -> list[_Piece]:
 
 
 def _fold(term: Term) -> tuple[int, list[_Piece]]:
-    fold = Fold.of(term, _named(term, Op.WHOLE))
+    fold = Fold.of(term, _named(term, WHOLES))
     if is_power(term):
         sign = "^" if fold.op is Op.TNORM else "**"
         return _LEVEL[Op.POWER], [(fold.body, _ATOM), sign, (fold.ranges[0].last, _ATOM)]
     ranges: list[list[_Piece]] = [
-        [f"{index.value} in ", (first, _LEVEL[Op.ADD]), "..", (last, _LEVEL[Op.ADD])]
+        [f"{index.value.name} in ", (first, _LEVEL[Op.ADD]), "..", (last, _LEVEL[Op.ADD])]
         for index, first, last in fold.ranges
     ]
     if term.is_condition:
@@ -151,28 +163,23 @@ def _fold(term: Term) -> tuple[int, list[_Piece]]:
 
 
 def _quantified(term: Term) -> tuple[int, list[_Piece]]:
-    op, variables, body, filter = Quantified.of(term, _named(term, Op.VAR))
-    names = ", ".join(variable.value for variable in variables)
+    op, variables, body, filter = Quantified.of(term, _named(term, UNIT_INTERVAL))
+    names = ", ".join(variable.value.name for variable in variables)
     if term.is_condition:
         return 0, [f"{'forall' if op is Op.AND else 'exists'} {names}: ", (body, 0)]
     kept: list[_Piece] = [] if filter is ALWAYS else [" if ", (filter, 1)]
     return _ATOM, [f"{'inf' if op is Op.MIN else 'sup'}(", (body, 0), f" for {names}", *kept, ")"]
 
 
-def _named(term: Term, sort: Op) -> list[Term]:
+def _named(term: Term, range: VariableRange) -> list[Term]:
     """Free variables to stand for those that a term binds, named so that they capture nothing."""
-    parts = subterms(term)
-    taken = {
-        str(t.value).partition("[")[0]
-        for t in parts
-        if t.op in (Op.VAR, Op.WHOLE, Op.ELEMENT, Op.CALL)
-    }
+    taken = {family_of(t) for t in subterms(term) if t.op in (Op.VAR, Op.ELEMENT, Op.CALL)}
     found = []
     for name in term.value.names:
         while name in taken:
             name += "'"
         taken.add(name)
-        found.append(Term(sort, (), name))
+        found.append(var(name, range))
     return found
 
 

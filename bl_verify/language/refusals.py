@@ -6,9 +6,10 @@ from bl_verify.base.errors import InputError
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.terms import Op, Term, apply, subterms
+from bl_verify.logic.variables import WHOLES, VariableRange
 
 _FAULTS = {Op.DIV: "divides by zero", Op.SQRT: "is the root of a negative number"}
-_OBSTACLES = {
+_OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
     Op.QUANTIFIED: (
         "it ranges over all of [0,1]",
         "`eval` gives its value at a point, and `bound --in-terms-of` finds a formula for an "
@@ -17,7 +18,7 @@ _OBSTACLES = {
     Op.CALL: ("it may be any function", "write a variable or a formula in its place"),
     Op.FOLD: ("its size is not fixed", "write it for one size"),
     Op.ELEMENT: ("its index is not fixed", "write it for one size"),
-    Op.WHOLE: ("it is a size that is not fixed", "write it for one size"),
+    WHOLES: ("it is a size that is not fixed", "write it for one size"),
 }
 
 
@@ -36,6 +37,6 @@ def likely_slip(undefined: Term) -> str | None:
 def require_arithmetic(root: Term, use: str) -> None:
     """Refuse a term with a quantifier, a function variable or an unknown size."""
     for term in reversed(subterms(root, operands=outermost)):
-        if term.op in _OBSTACLES:
-            reason, hint = _OBSTACLES[term.op]
+        if obstacle := _OBSTACLES.get(term.range or term.op):
+            reason, hint = obstacle
             raise InputError(f"`{show(term, 80)}` cannot be {use}: {reason}", hint=hint)

@@ -46,8 +46,8 @@ def family_of(node: Node, scope: Scope) -> TNormFamily:
     for written in (conjunction, residuum):
         formula = Expander(scope).formula(written, scope, dict(local))
         for part in subterms(formula, operands=outermost):
-            if part.op not in _ALLOWED or (part.op is Op.VAR and part not in stand_ins):
-                what = f"`{part.value}`" if part.op is Op.VAR else spoken_of(part.op)
+            if part.op not in _ALLOWED or (part.range and part not in stand_ins):
+                what = f"`{part.value.name}`" if part.range else spoken_of(part.op)
                 hint = "use arithmetic, `min`, `max` and `if` on its own parameters"
                 raise scope.error(f"a t-norm cannot be defined by {what}", written, hint)
         formulas.append(substitute(formula, {stand_ins[0]: X, stand_ins[1]: Y}))

@@ -11,7 +11,7 @@ from bl_verify.language.expansion import Expander, Local, whole
 from bl_verify.language.parser import Node, place_of
 from bl_verify.language.scope import FUNCTION, Clash, Scope
 from bl_verify.logic.folds import SIZE, NotInductive
-from bl_verify.logic.instances import at_size, family_of, instance
+from bl_verify.logic.instances import at_size, family_of, indices_of, instance
 from bl_verify.logic.items import Claim, Item, Statement
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -22,9 +22,10 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     const,
-    family_and_indices,
     subterms,
+    var,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 
 # By name: an item that comes earlier or is imported, or the place of one that comes later.
 Citable = Mapping[str, Item | Clash | Node]
@@ -83,14 +84,14 @@ def _names(claim: Claim) -> dict[str, str]:
     ]
     roots = [t for s in statements for t in (*s.assumptions, *(g.condition for g in s.goals))]
     found = (term for term in subterms(*roots) if term.op in (Op.VAR, Op.ELEMENT, Op.CALL))
-    names = {family_of(term) or term.value: _shape(term) for term in found}
+    names = {family_of(term): _shape(term) for term in found if term.range is not WHOLES}
     return names | {claim.sizes.name: ""} if claim.sizes else names
 
 
 def _shape(term: Term) -> str:
     if term.op is Op.CALL:
         return FUNCTION
-    return ("", "[]", "[,]")[len(term.args or family_and_indices(term.value)[1])]
+    return ("", "[]", "[,]")[len(indices_of(term))]
 
 
 def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Term]:
@@ -99,11 +100,11 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
     shapes, size_name = _names(claim), claim.sizes.name if claim.sizes else None
     families = {k: scope.family(v, local, shapes[k]).name for k, v in settings.items() if shapes[k]}
     values = {
-        Term(Op.VAR, (), key): expander.truth_value(value, scope, local)
+        var(key): expander.truth_value(value, scope, local)
         for key, value in settings.items()
         if not shapes[key] and key != size_name
     }
-    formulas = (x for x in values.values() if x.op is not Op.VAR)
+    formulas = (x for x in values.values() if x.range is not UNIT_INTERVAL)
     needs = [apply(Op.LE, *pair) for x in formulas for pair in ((ZERO, x), (x, ONE))]
     statement: Statement | str | None = claim.statements[0]
     if claim.sizes:

@@ -8,6 +8,7 @@ from itertools import combinations
 from bl_verify.logic.instances import changed
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.terms import ZERO, Op, Term, apply, chain, substitute, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 
 def bias_of(item: Fairness) -> Term:
@@ -43,5 +44,5 @@ def tied(*items: Fairness) -> tuple[list[Fairness], dict[Term, Term]]:
 
 def _tie(part: str, owner: Fairness, other: Fairness) -> dict[Term, Term]:
     variable, meaning = getattr(other, part), getattr(owner, part)
-    is_free = variable.op is Op.VAR and variable not in subterms(bias_of(owner), meaning)
+    is_free = variable.range is UNIT_INTERVAL and variable not in subterms(bias_of(owner), meaning)
     return {variable: meaning} if is_free else {}

@@ -18,7 +18,6 @@ from bl_verify.logic.terms import (
     ARITHMETIC,
     BOOLEAN,
     COMPARISONS,
-    CONNECTIVES,
     NEVER,
     ONE,
     UNGUARDED,
@@ -30,11 +29,14 @@ from bl_verify.logic.terms import (
     bottom_up,
     chain,
     const,
+    is_plainly_unit,
     subterms,
+    var,
     whole_value,
 )
+from bl_verify.logic.variables import WHOLES
 
-SIZE = Term(Op.WHOLE, (), "n")
+SIZE = var("n", WHOLES)
 POWER_NAMES = ("",)
 ON_NUMBERS = frozenset({Op.CONST, Op.HOLDS, Op.IF, *ARITHMETIC, *COMPARISONS, *BOOLEAN})
 # The fold of nothing. A minimum or maximum of nothing has no value.
@@ -94,7 +96,7 @@ class Fold(NamedTuple):
 
 def fresh_indices(term: Term, label: object) -> list[Term]:
     """A free variable for each one that a term binds. No two live labels may be the same."""
-    return [Term(Op.WHOLE, (), f"#{label}.{at}") for at in range(len(term.value.names))]
+    return [var(f"#{label}.{at}", WHOLES) for at in range(len(term.value.names))]
 
 
 def is_power(term: Term) -> bool:
@@ -110,7 +112,8 @@ def is_simple_fold(term: Term) -> bool:
 def is_whole(root: Term) -> bool:
     """Whether the term is made of whole numbers and variables by `+`, `-` and `*`."""
     return all(
-        term.op in (Op.WHOLE, Op.BOUND, Op.ADD, Op.SUB, Op.MUL)
+        term.range is WHOLES
+        or term.op in (Op.BOUND, Op.ADD, Op.SUB, Op.MUL)
         or (term.op is Op.CONST and term.value.denominator == 1)
         for term in subterms(root)
     )
@@ -120,7 +123,7 @@ def unroll(op: Op, terms: list[Term]) -> Term:
     """The fold of known terms."""
     if op in (Op.MIN, Op.MAX):
         return terms[0] if len(terms) == 1 else apply(op, *terms)
-    if op is Op.TNORM and len(terms) == 1 and terms[0].op not in {Op.VAR, *CONNECTIVES}:
+    if op is Op.TNORM and len(terms) == 1 and not is_plainly_unit(terms[0]):
         return apply(Op.POWER, terms[0], value=1)  # It stays an operand, which must be in [0,1].
     if op in (Op.AND, Op.OR):
         return reduce(lambda left, right: Term(op, (left, right), UNGUARDED), terms or [UNITS[op]])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from bl_verify.base.errors import TooLarge
@@ -14,10 +14,10 @@ from bl_verify.logic.terms import (
     apply,
     bottom_up,
     const,
-    family_and_indices,
     substitute,
     subterms,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL, Variable, VariableRange
 
 
 def at_size(general: Statement, size: int) -> Statement | None:
@@ -53,21 +53,32 @@ def fairness_at(item: Fairness, size: int) -> Fairness:
     return replace(sized, sizes=None)
 
 
-def family_of(term: Term) -> str | None:
-    """The family that a variable, an element or a call belongs to, if it has one."""
-    if term.op is Op.VAR and term.value.endswith("]"):
-        return family_and_indices(term.value)[0]
-    return term.value if term.op in (Op.ELEMENT, Op.CALL) else None
+def family_of(term: Term) -> str:
+    """The name of a variable, an element or a call, without its indices or arguments."""
+    name: str = term.value if term.op is Op.CALL else term.value.family
+    return name
+
+
+def indices_of(term: Term) -> tuple[Term, ...]:
+    """Those of an element or a member. Any other term has none."""
+    if term.range:
+        return tuple(map(const, term.value.indices))
+    return term.args if term.op is Op.ELEMENT else ()
+
+
+def element(family: str, indices: Iterable[Term], range: VariableRange = UNIT_INTERVAL) -> Term:
+    """A member, if the indices are known."""
+    return apply(Op.ELEMENT, *indices, value=Variable.of(family, (), range))
 
 
 def instance(root: Term, values: Mapping[Term, Term], families: Mapping[str, str]) -> Term:
     """The term with values for variables and for the size, and with families renamed, at once."""
 
     def step(term: Term, args: list[Term]) -> Term:
-        if (family := family_of(term)) and family in families:
-            indices = args or map(const, family_and_indices(term.value)[1])
-            op = Op.CALL if term.op is Op.CALL else Op.ELEMENT
-            return apply(op, *indices, value=families[family])
+        if term.op is Op.CALL:
+            return apply(Op.CALL, *args, value=families.get(term.value, term.value))
+        if (indices := indices_of(term)) and term.value.family in families:
+            return element(families[term.value.family], args or indices, term.value.range)
         return values.get(term) or apply(term.op, *args, value=term.value)
 
     return bottom_up(root, step)

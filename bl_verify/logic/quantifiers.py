@@ -62,7 +62,7 @@ def for_all(variables: Sequence[Term], condition: Term) -> Term:
 
 def written_name(variable: Term) -> str:
     """A name that could be typed. It is only for printing, so it need not be the only such."""
-    return str(variable.value.lstrip("#").partition("#")[0].partition("[")[0])
+    return str(variable.value.family.lstrip("#").partition("#")[0])
 
 
 def has_quantifier_or_call(terms: Iterable[Term]) -> bool:

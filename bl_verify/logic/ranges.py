@@ -7,13 +7,14 @@ from math import isqrt
 
 from bl_verify.base.budget import paced
 from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 # The least and the greatest value that a formula can have, or None if nothing is known.
 Interval = tuple[Fraction, Fraction] | None
-UNIT = (Fraction(0), Fraction(1))
+UNIT: Interval = UNIT_INTERVAL.span
 _GRID = 1_024
 _BITS = 256
-_ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.VAR, Op.ELEMENT, Op.QUANTIFIED}
+_ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.QUANTIFIED}
 
 
 def doubtful_operands(root: Term) -> dict[Term, list[Term]]:
@@ -39,7 +40,9 @@ def unit_valued(root: Term) -> set[Term]:
 def intervals(root: Term) -> dict[Term, Interval]:
     ranges: dict[Term, Interval] = {}
     for term in paced(subterms(root)):
-        if term.op in _ALWAYS_IN_UNIT and not term.is_condition:
+        if term.range or term.op is Op.ELEMENT:
+            ranges[term] = term.value.range.span
+        elif term.op in _ALWAYS_IN_UNIT and not term.is_condition:
             ranges[term] = UNIT
         elif term.op is Op.FOLD and not term.is_condition:
             ranges[term] = _of_fold(term.value.op, ranges[term.args[-1]])

@@ -189,7 +189,9 @@ def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Nu
 
 def _in_tnorm(term: Term, tnorm: OneTNorm, args: list[Number]) -> Number:
     if isinstance(tnorm, DefinedTNorm):
-        return evaluate(formula_of(term, tnorm), GODEL, {X.value: args[0], Y.value: args[-1]})
+        return evaluate(
+            formula_of(term, tnorm), GODEL, {X.value.name: args[0], Y.value.name: args[-1]}
+        )
     if not tnorm.rescaling:
         return _connective(term, tnorm, args)
     result = _connective(term, tnorm, [along(tnorm.graph, arg) for arg in args])
@@ -250,8 +252,8 @@ def value_given(
     if not term.args:
         if term.op is Op.CONST:
             return term.value
-        if term.op in (Op.VAR, Op.REAL, Op.WHOLE):
-            return values[term.value]
+        if term.range:
+            return values[term.value.name]
     value = _value(term, tnorm, [operands[arg] for arg in term.args], values)
     _check_size(value)
     return value

@@ -16,6 +16,7 @@ from weakref import KeyedRef
 
 from bl_verify.base import limits
 from bl_verify.base.budget import paced, spend
+from bl_verify.logic.variables import UNIT_INTERVAL, Variable, VariableRange, variable_named
 
 T = TypeVar("T")
 _STEPS_A_WALK, _STEPS_A_VISIT = 5, 3
@@ -24,13 +25,11 @@ _STEPS_A_WALK, _STEPS_A_VISIT = 5, 3
 class Op(Enum):
     """What a term is. The value of an operator is its spelling."""
 
-    VAR = "variable"  # ranges over [0,1]
+    VAR = "variable"
     CONST = "constant"
     CALL = "call"  # of the function `value`, which may be any from truth values to truth values
     QUANTIFIED = "quantified"  # over [0,1]: forall, exists, inf or sup; see `binders`
     # Only a statement about an unknown size has these.
-    REAL = "real"  # ranges over all reals
-    WHOLE = "whole"  # ranges over whole numbers: a size or an index
     ELEMENT = "element"  # of the family `value`, at an index that is not known
     FOLD = "fold"  # see `binders`
     BOUND = "bound"
@@ -100,16 +99,18 @@ def spoken_of(op: Op) -> str:
 
 
 class Term:
-    """An operator and its operands; `value` is a variable's name, a constant or an exponent.
+    """An operator and its operands; `value` is a `Variable`, a constant or an exponent.
 
+    `range` is a variable's range, and None for any other term.
     Build terms with `var`, `const` and `apply`. Only `min` and `max` take over three operands.
     """
 
-    __slots__ = ("__weakref__", "args", "is_condition", "op", "value")
+    __slots__ = ("__weakref__", "args", "is_condition", "op", "range", "value")
     __match_args__ = ("op", "args", "value")
     op: Op
     args: tuple[Term, ...]
     value: Any
+    range: VariableRange | None
     is_condition: bool
 
     def __new__(cls, op: Op, args: tuple[Term, ...] = (), value: Any = None) -> Term:
@@ -117,10 +118,11 @@ class Term:
         key = (op, args, value.as_integer_ratio() if type(value) is Fraction else value)
         if (known := _interned.get(key)) and (term := known()):
             return term
-        term = super().__new__(cls)
+        term = _allocate(cls)
         _set_op(term, op)
         _set_args(term, args)
         _set_value(term, value)
+        _set_range(term, value.range if op is _VAR else None)
         _set_kind(term, op in _CONDITIONS or (op in _AS_LAST and args[-1].is_condition))
         with _lock:  # Another thread may have made it meanwhile.
             if (known := _interned.get(key)) and (other := known()):
@@ -132,7 +134,8 @@ class Term:
         raise AttributeError("terms are immutable")
 
     def __repr__(self) -> str:
-        return f"<Term {self.op.name} {len(self.args) if self.value is None else self.value}>"
+        value = self.value.name if isinstance(self.value, Variable) else self.value
+        return f"<Term {self.op.name} {len(self.args) if value is None else value}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         row = {term: number for number, term in enumerate(subterms(self))}
@@ -142,8 +145,9 @@ class Term:
 # This is a `WeakValueDictionary` with no Python call on the way to a term that exists.
 _interned: dict[Any, KeyedRef[Any, Term]] = {}
 _lock = RLock()
-_set_op, _set_args, _set_value, _set_kind = (
-    vars(Term)[slot].__set__ for slot in ("op", "args", "value", "is_condition")
+_allocate, _VAR = object.__new__, Op.VAR
+_set_op, _set_args, _set_value, _set_range, _set_kind = (
+    vars(Term)[slot].__set__ for slot in ("op", "args", "value", "range", "is_condition")
 )
 
 
@@ -161,8 +165,21 @@ def _from_rows(rows: list[tuple[Op, list[int], Any]]) -> Term:
     return terms[-1]
 
 
-def var(name: str) -> Term:
-    return Term(Op.VAR, (), name)
+def var(name: str, range: VariableRange = UNIT_INTERVAL) -> Term:
+    """A variable with no indices."""
+    if "[" in name:
+        raise ValueError(f"`{name}` has indices: make it with `member` or `named`")
+    return Term(_VAR, (), Variable(name, (), name, range))
+
+
+def member(family: str, indices: tuple[int, ...], range: VariableRange = UNIT_INTERVAL) -> Term:
+    """The variable that a family has at known indices."""
+    return Term(_VAR, (), Variable.of(family, indices, range))
+
+
+def named(name: str, range: VariableRange = UNIT_INTERVAL) -> Term:
+    """The variable or member that a user or a file calls so."""
+    return Term(_VAR, (), variable_named(name, range))
 
 
 def const(number: Fraction | int) -> Term:
@@ -184,9 +201,9 @@ def apply(op: Op, *args: Term, value: Any = None) -> Term:
     if op is Op.IF and args[1].op is args[2].op is Op.HOLDS:
         return as_condition(Term(op, (args[0], args[1].args[0], args[2].args[0])))
     if op is Op.ELEMENT:
-        indices = [whole_value(arg) for arg in args]
-        if all(index is not None and index >= 0 for index in indices):
-            return var(f"{value}[{','.join(map(str, indices))}]")
+        indices = tuple(at for at in map(whole_value, args) if at is not None and at >= 0)
+        if len(indices) == len(args):
+            return member(value.family, indices, value.range)
     return Term(op, args, value)
 
 
@@ -210,10 +227,11 @@ def _constant(term: Term, values: list[Fraction | None]) -> Fraction | None:
     return None
 
 
-def family_and_indices(name: str) -> tuple[str, tuple[int, ...]]:
-    """What a variable's name is made of. As a key, it sorts `B[2]` before `B[10]`."""
-    family, _, indices = name.removesuffix("]").partition("[")
-    return family, tuple(map(int, indices.split(","))) if indices else ()
+def as_stored(term: Term) -> tuple[str, Any]:
+    """What certificates and their digests call its operator and its value."""
+    if term.range:
+        return term.range.key, term.value.name
+    return term.op.name, term.value.name if term.op is Op.ELEMENT else term.value
 
 
 def _is_literal(term: Term) -> bool:
@@ -223,6 +241,11 @@ def _is_literal(term: Term) -> bool:
 
 def bits(number: Fraction) -> int:
     return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def is_plainly_unit(term: Term) -> bool:
+    """Whether it lies in [0,1] whatever its operands are: a connective, or a variable that does."""
+    return term.range is UNIT_INTERVAL or term.op in CONNECTIVES
 
 
 def is_guarded(term: Term) -> bool:
@@ -308,9 +331,14 @@ def bottom_up(
     return results[root]
 
 
+def unit_variables(*roots: Term) -> list[Term]:
+    """The variables that range over [0,1], in order of first appearance."""
+    return [term for term in subterms(*roots) if term.range is UNIT_INTERVAL]
+
+
 def variables(*roots: Term) -> list[str]:
-    """The names of the variables, in order of first appearance."""
-    return [term.value for term in subterms(*roots) if term.op is Op.VAR]
+    """The names of the `unit_variables`."""
+    return [term.value.name for term in subterms(*roots) if term.range is UNIT_INTERVAL]
 
 
 def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
@@ -322,6 +350,7 @@ def substitutions(roots: Iterable[Term], replacements: Mapping[Term, Term]) -> d
     """What each subterm becomes."""
     new: dict[Term, Term] = {}
     for term in paced(subterms(*roots)):
-        args = (new[arg] for arg in term.args)
-        new[term] = replacements.get(term) or apply(term.op, *args, value=term.value)
+        if (found := replacements.get(term)) is None and term.args:
+            found = apply(term.op, *[new[arg] for arg in term.args], value=term.value)
+        new[term] = found or term
     return new

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bl_verify.base.errors import InputError, did_you_mean
-from bl_verify.logic.terms import family_and_indices
+from bl_verify.logic.variables import variable_named
 from bl_verify.numeric.refusals import not_real, outside
 
 Array = NDArray[Any]
@@ -31,7 +31,7 @@ def read_arrays(
     _require_one_pairing(given)
     arrays = {name: read(name, values) for name, values in given.items()}
     for name in arrays.keys() - names:
-        members = sorted((m for m in names if m.startswith(f"{name}[")), key=family_and_indices)
+        members = sorted((m for m in names if m.startswith(f"{name}[")), key=variable_named)
         if not members:
             hint = did_you_mean(name, names) or usage(names)
             raise InputError(f"there is no variable `{name}`", hint=hint)

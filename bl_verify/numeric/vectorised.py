@@ -23,6 +23,7 @@ from bl_verify.logic.terms import (
     subterms,
     variables,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.numeric.connectives import BLOCK, connective
 from bl_verify.numeric.inputs import (
     Array,
@@ -146,8 +147,8 @@ class Vectorised:
                 faults[step] = self._fault(step, position, args, [faults[a] for a in step.args])
                 if step in self._doubtful and step.op in CONNECTIVES:
                     args = [np.clip(arg, 0.0, 1.0) for arg in args]
-            if step.op is Op.VAR:
-                values[step] = np.ascontiguousarray(block[step.value])
+            if step.range is UNIT_INTERVAL:
+                values[step] = np.ascontiguousarray(block[step.value.name])
             else:
                 values[step] = self._value(
                     step, args, out if step is self._term else np.empty(len(out))
@@ -162,7 +163,7 @@ class Vectorised:
 
     def _value(self, step: Term, args: list[Array], out: Array) -> Any:
         if step in self._formulas:
-            self._formulas[step]._block({X.value: args[0], Y.value: args[-1]}, out)
+            self._formulas[step]._block({X.value.name: args[0], Y.value.name: args[-1]}, out)
             return np.clip(out, 0.0, 1.0, out=out)
         if step.op in LOGIC_DEPENDENT and not isinstance(self._tnorm, DefinedTNorm):
             return connective(step, self._tnorm, args, out)

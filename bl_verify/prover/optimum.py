@@ -16,7 +16,17 @@ from bl_verify.logic.logics import Logic, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, is_quantified
 from bl_verify.logic.ranges import intervals
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import ALWAYS, ONE, ZERO, Op, Term, all_of, apply, const, var, variables
+from bl_verify.logic.terms import (
+    ALWAYS,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    apply,
+    const,
+    unit_variables,
+)
 from bl_verify.prover.answers import LATE, Answer, Found, Impossible, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.quantifiers.parameters import exception, hint
@@ -142,7 +152,7 @@ class _Narrowing:
 
     def _asked_outright(self, low: Fraction, high: Fraction) -> Any:
         """z3 can do that for a few variables: for a point that none beats, or else the supremum."""
-        free = [var(name) for name in variables(self.premise, self.formula)]
+        free = unit_variables(self.premise, self.formula)
         if not (self._best and 0 < len(free) <= _FEW_VARIABLES):
             return None
         share = fresh_variable()
@@ -153,7 +163,7 @@ class _Narrowing:
             with budget.allow(_STEPS_TO_ASK):
                 answer = hint(condition, self._best.tnorm)
             if isinstance(answer, Found):
-                return low + (high - low) * answer.witness.values[share.value]
+                return low + (high - low) * answer.witness.values[share.value.name]
             if isinstance(answer, Undecided):
                 break
         return None
@@ -234,6 +244,6 @@ class _Narrowing:
         """Whether x passes the bound at some point, however small this variable is."""
         given = all_of([pins.condition if pins else ALWAYS, apply(Op.GT, small, ZERO)])
         passes = all_of([self.premise, apply(Op.GT, x, bound)])
-        shared = [var(x) for x in variables(given)]
+        shared = unit_variables(given)
         likely = [self._best.tnorm] if self._best else []
         return isinstance(exception(given, passes, shared, self.logic, likely), Impossible)

@@ -23,6 +23,7 @@ from bl_verify.logic.logics import (
     TNorm,
 )
 from bl_verify.logic.terms import Op, Term, substitute
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.algebras import (
     Algebra,
     AnyTNorm,
@@ -204,7 +205,7 @@ def symmetric(shape: Shape, tnorm: TNorm, restriction: Restriction) -> Encoding:
     def witnesses(model: Model) -> Iterator[Witness]:
         for _, free in restricted.witnesses(model):
             tied = {
-                x.value: y.value if y.op is Op.CONST else free.get(y.value, Fraction(0))
+                x.value.name: y.value if y.op is Op.CONST else free.get(y.value.name, Fraction(0))
                 for x, y in restriction.items()
             }
             yield Witness(tnorm, free | tied)
@@ -231,7 +232,7 @@ def plain_sum(shape: Shape, count: int) -> Encoding:
 
 
 def _variables(encoded: dict[Term, str]) -> list[str]:
-    return [name for term, name in encoded.items() if term.op is Op.VAR]
+    return [name for term, name in encoded.items() if term.range is UNIT_INTERVAL]
 
 
 def _weight(shape: Shape) -> int:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from bl_verify.logic.logics import BASE_LOGICS, BL, Logic
 from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.variables import WHOLES
 from soundness.folds.laws import OF_FOLDS, OF_PRODUCTS, OF_SUMS, Law
 from soundness.folds.trees import (
     FOLDS,
@@ -253,7 +254,7 @@ class FoldGenerator:
                 return node(random.choice(kind), *random.sample(args, len(args)))
         if op is Op.CONST:
             return number(value + random.choice((-1, 1)) * Fraction(1, random.choice((1, 100))))
-        if op is Op.WHOLE:
+        if op is WHOLES:
             return self._near(root, wholes)
         shrunk = node(Op.MUL, number(Fraction(99, 100)), root)
         return random.choice([self._leaf(wholes), self._formula(wholes), shrunk])
@@ -263,7 +264,7 @@ def _set(parts: Sequence[Tree], settings: dict[str, Tree]) -> tuple[Tree, ...]:
     def change(part: Tree) -> Tree:
         if part.op is Op.ELEMENT and part.value in settings:
             return part._replace(value=settings[part.value].value)
-        return settings.get(part.value, part) if part.op in (Op.VAR, Op.WHOLE) else part
+        return settings.get(part.value, part) if part.op in (Op.VAR, WHOLES) else part
 
     return tuple(part.rewritten(change) for part in parts)
 

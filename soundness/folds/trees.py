@@ -13,7 +13,19 @@ from typing import Any, NamedTuple
 
 from bl_verify.language.arguments import Reader
 from bl_verify.logic.folds import SIZE, Fold, is_power
-from bl_verify.logic.terms import COMPARISONS, ONE, ZERO, Op, Term, apply, as_condition, const, var
+from bl_verify.logic.terms import (
+    COMPARISONS,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    apply,
+    as_condition,
+    const,
+    named,
+    var,
+)
+from bl_verify.logic.variables import WHOLES, VariableRange
 
 FOLDS = {Op.TNORM: "conj", Op.ADD: "sum", Op.MIN: "min", Op.MAX: "max"}
 QUANTIFIERS = {Op.AND: "forall", Op.OR: "exists"}
@@ -21,7 +33,7 @@ INDICES = "ijklm"
 NO_VALUE = Term(Op.DIV, (ONE, ZERO))
 _PREFIX = {Op.STRONG_NOT: "!", Op.WEAK_NOT: "~", Op.NEG: "-", Op.NOT: "not ", Op.HOLDS: ""}
 _UNITS = {Op.ADD: 0, Op.TNORM: 1}
-_ON_INDICES = {Op.WHOLE, Op.CONST, Op.ADD, Op.SUB, Op.MUL, *COMPARISONS}
+_ON_INDICES = {WHOLES, Op.CONST, Op.ADD, Op.SUB, Op.MUL, *COMPARISONS}
 _CALLED = {Op.MIN, Op.MAX, Op.ABS, Op.E_INF}
 
 
@@ -36,7 +48,7 @@ class Tree(NamedTuple):
     def __str__(self) -> str:
         op, args, value = self
         match op:
-            case Op.VAR | Op.WHOLE:
+            case Op.VAR | VariableRange():
                 return str(value)
             case Op.CONST:
                 return str(value) if value >= 0 and value % 1 == 0 else f"({value})"
@@ -88,7 +100,7 @@ def number(value: int | Fraction) -> Tree:
 
 
 def whole(name: str) -> Tree:
-    return Tree(Op.WHOLE, value=name)
+    return Tree(WHOLES, value=name)
 
 
 N = whole("n")
@@ -101,7 +113,7 @@ def read(text: str) -> Tree:
 
 def _tree(term: Term, depth: int) -> Tree:
     if term.op is Op.FOLD:
-        fold = Fold.of(term, [Term(Op.WHOLE, (), INDICES[depth])])
+        fold = Fold.of(term, [var(INDICES[depth], WHOLES)])
         first, last, body = (_tree(x, depth + 1) for x in (*fold.ranges[0][1:], fold.body))
         if is_power(term):
             return node(Op.POWER if fold.op is Op.TNORM else Op.POW, body, last)
@@ -109,9 +121,11 @@ def _tree(term: Term, depth: int) -> Tree:
     args = tuple(_tree(arg, depth) for arg in term.args)
     if term.op in (Op.POWER, Op.POW):
         return node(term.op, *args, number(term.value))
-    if term.op is Op.VAR and term.value.endswith("]"):
-        family, index = term.value[:-1].split("[")
-        return Tree(Op.ELEMENT, (number(int(index)),), family)
+    if term.op in (Op.VAR, Op.ELEMENT):
+        family, indices, *_ = term.value
+        if args := args or tuple(map(number, indices)):
+            return Tree(Op.ELEMENT, args, family)
+        return whole(family) if term.range is WHOLES else Tree(Op.VAR, value=family)
     return Tree(term.op, args, term.value)
 
 
@@ -119,11 +133,13 @@ def expanded(tree: Tree, wholes: Mapping[str, int]) -> Term:
     """The term with no fold. A negative index or end, or an extreme of nothing, has `NO_VALUE`."""
     op, args, value = tree
     match op:
-        case Op.WHOLE:
+        case Op.VAR:
+            return var(value)
+        case VariableRange():
             return const(wholes[value])
         case Op.ELEMENT:
             index = _count(args[0], wholes)
-            return var(f"{value}[{index}]") if index >= 0 else NO_VALUE
+            return named(f"{value}[{index}]") if index >= 0 else NO_VALUE
         case Op.POWER | Op.POW:
             times = _count(args[1], wholes)
             return Term(op, (expanded(args[0], wholes),), times) if times >= 0 else NO_VALUE
@@ -149,7 +165,7 @@ def _joined(op: Op, members: list[Term]) -> Term:
 
 def _count(tree: Tree, wholes: Mapping[str, int]) -> int:
     if not tree.args:
-        return wholes[tree.value] if tree.op is Op.WHOLE else int(tree.value)
+        return wholes[tree.value] if tree.op is WHOLES else int(tree.value)
     if tree.op is Op.NEG:
         return -_count(tree.args[0], wholes)
     x, y = (_count(arg, wholes) for arg in tree.args)

@@ -15,6 +15,7 @@ from bl_verify.claims.runner import plain_steps
 from bl_verify.claims.runner.lemmas import axioms, checked_lemmas
 from bl_verify.kernel import hilbert
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, var
+from bl_verify.logic.variables import UNIT_INTERVAL
 from tests.library.shipped import MODULES
 
 LEMMAS = [each for module in MODULES for each in checked_lemmas(module).values()]
@@ -27,8 +28,8 @@ FORMULAS_PER_STEP, RULES_PER_STEP = 5, 12
 @cache
 def plain(term):
     args = [plain(arg) for arg in term.args]
-    if term.op is Op.VAR:
-        return term.value
+    if term.range is UNIT_INTERVAL:
+        return term.value.name
     if term.op is Op.CONST:
         return {ZERO: FALSE, ONE: ("->", FALSE, FALSE)}[term]
     a, b = args[0], args[-1]

@@ -1,11 +1,13 @@
 from bl_verify.logic.folds import SIZE, Fold, IndexRange
-from bl_verify.logic.terms import ONE, Op, Term, apply, const, substitute, var
+from bl_verify.logic.instances import element
+from bl_verify.logic.terms import ONE, Op, apply, const, member, substitute, var
+from bl_verify.logic.variables import WHOLES
 
-I, J, K = (Term(Op.WHOLE, (), name) for name in "ijk")  # noqa: E741
+I, J, K = (var(name, WHOLES) for name in "ijk")  # noqa: E741
 
 
 def at(*indices):
-    return apply(Op.ELEMENT, *indices, value="B")
+    return element("B", indices)
 
 
 def total(index, last, body):
@@ -25,8 +27,8 @@ def test_an_inner_fold_may_use_the_outer_index():
     term = total(I, SIZE, total(J, I, apply(Op.MUL, at(I), at(J))))
     inner = Fold.of(Fold.of(term, [const(3)]).body, [K])
     assert inner.ranges == (IndexRange(K, ONE, const(3)),)
-    assert inner.body is apply(Op.MUL, var("B[3]"), at(K))
+    assert inner.body is apply(Op.MUL, member("B", (3,)), at(K))
 
 
 def test_a_known_index_gives_a_variable():
-    assert substitute(at(apply(Op.ADD, SIZE, ONE)), {SIZE: const(2)}) is var("B[3]")
+    assert substitute(at(apply(Op.ADD, SIZE, ONE)), {SIZE: const(2)}) is member("B", (3,))

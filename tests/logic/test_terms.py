@@ -6,13 +6,43 @@ import pytest
 from hypothesis import given
 
 from bl_verify.language.arguments import read_term
+from bl_verify.logic.instances import element
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.ranges import doubtful_operands, intervals, unit_valued
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import Op, apply, chain, const, substitute, subterms, var, variables
+from bl_verify.logic.terms import (
+    Op,
+    apply,
+    chain,
+    const,
+    member,
+    named,
+    substitute,
+    subterms,
+    var,
+    variables,
+)
+from bl_verify.logic.variables import RANGES, REALS, UNIT_INTERVAL, WHOLES
 from tests import strategies
 
 X, Y = var("X"), var("Y")
+
+
+def test_a_variable_keeps_its_range():
+    found = [var("x", each) for each in RANGES.values()]
+    assert len({*found}) == len(found)
+    whole = apply(Op.MIN, *found)
+    assert pickle.loads(pickle.dumps(whole)) is substitute(whole, {X: Y}) is whole
+    assert [term.range for term in subterms(whole)] == [UNIT_INTERVAL, REALS, WHOLES, None]
+
+
+def test_a_member_is_one_term_however_it_is_made():
+    assert read_term("U[1 + 1, 10]") is member("U", (2, 10)) is named("U[2,10]")
+    assert named("U[2,10]").value == ("U", (2, 10), "U[2,10]", UNIT_INTERVAL)
+    assert element("U", [const(2)], REALS) is member("U", (2,), REALS)
+    assert named("B[2]").value < named("B[10]").value
+    with pytest.raises(ValueError, match="has indices"):
+        var("B[3]")
 
 
 def test_equal_terms_are_one_object():

@@ -17,7 +17,7 @@ from bl_verify.language.arguments import Paths, Reader, Texts, read_variable
 from bl_verify.language.printer import show
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, var, variables
+from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, named, variables
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.optimum import infimum, supremum
 from bl_verify.prover.solving.solver import run_of
@@ -48,7 +48,7 @@ def bound(
         place = Place("<expression>", 1, 1, len(expression), expression)
         hint = "bound one of its sides; `prove` decides a condition, and `derive` finds its region"
         raise InputError("this is a condition, but only a formula has bounds", place, hint)
-    parameter = var(name[0]) if name else None
+    parameter = named(name[0]) if name else None
     if parameter:
         assumptions += _tying(parameter, meaning[0], variables(formula, *assumptions))
     logics, results = logics_of(logic, reader.tnorms, timeout=timeout), list[Bound]()
@@ -74,7 +74,7 @@ def bound(
 
 def _tying(parameter: Term, meaning: Term, known: list[str]) -> tuple[Term, ...]:
     """A name such as `E` may stand for a formula. Then it becomes a variable that equals that."""
-    name = parameter.value
+    name = parameter.value.name
     if meaning is not parameter and not meaning.is_condition and name not in known:
         return (apply(Op.EQ, parameter, apply(Op.MEET, meaning, ONE)),)
     if meaning is not parameter and name in known:

@@ -21,7 +21,7 @@ from bl_verify.logic.binders import Binder
 from bl_verify.logic.folds import POWER_NAMES
 from bl_verify.logic.items import Claim, Fairness, Statement
 from bl_verify.logic.logics import BL, Logic, TNorm
-from bl_verify.logic.terms import Op, Term, all_of, apply, subterms, with_plain_junctions
+from bl_verify.logic.terms import Op, Term, all_of, apply, as_stored, subterms, with_plain_junctions
 from bl_verify.prover.verdicts import Verdict
 
 
@@ -104,11 +104,12 @@ def meaning(subject: Subject) -> str:
     number = {term: at for at, term in enumerate(subterms(*roots))}
     digest = sha256(repr((str(logic), shape, [number[root] for root in roots])).encode())
     for term in number:
-        digest.update(repr((term.op.name, _value(term), [number[x] for x in term.args])).encode())
+        digest.update(repr((*_written(term), [number[x] for x in term.args])).encode())
     return digest.hexdigest()[:32]
 
 
-def _value(term: Term) -> object:
-    if isinstance(term.value, Binder):
-        return term.value.op.name, len(term.value.names), term.value.names == POWER_NAMES
-    return [*map(hex, term.value.as_integer_ratio())] if term.op is Op.CONST else term.value
+def _written(term: Term) -> tuple[str, object]:
+    kind, value = as_stored(term)
+    if isinstance(value, Binder):
+        return kind, (value.op.name, len(value.names), value.names == POWER_NAMES)
+    return kind, [*map(hex, value.as_integer_ratio())] if term.op is Op.CONST else value

@@ -19,6 +19,7 @@ from bl_verify.kernel import hilbert
 from bl_verify.language.explanation import WIDTH
 from bl_verify.language.printer import show
 from bl_verify.logic.terms import ZERO, Op, Term, as_condition, bottom_up, subterms, var
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 MOST_SYMBOLS = 1_000_000
 _CONNECTIVES = {Op.RESIDUUM: "wff-implies", Op.TNORM: "wff-and", Op.MEET: "wff-meet"}
@@ -46,7 +47,7 @@ class _Database:
         self.taken = set(_SYMBOLS)
         formulas = [hilbert.unfold(formula) for rule in rules for formula in _formulas(rule)]
         self.atoms = {
-            atom: self._name(atom.value if atom.op is Op.VAR else "value")
+            atom: self._name(atom.value.name if atom.range is UNIT_INTERVAL else "value")
             for atom in _atoms(_A, _B, *formulas)
         }
         self.order = {atom: at for at, atom in enumerate(self.atoms)}
@@ -65,7 +66,7 @@ class _Database:
         yield _statement("$v", "any-system", *self.atoms.values())
         yield "is-system $f system any-system $."
         for atom, name in self.atoms.items():
-            if name != atom.value:
+            if not atom.range or name != atom.value.name:
                 yield _comment(f"{name} is {show(atom, WIDTH)}")
             yield _statement(f"is-wff-{name} $f wff", name)
         yield from _calculus(self.atoms[_A], self.atoms[_B])

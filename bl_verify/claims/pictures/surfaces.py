@@ -28,7 +28,7 @@ from bl_verify.logic.terms import (
     as_condition,
     const,
     f_gen,
-    var,
+    named,
     variables,
 )
 from bl_verify.numeric import Array, Vectorised
@@ -134,7 +134,7 @@ def _fixed_values(surface: Surface, view: View, tnorm: OneTNorm) -> dict[str, An
         return values
     for pinned in (values, view.settings):
         rational = {name: x for name, x in pinned.items() if isinstance(x, Fraction)}
-        equations = [apply(Op.EQ, var(name), const(x)) for name, x in rational.items()]
+        equations = [apply(Op.EQ, named(name), const(x)) for name, x in rational.items()]
         with budget.timeout(DEFAULT_TIMEOUT), budget.allow(budget.SECOND):
             answer = search(all_of([*surface.assumptions, *equations]), tnorm)
         if isinstance(answer, Found):

@@ -17,6 +17,7 @@ from bl_verify.base import limits
 from bl_verify.kernel import hilbert
 from bl_verify.logic.items import Axiom, Lemma, ProofStep
 from bl_verify.logic.terms import Op, Term, chain, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 HYPOTHESIS = "hypothesis"
 
@@ -195,7 +196,7 @@ def _sequent(formulas: list[Term]) -> Term:
 def _settings(under: dict[Term, Term], formulas: list[Term]) -> dict[Term, Term]:
     """What each variable stands for, spelled as in these formulas: the kernel unfolds it again."""
     written = {full: short for each in formulas for short, full in hilbert.unfoldings(each).items()}
-    settings = {part: found for part, found in under.items() if part.op is Op.VAR}
+    settings = {part: found for part, found in under.items() if part.range is UNIT_INTERVAL}
     for part in subterms(*settings.values()):
         if part not in written:
             written[part] = Term(part.op, tuple(written[arg] for arg in part.args), part.value)

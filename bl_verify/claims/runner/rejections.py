@@ -78,7 +78,7 @@ def _difference(mismatch: hilbert.Mismatch, spell: _Spelling) -> list[str]:
     wanted, got = f"`{spell(mismatch.wanted)}`", f"`{spell(mismatch.got)}`"
     where = f"in `{spell(mismatch.within)}`, " if mismatch.within is not mismatch.found else ""
     if mismatch.variable:
-        variable = f"the rule's {mismatch.variable.value}"
+        variable = f"the rule's {mismatch.variable.value.name}"
         return [*lines, f"{where}{variable} stands for {got}, but earlier for {wanted}"]
     return [*lines, f"{where}{got} stands where {wanted} is expected"]
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.terms import Op, Term, bottom_up
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 
 def selection(select: str) -> Callable[[str], bool]:
@@ -28,8 +29,8 @@ def selection(select: str) -> Callable[[str], bool]:
 
     def matches(text: str) -> bool:
         def step(term: Term, parts: list[bool]) -> bool:
-            if term.op is Op.VAR:
-                return words[term.value] in text.lower()
+            if term.range is UNIT_INTERVAL:
+                return words[term.value.name] in text.lower()
             return not parts[0] if term.op is Op.NOT else (any if term.op is Op.OR else all)(parts)
 
         return bottom_up(tree, step)

@@ -17,7 +17,17 @@ from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, apply, substitute, var, variables
+from bl_verify.logic.terms import (
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    apply,
+    member,
+    substitute,
+    unit_variables,
+)
 from bl_verify.prover.answers import Found
 from bl_verify.prover.decisions import holds
 from bl_verify.prover.encodings.models import Witness
@@ -69,27 +79,27 @@ class _Inspection:
             answer = search(all_of([*self.item.assumptions, *conditions]), self.logic)
         return answer.witness if isinstance(answer, Found) else None
 
-    def _varied(self, names: Iterable[str]) -> tuple[dict[Term, Term], list[Term]]:
+    def _varied(self, originals: Iterable[Term]) -> tuple[dict[Term, Term], list[Term]]:
         """Second copies of these variables, and the assumptions about the copies."""
-        copies = {var(name): var(f"#{name}") for name in names}
+        copies = {x: member(f"#{x.value.family}", x.value.indices) for x in originals}
         return copies, [substitute(each, copies) for each in self.item.assumptions]
 
     def _idle_parameters(self) -> Iterator[str]:
-        for name in variables(self.bias, self.item.membership, self.item.discrimination):
+        for x in unit_variables(self.bias, self.item.membership, self.item.discrimination):
             budget.check()
-            copies, assumed = self._varied([name])
+            copies, assumed = self._varied([x])
             same = apply(Op.EQ, self.bias, substitute(self.bias, copies))
             # A variable that the assumptions pin down, or tie to others, cannot vary freely. That
             # is no fault of the bias.
-            own = [each for each in assumed if variables(each) == [f"#{name}"]]
-            moves = apply(Op.NE, var(name), copies[var(name)])
+            own = [each for each in assumed if unit_variables(each) == [copies[x]]]
+            moves = apply(Op.NE, x, copies[x])
             if self._always(same, *own) and self._example(*assumed, moves):
-                yield f"`{name}` has no effect on the bias"
+                yield f"`{x.value.name}` has no effect on the bias"
 
     def _falling_bias(self) -> Iterator[str]:
         s, e = self.item.membership, self.item.discrimination
-        names = variables(e)
-        copies, assumed = self._varied(names)
+        names = {x.value.name: x for x in unit_variables(e)}
+        copies, assumed = self._varied(names.values())
         changes = ((Op.EQ, s), (Op.LT, e), (Op.GT, self.bias))
         falls = [apply(op, term, substitute(term, copies)) for op, term in changes]
         if found := self._example(*assumed, *falls):
@@ -101,7 +111,7 @@ class _Inspection:
                 return "from {} to {}".format(*map(show_briefly, ends))
 
             moved = [name for name in names if found.values[name] != found.values[f"#{name}"]]
-            moves = " and ".join(f"{name} goes {change(var(name))}" for name in moved)
+            moves = " and ".join(f"{name} goes {change(names[name])}" for name in moved)
             rest = [name for name in found.values if name.lstrip("#") not in moved]
             where = self._at(found, sorted(name for name in rest if not name.startswith("#")))
             yield f"bias falls as discrimination rises: {change(self.bias)} as {moves}{where}"

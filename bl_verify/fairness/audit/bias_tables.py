@@ -142,9 +142,9 @@ def _explanation(findings: Findings) -> list[str]:
     membership = _memberships(findings)
     source = ", as the belief model rates it" if plan.beliefs else ""
     discrimination = f"how far the group's {findings.words} is from its comparison's{source}"
-    if item.membership.value not in plan.definition.inputs:
+    if not plan.definition.is_input(item.membership):
         membership = f"`{show(item.membership, 80)}`"
-    if item.discrimination.value not in plan.definition.inputs:
+    if not plan.definition.is_input(item.discrimination):
         discrimination = f"`{show(item.discrimination, 80)}`"
     text = [f"A group's membership S is {membership}. Discrimination E is {discrimination}."]
     if "rate" in supplied:
@@ -179,7 +179,7 @@ def _logic(findings: Findings, logic: str) -> Section:
         [marked_name(group), *map(decimal, group.assessments[logic])] for group in findings.counting
     ]
     title = f"{logic} logic"
-    is_usual = plan.definition.item.discrimination.value in plan.definition.inputs
+    is_usual = plan.definition.is_input(plan.definition.item.discrimination)
     if logic in _DISCRIMINATION and is_usual and not plan.beliefs and plan.metric not in SIGNED:
         title += f": discrimination is {_DISCRIMINATION[logic]}"
     header = ["group", "membership", "discrimination", "bias", "fair"]

@@ -24,7 +24,19 @@ from bl_verify.logic.biases import bias_of
 from bl_verify.logic.instances import changed
 from bl_verify.logic.items import Fairness, FairnessKind
 from bl_verify.logic.logics import BASE_LOGICS, OneTNorm, examples_of
-from bl_verify.logic.terms import ZERO, Op, Term, apply, const, substitute, subterms, var, variables
+from bl_verify.logic.terms import (
+    ZERO,
+    Op,
+    Term,
+    apply,
+    const,
+    named,
+    substitute,
+    subterms,
+    var,
+    variables,
+)
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 # Names that the table supplies, if a definition uses both of a pair; and their fields in `Inputs`.
 _PAIRS = {"M": "rate", "m": "rate", "FPR": "fpr", "FNR": "fnr"}
@@ -93,6 +105,10 @@ class BiasDefinition(NamedTuple):
         """Whether it takes FPR or FNR from the table, whatever the metric is."""
         return not {"fpr", "fnr"}.isdisjoint(self.inputs.values())
 
+    def is_input(self, term: Term) -> bool:
+        """Whether it is a variable that the audit supplies."""
+        return term.op is Op.VAR and term.value.name in self.inputs
+
     def as_run(self, believed: bool) -> Fairness:
         """The item to verify: its variables are tied to each other as the audit ties them.
 
@@ -101,16 +117,16 @@ class BiasDefinition(NamedTuple):
         """
         terms: dict[str, Term] = {}
         for name, field in self.inputs.items():
-            terms.setdefault(field, var(name))
+            terms.setdefault(field, named(name))
         if "rate" in terms and "other" in terms and not believed:
             terms["discrimination"] = fuzzy.discrimination_between(terms["rate"], terms["other"])
-        return _with(self.item, {var(name): terms[field] for name, field in self.inputs.items()})
+        return _with(self.item, {named(name): terms[field] for name, field in self.inputs.items()})
 
     def any_group(self, membership: Fraction | None, ties: Ties, mark: str = "") -> AnyGroup:
         """With no `membership`, that is unknown too. The variables' names end in the `mark`."""
         unknown = {field: var(f"{field}_{mark}") for field in Inputs._fields}
         given = unknown | ({} if membership is None else {"membership": const(membership)})
-        terms = {var(name): given[field] for name, field in self.inputs.items()}
+        terms = {named(name): given[field] for name, field in self.inputs.items()}
         item = _with(self.as_run(ties.believed), terms)
         below = [
             apply(Op.LE, unknown[own], unknown[other])
@@ -118,7 +134,10 @@ class BiasDefinition(NamedTuple):
             if ties.against_highest and own in self.inputs.values()
         ]
         trials = [
-            {unknown[field].value: Fraction(of) for field, of in zip(unknown, trial, strict=True)}
+            {
+                unknown[field].value.name: Fraction(of)
+                for field, of in zip(unknown, trial, strict=True)
+            }
             for trial in _TRIALS
         ]
         return AnyGroup(bias_of(item), [*item.assumptions, *below], trials)
@@ -193,7 +212,7 @@ def load_definition(
         require_arithmetic(part, "used in an audit")
     settings = {name: exact_truth_value(name, value) for name, value in given.items()}
     inputs = _inputs(item, settings)
-    item = _with(item, {var(name): const(value) for name, value in settings.items()})
+    item = _with(item, {named(name): const(value) for name, value in settings.items()})
     tnorms, text = imported_tnorms([module]), _text(module, item.name)
     return BiasDefinition(item, bias_of(item), inputs, settings, True, tnorms, text)
 
@@ -259,8 +278,8 @@ def _inputs(item: Fairness, settings: Mapping[str, Fraction]) -> dict[str, str]:
     used = variables(item.expression, item.membership, item.discrimination, *item.assumptions)
     supplied = {"S": "membership", "E": "discrimination"}
     for term, field in ((item.membership, "membership"), (item.discrimination, "discrimination")):
-        if term.op is Op.VAR and term.value not in settings:
-            supplied.setdefault(term.value, field)
+        if term.range is UNIT_INTERVAL and term.value.name not in settings:
+            supplied.setdefault(term.value.name, field)
     for name, field in _PAIRS.items():
         if {name, f"{name}'"} <= set(used) - set(settings):
             supplied |= {name: field, f"{name}'": _OTHER[field]}

@@ -24,6 +24,7 @@ from bl_verify.logic.terms import (
     var,
     variables,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 ODDS_GAP, ODDS_RATIO = "equalized_odds_gap", "equalized_odds_ratio"
 # Each name, and a measure that needs the same columns.
@@ -75,7 +76,7 @@ def _read(text: str) -> Requirement:
                 hint = f"{rate} has a sign, and so no ratio; use `{rate}_gap`"
             raise InputError(f"a requirement cannot use `{name}`", place, hint)
     # A shell that sees no quotes takes `> 0.8` for a file's name, and passes on the name alone.
-    if not requirement.names or term.op is Op.VAR:
+    if not requirement.names or term.range is UNIT_INTERVAL:
         hint = 'write a condition, in quotes: "positive_rate_ratio >= 0.8"'
         raise InputError("this compares no gap or ratio", Place("<require>", 1, text=text), hint)
     return requirement

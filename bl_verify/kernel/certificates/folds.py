@@ -21,7 +21,9 @@ from bl_verify.logic.terms import (
     apply,
     substitute,
     subterms,
+    var,
 )
+from bl_verify.logic.variables import WHOLES, Variable
 
 TOTALS = {Op.ADD: ZERO, Op.MUL: ONE, Op.TNORM: ONE}
 EXTREMES = {Op.MIN: None, Op.MAX: None, Op.AND: ALWAYS, Op.OR: NEVER}
@@ -35,27 +37,32 @@ def is_index(root: Term) -> bool:
     """Whether it is whole by its very form."""
     ring = (Op.ADD, Op.SUB, Op.MUL)
     return all(
-        term.op in (*ring, Op.WHOLE) or (term.op is Op.CONST and term.value.denominator == 1)
+        term.op in ring
+        or term.range is WHOLES
+        or (term.op is Op.CONST and term.value.denominator == 1)
         for term in subterms(root, operands=lambda term: term.args if term.op in ring else ())
     )
 
 
 def is_counter(term: Term) -> bool:
-    return term.op is Op.WHOLE and not term.args
+    return term.range is WHOLES and not term.args
 
 
 def counters(term: Term) -> list[Term]:
     """A variable for each index of a fold, which occurs nowhere in it."""
-    taken = {part.value for part in subterms(term) if part.op is Op.WHOLE}
+    taken = {part.value.name for part in subterms(term) if part.range is WHOLES}
     names = (f"#{at}" for at in range(len(taken) + len(term.value.names)))
-    free = [Term(Op.WHOLE, (), name) for name in names if name not in taken]
+    free = [var(name, WHOLES) for name in names if name not in taken]
     return free[: len(term.value.names)]
 
 
 def witness(term: Term) -> list[Term]:
     """The first indices at which an extreme is reached, or 0s if there are none."""
     require(term.op is Op.FOLD and term.value.op in EXTREMES, "only an extreme has a witness")
-    return [Term(Op.WHOLE, (term,), at) for at in range(len(term.value.names))]
+    return [
+        Term(Op.VAR, (term,), Variable.of("witness", (at,), WHOLES))
+        for at in range(len(term.value.names))
+    ]
 
 
 def _at(term: Term, indices: Sequence[Term]) -> Fold:

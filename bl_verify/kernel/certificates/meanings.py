@@ -20,6 +20,7 @@ from bl_verify.kernel.certificates.tnorms import AllTNorms, Line, OneTNorm, Spot
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.logics import BL, MTL, PRODUCT, Logic, TNorm
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, const, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 
 OF_THE_TNORM = {Op.TNORM, Op.POWER, Op.RESIDUUM, Op.BIRESIDUUM, Op.STRONG_NOT, Op.E_INF}
 CONNECTIVES = OF_THE_TNORM | {Op.MEET, Op.JOIN, Op.WEAK_NOT}
@@ -49,7 +50,9 @@ def is_truth_value(root: Term) -> bool:
     return all(
         sources(term)
         or term.op in CONNECTIVES
-        or term.op in (Op.VAR, Op.ELEMENT, Op.CALL)
+        or term.range is UNIT_INTERVAL
+        or term.op is Op.CALL
+        or (term.op is Op.ELEMENT and term.value.range is UNIT_INTERVAL)
         or (term.op is Op.QUANTIFIED and not term.is_condition)
         or (term.op is Op.CONST and 0 <= term.value <= 1)
         or (term.op is Op.FOLD and term.value.op is Op.TNORM)
@@ -78,7 +81,7 @@ class Meanings:
 
     def number(self, term: Term, aspect: Aspect) -> int:
         at = self.unknowns.setdefault((term, aspect), len(self.unknowns))
-        if aspect is Aspect.FLOOR or (aspect is Aspect.VALUE and term.op is Op.WHOLE):
+        if aspect is Aspect.FLOOR or (aspect is Aspect.VALUE and term.range is WHOLES):
             self.wholes.add(at)
         return at
 

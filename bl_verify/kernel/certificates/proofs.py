@@ -14,6 +14,7 @@ from bl_verify.kernel.sequents import LEAF, Sequent, Step
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import GODEL, DefinedTNorm, Logic, X, Y
 from bl_verify.logic.terms import ARITHMETIC, BOOLEAN, COMPARISONS, Op, Term, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 _ABSTRACTED = {Op.FOLD, Op.ELEMENT, Op.QUANTIFIED, Op.CALL}
 _IN_FORMULAS = {*ARITHMETIC, *BOOLEAN, *COMPARISONS, Op.CONST, Op.IF, Op.HOLDS}
@@ -48,7 +49,7 @@ def confirm_claim(claim: Claim, logic: Logic, proofs: Any) -> None:
 def confirm(wanted: list[Sequent], proof: Any) -> None:
     """A leaf that is met again is refuted only once."""
     terms = Terms([each.failure for each in wanted], proof["terms"])
-    require_free_names(*(term for term in terms.added if term.op is Op.VAR))
+    require_free_names(*(term for term in terms.added if term.range is UNIT_INTERVAL))
     require(sum(map(len, proof["plans"])) <= limits.CERTIFICATE_TERMS, "there are too many steps")
     refutations, done = list(proof["leaves"])[::-1], set[tuple[Term, Logic]]()
     for obligation, steps in zip(wanted, proof["plans"], strict=True):

@@ -18,9 +18,11 @@ from bl_verify.kernel.certificates.refutations import Atoms, Refutation
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, IndexRange
+from bl_verify.logic.instances import element
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import Quantified
-from bl_verify.logic.terms import ALWAYS, Op, Term, apply, const, subterms, var
+from bl_verify.logic.terms import ALWAYS, Op, Term, const, named, subterms
+from bl_verify.logic.variables import RANGES, UNIT_INTERVAL
 
 # The operations that the kernel knows, by their operands: f for a formula, c for a condition.
 SORTS = {
@@ -70,10 +72,8 @@ class Terms:
         match row:
             case ["CONST", int(above), int(below)]:
                 return const(Fraction(above, below))
-            case ["VAR", str(name)]:
-                return var(name)
-            case ["WHOLE" | "REAL" as kind, str(name)]:
-                return Term(Op[kind], (), name)
+            case [str(key), str(name)] if key in RANGES:
+                return named(name, RANGES[key])
             case ["CALL", str(name), *arguments] if arguments:
                 require(
                     not any(x.is_condition for x in self(arguments)),
@@ -90,7 +90,7 @@ class Terms:
                 return quantifiers.exception(*self([quantifier, bound]))[at]
             case ["ELEMENT", str(family), *indices] if indices:
                 require(all(map(folds.is_index, self(indices))), "an index must be whole")
-                return apply(Op.ELEMENT, *self(indices), value=family)
+                return element(family, self(indices))
             case ["POWER" | "POW" as name, int(times), base] if 0 <= times <= limits.EXPONENT:
                 require(not self([base])[0].is_condition, "a condition has no powers")
                 return Term(Op[name], tuple(self([base])), times)
@@ -119,8 +119,8 @@ def _closed(fold: Fold) -> Term:
 
 def _quantified(opened: Quantified) -> Term:
     op, bound, body, passes = opened
-    are_distinct = len({x for x in bound if x.op is Op.VAR and x.value[-1] != "]"}) == len(bound)
-    require(are_distinct, "each bound variable needs a name of its own")
+    plain = {x for x in bound if x.range is UNIT_INTERVAL and not x.value.indices}
+    require(len(plain) == len(bound), "each bound variable needs a name of its own")
     is_condition = op in (Op.AND, Op.OR)
     fits = passes is ALWAYS if is_condition else passes.is_condition
     require(fits and body.is_condition == is_condition, "a term has the wrong operands")

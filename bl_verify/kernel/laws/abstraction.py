@@ -10,6 +10,7 @@ from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.sequents import Sequent, implies, namer, rule
 from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import is_whole
+from bl_verify.logic.instances import indices_of
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
     COMPARISONS,
@@ -20,11 +21,10 @@ from bl_verify.logic.terms import (
     apply,
     bottom_up,
     chain,
-    const,
-    family_and_indices,
     subterms,
     var,
 )
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 
 Element = tuple[str, tuple[Term, ...]]
 
@@ -45,7 +45,7 @@ def abstract(sequent: Sequent) -> list[Sequent]:
             return apply(term.op, *args, value=term.value)
         if term.is_condition:
             return apply(Op.LE, ONE, var(new()))
-        return var(new()) if term in unit else Term(Op.REAL, (), new())
+        return var(new(), UNIT_INTERVAL if term in unit else REALS)
 
     return [sequent.as_if(bottom_up(whole, step, in_sight))]
 
@@ -59,12 +59,7 @@ def in_sight(term: Term) -> tuple[Term, ...]:
 
 
 def element_of(term: Term) -> Element | None:
-    if term.op is Op.ELEMENT:
-        return term.value, term.args
-    if term.op is Op.VAR and term.value.endswith("]"):
-        family, indices = family_and_indices(term.value)
-        return family, tuple(map(const, indices))
-    return None
+    return (term.value.family, indices) if (indices := indices_of(term)) else None
 
 
 def _congruences(whole: Term, forms: NormalForms) -> Iterator[Term]:

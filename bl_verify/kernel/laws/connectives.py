@@ -23,6 +23,7 @@ from bl_verify.logic.terms import (
     const,
     subterms,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 
 _ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.MIN, Op.MAX}
 _KEPT = {Op.TNORM, Op.RESIDUUM, Op.AND, Op.OR}
@@ -92,7 +93,10 @@ def _is_truth_value(term: Term) -> bool:
     """Whether the term is plainly in [0,1]."""
     leaves = subterms(term, operands=lambda t: t.args if t.op in (Op.MIN, Op.MAX) else ())
     return all(
-        t.op in LOGIC_DEPENDENT or t.op in (Op.VAR, Op.MIN, Op.MAX) or t in (ZERO, ONE)
+        t.range is UNIT_INTERVAL
+        or t.op in LOGIC_DEPENDENT
+        or t.op in (Op.MIN, Op.MAX)
+        or t in (ZERO, ONE)
         for t in leaves
     )
 
@@ -134,12 +138,14 @@ def _is_true(root: Term) -> Term:
 
 def comparisons_of_indices(terms: list[Term]) -> set[Term]:
     """Those of sums of whole variables and numbers, which have nothing to do with truth values."""
-    if not any(term.op is Op.WHOLE for term in terms):
+    if not any(term.range is WHOLES for term in terms):
         return set()
     linear: set[Term] = set()
     for term in terms:
-        is_linear = term.op in (Op.WHOLE, Op.CONST, Op.ADD, Op.SUB, Op.LE, Op.EQ) or (
-            term.op is Op.MUL and term.args[0].op is Op.CONST
+        is_linear = (
+            term.range is WHOLES
+            or term.op in (Op.CONST, Op.ADD, Op.SUB, Op.LE, Op.EQ)
+            or (term.op is Op.MUL and term.args[0].op is Op.CONST)
         )
         if is_linear and linear.issuperset(term.args):
             linear.add(term)

@@ -24,6 +24,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 _CONTINUOUS = ARITHMETIC | {Op.MEET, Op.JOIN, Op.WEAK_NOT, Op.TNORM, Op.POWER}
 _RISING = {Op.MEET, Op.JOIN, Op.MIN, Op.MAX, Op.ADD, Op.TNORM, Op.POWER}
@@ -49,7 +50,7 @@ def has_a_root(sequent: Sequent, variable: Term, left: Term, right: Term) -> Ter
 
     That is the intermediate value theorem. It says nothing of sides that may jump.
     """
-    sequent.require_new(Op.VAR, [variable])
+    sequent.require_new(UNIT_INTERVAL, [variable])
     require(not (left.is_condition or right.is_condition), "a side is a condition")
     if not all(_is_continuous(side, variable, sequent.logic) for side in (left, right)):
         return ALWAYS
@@ -109,7 +110,7 @@ def has_a_neighbour(sequent: Sequent, variable: Term, limit: Term, side: Term, b
     It is so near that the comparisons in the body whose sides tend to their values at the limit
     keep the strict order that they have there.
     """
-    sequent.require_new(Op.VAR, [variable], limit)
+    sequent.require_new(UNIT_INTERVAL, [variable], limit)
     require_truth_values(limit)
     start, past, end = (_Side.ABOVE, Op.GT, ONE) if side is ABOVE else (_Side.BELOW, Op.LT, ZERO)
     moving = containing(body, variable) | {variable}

@@ -26,6 +26,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 
 _LONGEST_UNROLLED = 4
 EXTREMES = (Op.MIN, Op.MAX, Op.AND, Op.OR)
@@ -47,7 +48,7 @@ def _at(term: Term, indices: Sequence[Term], *kinds: Op) -> Fold:
 def _at_new(
     sequent: Sequent, term: Term, witness: Sequence[Term], *kinds: Op, but: Term = ONE
 ) -> Fold:
-    sequent.require_new(Op.WHOLE, witness, term, but)
+    sequent.require_new(WHOLES, witness, term, but)
     return _at(term, witness, *kinds)
 
 
@@ -107,7 +108,7 @@ def bounds_its_body(sequent: Sequent, term: Term, *values: Term) -> Term:
 @law
 def is_tight(sequent: Sequent, term: Term, value: Term, *witness: Term) -> Term:
     """Some instance settles a quantifier. A truth value past an infimum is past some instance."""
-    sequent.require_new(Op.VAR, witness, term, value)
+    sequent.require_new(UNIT_INTERVAL, witness, term, value)
     require_truth_values(value)
     op, _, body, filter = _opened(term, witness)
     if term.is_condition:

@@ -11,8 +11,9 @@ from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, MTL, DefinedTNorm, extends
 from bl_verify.logic.polarity import DOWN, polarities
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, bottom_up, subterms, var
+from bl_verify.logic.variables import UNIT_INTERVAL
 
-_BY_ORDER = LOGIC_DEPENDENT | {Op.VAR, Op.MIN, Op.MAX}
+_BY_ORDER = LOGIC_DEPENDENT | {UNIT_INTERVAL, Op.MIN, Op.MAX}
 
 
 def _plain(sequent: Sequent) -> Term:
@@ -55,7 +56,9 @@ def one_component(sequent: Sequent) -> list[Sequent]:
     terms = subterms(root := normalised(_plain(sequent)))
     on_indices, polarity, new = comparisons_of_indices(terms), polarities(terms), namer(root)
     on_values = subterms(root, operands=lambda term: () if term in on_indices else term.args)
-    is_pure = all(x.is_condition or x.op in _BY_ORDER or x in (ZERO, ONE) for x in on_values)
+    is_pure = all(
+        x.is_condition or (x.range or x.op) in _BY_ORDER or x in (ZERO, ONE) for x in on_values
+    )
     is_fit = extends(sequent.logic, BL) and is_pure and survives_clamping(terms, on_indices)
     require(is_fit, "a solution need not survive clamping")
 

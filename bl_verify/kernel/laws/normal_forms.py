@@ -29,6 +29,7 @@ from bl_verify.logic.terms import (
     Op,
     Term,
     apply,
+    as_stored,
     bottom_up,
     chain,
     const,
@@ -144,12 +145,12 @@ class NormalForms:
         known = self._digests
         for term in () if root in known else subterms(root, operands=self._undigested):
             if term not in known:
-                value = term.value
+                kind, value = as_stored(term)
                 if isinstance(value, Binder):
                     value = value.op.name, value.names
                 elif term.op is Op.CONST:
                     value = [*map(hex, value.as_integer_ratio())]
-                text = ascii((term.op.name, value, [known[arg] for arg in term.args]))
+                text = ascii((kind, value, [known[arg] for arg in term.args]))
                 known[term] = int.from_bytes(sha256(text.encode()).digest())
         return known[root]
 

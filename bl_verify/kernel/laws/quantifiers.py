@@ -10,6 +10,7 @@ from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, namer, require_truth_values, rule
 from bl_verify.logic.quantifiers import Quantified, is_quantified
 from bl_verify.logic.terms import Op, Term, all_of
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 _MOST_CASES = 8
 
@@ -32,7 +33,7 @@ def _with(sequent: Sequent, op: Op, term: Term, values: Sequence[Term]) -> list[
 @rule
 def witness(sequent: Sequent, term: Term, *variables: Term) -> list[Sequent]:
     """New variables name values at which an `exists` holds, if there are any."""
-    sequent.require_new(Op.VAR, variables, term)
+    sequent.require_new(UNIT_INTERVAL, variables, term)
     return _with(sequent, Op.OR, term, variables)
 
 

@@ -10,6 +10,7 @@ from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import UNITS, Fold, IndexRange, is_simple_fold, is_whole, written_out
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import ALWAYS, ONE, Op, Term, apply, substitute, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 
 
 def halves(condition: Term) -> tuple[Term, ...]:
@@ -53,7 +54,7 @@ def for_any(sequent: Sequent, *variables: Term) -> list[Sequent]:
     goal, normal = sequent.goal, sequent.forms.normal
     require(goal.value.op is Op.AND, "this is no `forall`")
     require(len(variables) == len(goal.value.names), "it has another number of variables")
-    sequent.require_new(Op.WHOLE if goal.op is Op.FOLD else Op.VAR, variables)
+    sequent.require_new(WHOLES if goal.op is Op.FOLD else UNIT_INTERVAL, variables)
     if goal.op is Op.FOLD:
         fold = Fold.of(goal, variables)
         return [sequent.knowing(normal(fold.domain))._replace(goal=normal(fold.body))]
@@ -100,7 +101,7 @@ def induction(
     """
     require(condition.is_condition, "only a condition is proved by induction")
     require_indices(start, end)
-    sequent.require_new(Op.WHOLE, [counter], start, end)
+    sequent.require_new(WHOLES, [counter], start, end)
     forms, reached = sequent.forms, at_most(start, end)
     following = forms.plus(counter, 1)
     base, step, last = (
@@ -140,7 +141,7 @@ def peel(sequent: Sequent, start: Term, counter: Term, *premises: Term) -> list[
     That is done in these premises, or with none in the goal.
     """
     require({at_most(start, counter), *premises} <= {*sequent.premises}, "this is no premise")
-    require(start.op is Op.CONST and counter.op is Op.WHOLE, "this is no counter and its start")
+    require(start.op is Op.CONST and counter.range is WHOLES, "this is no counter and its start")
     forms = sequent.forms
 
     def peeled(root: Term) -> Term:

@@ -32,6 +32,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
+from bl_verify.logic.variables import REALS, WHOLES
 
 # Sums over one range, each with a coefficient. A law takes each sum and then its coefficient.
 Linear = dict[Term, Polynomial]
@@ -83,7 +84,7 @@ def has_a_weighted_mean(
     sequent: Sequent, witness: Term, weights: Term, value: Term, *linear: Term
 ) -> Term:
     """See `_Combination.weighted_mean`."""
-    sequent.require_new(Op.WHOLE, [witness], weights, value, *linear)
+    sequent.require_new(WHOLES, [witness], weights, value, *linear)
     require(value is NONE or (value.op is Op.CONST and weights is not NONE), "this is no value")
     total, number = (None if x is NONE else x for x in (weights, value))
     sums = _read(sequent.forms, linear, *filter(None, [total]))
@@ -95,8 +96,8 @@ def is_negative_somewhere(
     sequent: Sequent, witness: Term, other: Term, ratio: Term, count: Term, *terms: Term
 ) -> Term:
     """See `_Combination.is_negative_somewhere`. After `count` sums come those of the balance."""
-    sequent.require_new(Op.WHOLE, [witness, other], *terms)
-    sequent.require_new(Op.REAL, [ratio], *terms)
+    sequent.require_new(WHOLES, [witness, other], *terms)
+    sequent.require_new(REALS, [ratio], *terms)
     forms, at = sequent.forms, 2 * int(count.value)
     combination = _Combination(_read(forms, terms[:at], *terms[at::2]), witness, forms)
     return combination.is_negative_somewhere(_read(forms, terms[at:]), other, ratio)
@@ -105,7 +106,7 @@ def is_negative_somewhere(
 @law
 def fails_at_a_pair(sequent: Sequent, widest: Term, total: Term, i: Term, j: Term) -> Term:
     """See `_Square.fails`. The pairs are those of the range of the `widest` sum."""
-    sequent.require_new(Op.WHOLE, [i, j], widest, total)
+    sequent.require_new(WHOLES, [i, j], widest, total)
     require(is_sum(widest) and not total.is_condition, "this is no sum")
     return _Square(widest, [i, j], sequent.forms).fails(sequent.forms.polynomial(total))
 

@@ -14,6 +14,7 @@ from bl_verify.base.errors import Unsupported
 from bl_verify.logic.defined import formula_of
 from bl_verify.logic.logics import DefinedTNorm, OneTNorm, X, Y
 from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, Op, Term, is_guarded, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.numeric.any_array.connectives import Connectives
 from bl_verify.numeric.any_array.library import Library, Tensor
 from bl_verify.numeric.inputs import common_shape, nearest_float
@@ -83,12 +84,15 @@ def _values(
         args = [values[arg] for arg in step.args]
         if step in doubtful and step.op in CONNECTIVES:
             args = list(map(library.clip, args))
-        if step.op is Op.VAR:
-            values[step] = arrays[step.value]
+        if step.range is UNIT_INTERVAL:
+            values[step] = arrays[step.value.name]
         elif step.op not in LOGIC_DEPENDENT:
             values[step] = _arithmetic(step, args, library)
         elif isinstance(tnorm, DefinedTNorm):
-            formula, operands = formula_of(step, tnorm), {X.value: args[0], Y.value: args[-1]}
+            formula, operands = (
+                formula_of(step, tnorm),
+                {X.value.name: args[0], Y.value.name: args[-1]},
+            )
             values[step] = library.clip(_values(formula, tnorm, {}, library, operands)[formula])
         else:
             values[step] = Connectives(library, tnorm).apply(step, args)

@@ -16,6 +16,7 @@ from bl_verify.kernel.certificates.theorems import law
 from bl_verify.kernel.laws.connectives import comparisons_of_indices
 from bl_verify.logic.logics import BL, PRODUCT, Logic, TNorm
 from bl_verify.logic.terms import COMPARISONS, ONE, ZERO, Op, Term, bits, chain, const, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.certificates.arithmetic import Arithmetic
 from bl_verify.prover.certificates.products import Products
 from bl_verify.prover.certificates.search import Search
@@ -24,12 +25,11 @@ from bl_verify.prover.certificates.writing import Cited, Stated, Times
 Model = dict[Monomial, Fraction]
 _BY_ORDER = {Op.MEET, Op.JOIN, Op.MIN, Op.MAX, Op.IF}
 _FEW_RATIOS, _STEPS_A_CLAUSE = 6, 150
-_OPAQUE = {Op.VAR, Op.REAL, Op.WHOLE}
 
 
 def parts(term: Term) -> list[Term]:
     """The operands that a term's laws speak of."""
-    return [] if term.op in _OPAQUE else operands(term)
+    return [] if term.range else operands(term)
 
 
 def value_in(model: Model, polynomial: Polynomial) -> Fraction:
@@ -48,7 +48,7 @@ def uses_of_positions(theorem: Term, logic: Logic) -> list[bool]:
         return [False]
     on_indices = comparisons_of_indices(terms)
     terms = subterms(theorem, operands=lambda term: () if term in on_indices else parts(term))
-    of_order = _BY_ORDER | _OPAQUE | OF_THE_TNORM
+    of_order = _BY_ORDER | OF_THE_TNORM | {Op.VAR}
     if all(t.is_condition or t.op in of_order or t in (ZERO, ONE) for t in terms):
         return [True]
     is_nonlinear = any(t.op is Op.MUL and Op.CONST not in (x.op for x in t.args) for t in terms)
@@ -142,7 +142,8 @@ class Attempt:
         """Whether a comparison is likely to bear on positions."""
         inner = subterms(*sides, operands=lambda t: parts(t) if t.op in _BY_ORDER else ())
         return any(term.op in OF_THE_TNORM for term in inner) or all(
-            term in self._positioned or term.op in _BY_ORDER | {Op.VAR} for term in sides
+            term in self._positioned or term.op in _BY_ORDER or term.range is UNIT_INTERVAL
+            for term in sides
         )
 
     def _position(self, terms: Iterable[Term]) -> None:

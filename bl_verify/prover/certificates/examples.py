@@ -7,12 +7,13 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from math import gcd, lcm
+from operator import attrgetter
 
 from bl_verify.base import limits
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.logics import GODEL, PRODUCT, Component, Kind, TNorm
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Term, family_and_indices, var, variables
+from bl_verify.logic.terms import Term, unit_variables
 from bl_verify.prover.certificates.attempts import Attempt, Model, value_in
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.witnesses.shrink import shrink
@@ -23,9 +24,10 @@ _SHRINKING_TRIES = 30
 
 def point_in(model: Model, attempt: Attempt, condition: Term) -> Witness | None:
     """A simple point at which the condition holds, if the model suggests one."""
-    names = sorted(variables(condition), key=family_and_indices)
+    terms = sorted(unit_variables(condition), key=attrgetter("value"))
+    names = [term.value.name for term in terms]
     works = partial(_works, condition)
-    for tnorm, values in _readings(model, attempt, names):
+    for tnorm, values in _readings(model, attempt, terms):
         if works(found := Witness(tnorm, dict(zip(names, values, strict=True)))):
             return shrink(found, works, bool(attempt.meanings.tnorm), _SHRINKING_TRIES)
     return None
@@ -43,9 +45,9 @@ def _works(condition: Term, point: Witness) -> bool:
 
 
 def _readings(
-    model: Model, attempt: Attempt, names: list[str]
+    model: Model, attempt: Attempt, terms: list[Term]
 ) -> Iterator[tuple[TNorm, list[Fraction]]]:
-    meanings, terms = attempt.meanings, [var(name) for name in names]
+    meanings = attempt.meanings
     if attempt.by_position and meanings.tnorm == PRODUCT:
         yield from _powers_of_a_half(model, attempt, terms)
     tiny = attempt.search.arithmetic.margin

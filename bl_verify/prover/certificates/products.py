@@ -23,7 +23,9 @@ from bl_verify.kernel.certificates.inequalities import (
     number,
 )
 from bl_verify.kernel.certificates.meanings import Meanings
-from bl_verify.logic.terms import Op, Term, family_and_indices
+from bl_verify.logic.instances import family_of
+from bl_verify.logic.terms import Op, Term
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.certificates.arithmetic import Arithmetic
 from bl_verify.prover.certificates.thresholds import thresholds
 
@@ -57,9 +59,9 @@ def _ends(monomial: Monomial) -> list[Summands]:
 
 def _role(term: Term, depth: int = 2) -> Hashable:
     """What a term looks like with its indices left out."""
-    if term.op in (Op.VAR, Op.ELEMENT):
-        return family_and_indices(term.value)[0]
-    return term.op, *(_role(x, depth - 1) for x in term.args[-2:] if depth)
+    if term.range is UNIT_INTERVAL or term.op is Op.ELEMENT:
+        return family_of(term)
+    return term.range or term.op, *(_role(x, depth - 1) for x in term.args[-2:] if depth)
 
 
 class Products:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from bl_verify.kernel.certificates.inequalities import Polynomial, number
 from bl_verify.kernel.certificates.meanings import Meanings
 from bl_verify.logic.terms import COMPARISONS, ONE, ZERO, Op, Term
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 _EXTREMES = {Op.MIN, Op.MAX, Op.MEET, Op.JOIN}
 _MOST = 2
@@ -37,4 +38,4 @@ def thresholds(terms: Iterable[Term], meanings: Meanings) -> dict[int, list[Poly
 
 
 def _is_a_level(term: Term) -> bool:
-    return term.op is Op.CONST or (term.op is Op.VAR and not term.value.endswith("]"))
+    return term.op is Op.CONST or (term.range is UNIT_INTERVAL and not term.value.indices)

@@ -14,7 +14,7 @@ from bl_verify.kernel.sequents import namer
 from bl_verify.logic.binders import BINDERS, outermost
 from bl_verify.logic.folds import Fold
 from bl_verify.logic.quantifiers import Quantified
-from bl_verify.logic.terms import BOOLEAN, Op, Term, subterms, var
+from bl_verify.logic.terms import BOOLEAN, Op, Term, as_stored, subterms, var
 from bl_verify.prover.certificates.search import Follows, Search, Sum
 
 
@@ -75,8 +75,9 @@ def _row(term: Term, parts: list[int]) -> list[Any]:
     if term.op is Op.FOLD:
         ranges = (parts[at : at + 3] for at in range(2, len(parts), 3))
         return ["FOLD", term.value.op.name, *parts[:2], *ranges]
-    value = term.value.op.name if term.op is Op.QUANTIFIED else term.value
-    return [term.op.name, *([] if value is None or term.op in BOOLEAN else [value]), *parts]
+    kind, value = as_stored(term)
+    value = value.op.name if term.op is Op.QUANTIFIED else value
+    return [kind, *([] if value is None or term.op in BOOLEAN else [value]), *parts]
 
 
 def needed(search: Search) -> list[int]:

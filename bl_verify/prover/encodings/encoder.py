@@ -10,6 +10,7 @@ from typing import Generic, TypeVar, cast
 from bl_verify.base.budget import paced
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL, WHOLES
 from bl_verify.prover.encodings.algebras import Algebra, Godel, V
 from bl_verify.prover.encodings.script import call, number, scaled
 from bl_verify.prover.encodings.shape import EXACT, Shape
@@ -50,7 +51,11 @@ class Encoder(Generic[V]):
             and shape.uses[arg] == 1
         }
         for term in paced(shape.terms):
-            if term.op is not Op.VAR and term not in self._absorbed and term not in (ZERO, ONE):
+            if (
+                term.range is not UNIT_INTERVAL
+                and term not in self._absorbed
+                and term not in (ZERO, ONE)
+            ):
                 self._encode(term, shape.polarity[term] if bounds else EXACT)
         self.script.require(self._truths[shape.root])
         self.viewed = [] if algebra.is_numeric else [t for t in self.values if t in self.reals]
@@ -130,7 +135,7 @@ class Encoder(Generic[V]):
         match term:
             case Term(Op.CONST, _, constant):
                 return number(constant)
-            case Term(Op.REAL | Op.WHOLE):
+            case Term(Op.VAR) if term.range in (REALS, WHOLES):
                 return script.declare()
             case Term(Op.ADD):
                 parts = (scaled(times, self._real(x)) for x, times in self._operands(term).items())

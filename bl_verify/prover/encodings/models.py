@@ -14,7 +14,7 @@ from bl_verify.base.errors import TooLarge
 from bl_verify.logic.functions import Function
 from bl_verify.logic.logics import Component, Kind, OneTNorm, TNorm
 from bl_verify.logic.semantics import Number, along
-from bl_verify.logic.terms import Op
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.expressions import read_expressions
 from bl_verify.prover.encodings.levels import Pair
@@ -66,12 +66,20 @@ def _monomial(tree: Any) -> tuple[int, Fraction]:
 
 
 def real_values(encoder: Encoder[Any], model: Model) -> dict[str, Number]:
-    return {term.value: model[x] for term, x in encoder.reals.items() if term.op is Op.VAR}
+    return {
+        term.value.name: model[x]
+        for term, x in encoder.reals.items()
+        if term.range is UNIT_INTERVAL
+    }
 
 
 def from_logarithms(encoder: Encoder[str], tnorm: TNorm, model: Model) -> Iterator[Witness]:
     """Inside a Product component, scale the costs to integers k and take (1/2)^k of its width."""
-    values = {term.value: model[x] for term, x in encoder.values.items() if term.op is Op.VAR}
+    values = {
+        term.value.name: model[x]
+        for term, x in encoder.values.items()
+        if term.range is UNIT_INTERVAL
+    }
     if not all(isinstance(value, Fraction) for value in values.values()):
         return
     costs = {
@@ -107,8 +115,10 @@ def from_levels(encoder: Encoder[Pair], unknowns: list[Pair], model: Model) -> I
     tnorm = TNorm(tuple(components), tuple(corners[1:-1]))
     if tnorm.is_well_formed:
         back = [(y, x) for x, y in tnorm.graph]
-        placed = {t: position(pair) for t, pair in encoder.values.items() if t.op is Op.VAR}
-        values = {term.value: along(back, at) for term, at in placed.items()}
+        placed = {
+            t: position(pair) for t, pair in encoder.values.items() if t.range is UNIT_INTERVAL
+        }
+        values = {term.value.name: along(back, at) for term, at in placed.items()}
         yield Witness(tnorm, values | real_values(encoder, model))
 
 

@@ -9,6 +9,7 @@ from bl_verify.kernel.laws.connectives import comparisons_of_indices, survives_c
 from bl_verify.logic.polarity import polarities
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, bottom_up, subterms, var
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 # As the polarity BOTH, and it also asks for no new unknown, which suits nonlinear solvers.
 EXACT = 7
@@ -31,7 +32,7 @@ class Shape:
             choice = term.op in _CHOICES and all(
                 arg.is_condition or arg in self.native for arg in term.args
             )
-            if choice or term.op is Op.VAR or term.op in LOGIC_DEPENDENT:
+            if choice or term.range is UNIT_INTERVAL or term.op in LOGIC_DEPENDENT:
                 self.native.add(term)
         self.on_indices = comparisons_of_indices(self.terms)
         self._on_values = self.terms

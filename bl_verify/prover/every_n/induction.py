@@ -18,7 +18,8 @@ from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import UNITS, is_whole
 from bl_verify.logic.items import Sizes, Statement
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms
+from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms, var
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from bl_verify.prover.answers import Answer, Cause, Impossible, Question, Undecided, is_late
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.every_n import totals
@@ -123,8 +124,8 @@ class FoldProver:
 
     def _opening(self, goal: Term) -> list[Term]:
         """New variables for a `forall`."""
-        op = Op.WHOLE if goal.op is Op.FOLD else Op.VAR
-        return [Term(op, (), f"$any{next(self._labels)}") for _ in goal.value.names]
+        within = WHOLES if goal.op is Op.FOLD else UNIT_INTERVAL
+        return [var(f"$any{next(self._labels)}", within) for _ in goal.value.names]
 
     def _parts(self, root: Term) -> Iterator[tuple[Plan, Term, bool]]:
         """Goals that together say the same, and that each push their folds one way only.
@@ -238,7 +239,7 @@ class FoldProver:
         sequent, found = self._sequent(goal, premises), list[Planned | Step]()
         while sequent.goal.op is Op.FOLD and sequent.goal.value.op is Op.AND:
             names = (f"$all{len(found)}.{at}" for at in range(len(sequent.goal.value.names)))
-            found.append(step := structure.for_any.step(*(Term(Op.WHOLE, (), x) for x in names)))
+            found.append(step := structure.for_any.step(*(var(x, WHOLES) for x in names)))
             (sequent,) = structure.for_any(sequent, *step.args)
         halves = structure.halves(sequent.goal) if sequent.goal.op in _ORDERS else ()
         found += [structure.both.step()] if halves else []
@@ -254,7 +255,7 @@ class FoldProver:
     def _candidates(
         self, goal: Term, premises: tuple[Term, ...], role: str, depth: int
     ) -> list[Conjecture]:
-        counter = Term(Op.WHOLE, (), f"$k{depth}")
+        counter = var(f"$k{depth}", WHOLES)
         assumed = [each for each in self._assumptions if each in premises]
         guesses = candidates(goal, assumed, counter, self._first, self.logic, self.forms)
         if depth:

@@ -25,7 +25,10 @@ from bl_verify.logic.terms import (
     apply,
     bottom_up,
     subterms,
+    unit_variables,
+    var,
 )
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, VariableRange
 from bl_verify.prover.every_n.polarity import polarities
 
 _ROUNDS, _MOST_LAWS, _MOST_INSTANCES, _MOST_RELATED, _MOST_POINTS = 4, 400, 40, 6, 8
@@ -101,7 +104,7 @@ class Instances:
         """In `U[k, j]`, with j bound, k is as worth following as in an element."""
         for term in subterms(fold):
             if term.op is Op.ELEMENT and len(term.args) > 1:
-                self._rows[term.value, term.args] = None
+                self._rows[term.value.family, term.args] = None
                 self._followed.update(x for x in term.args if _is_closed(x, []))
 
     def _state(self, fact: Fact, about: Term, sign: int, *, follow: bool = True) -> None:
@@ -120,11 +123,11 @@ class Instances:
     def _witness(self, term: Term, *purpose: object) -> list[Term]:
         key = (term, *purpose)
         if key not in self._witnesses:
-            self._witnesses[key] = self._new(term, Op.WHOLE)
+            self._witnesses[key] = self._new(term, WHOLES)
         return self._witnesses[key]
 
-    def _new(self, term: Term, op: Op) -> list[Term]:
-        return [Term(op, (), f"$witness{next(self._labels)}") for _ in term.value.names]
+    def _new(self, term: Term, range: VariableRange) -> list[Term]:
+        return [var(f"$witness{next(self._labels)}", range) for _ in term.value.names]
 
     def _own_laws(self, term: Term, sign: int) -> None:
         if not self._is_new(term, sign):
@@ -152,7 +155,7 @@ class Instances:
         bounding = UP if term.value.op in (Op.AND, Op.MIN) else DOWN
         for point in self._points[: 1 if term.is_condition else _MOST_POINTS]:
             if sign & ~bounding and self._is_new("tight", term, point):
-                witness = self._new(term, Op.VAR)
+                witness = self._new(term, UNIT_INTERVAL)
                 fact = laws.is_tight(self.context, term, point, *witness)
                 self._state(fact, term, BOTH ^ bounding)
                 self._points += witness if term.is_condition else []
@@ -259,7 +262,7 @@ class Instances:
 def _points_in(condition: Term) -> list[Term]:
     """Some truth values that the condition speaks of, outside its folds and quantifiers."""
     unit, parts = unit_valued(condition), subterms(condition, operands=outermost)
-    free = (term for term in subterms(condition) if term.op is Op.VAR)
+    free = unit_variables(condition)
     found = [term for term in parts if term in unit and term.op not in (Op.CONST, Op.QUANTIFIED)]
     extremes = [x for term in parts if term.op is Op.QUANTIFIED for x in _extremes_for(term)]
     numbers = (term for term in subterms(condition) if term.op is Op.CONST and term in unit)

@@ -12,6 +12,7 @@ from bl_verify.kernel.laws.polynomials import constant, times
 from bl_verify.kernel.sequents import implies
 from bl_verify.logic.binders import outermost, rebuilt
 from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
+from bl_verify.logic.instances import element, indices_of
 from bl_verify.logic.logics import BL, LUKASIEWICZ, PRODUCT, Logic
 from bl_verify.logic.polarity import UP
 from bl_verify.logic.terms import (
@@ -25,10 +26,10 @@ from bl_verify.logic.terms import (
     apply,
     bottom_up,
     const,
-    family_and_indices,
     substitute,
     subterms,
 )
+from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n.polarity import polarities
 
 ACCUMULATING = (Op.ADD, Op.TNORM, Op.MUL)
@@ -59,7 +60,7 @@ def candidates(
     ends: list[Term] = []
     for end in (laws.ends(fold)[1] for fold in folds):
         if end.op is not Op.CONST:  # `n + 1` and `2 * n` count as n.
-            end = next(term for term in subterms(end) if term.op is Op.WHOLE)
+            end = next(term for term in subterms(end) if term.range is WHOLES)
         if not any(_is_near(forms.offset(end, other)) for other in ends):
             ends.append(end)
     found = (
@@ -129,7 +130,7 @@ class _Guesses:
         on_totals = [each for each in self.premises if self._partial(each) is not each]
         whole = implies(all_of(on_totals), self.goal)
         fixed = guess(self._partial(whole, self._with_counter), is_the_claim=True)
-        is_nested = self.end.op is Op.WHOLE and self.end in subterms(
+        is_nested = self.end.range is WHOLES and self.end in subterms(
             *(f.args[-1] for f in self.prefixes)
         )
         yield from [fixed._replace(keeps_extremes=True)] if is_nested else []
@@ -204,10 +205,9 @@ class _Guesses:
         def step(term: Term, args: list[Term]) -> Term:
             if term.op is Op.FOLD:
                 args[1] = self._moved(args[1]) or args[1]
-            elif term.op is Op.VAR and term.value.endswith("]"):
-                family, indices = family_and_indices(term.value)
-                moved = (self._moved(const(index)) or const(index) for index in indices)
-                return apply(Op.ELEMENT, *moved, value=family)
+            elif term.range and term.value.indices:
+                moved = (self._moved(index) or index for index in indices_of(term))
+                return element(term.value.family, moved, term.range)
             return self._with_counter(apply(term.op, *args, value=term.value))
 
         return bottom_up(root, step)

@@ -11,7 +11,8 @@ from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.polynomials import Monomial, Polynomial, combined
 from bl_verify.kernel.laws.sums import fails_at_a_pair, indices_of, is_sum
 from bl_verify.kernel.sequents import Fact, Sequent
-from bl_verify.logic.terms import ONE, Op, Term
+from bl_verify.logic.terms import ONE, Op, Term, var
+from bl_verify.logic.variables import WHOLES
 
 _MOST_DIVISORS = 3
 
@@ -31,7 +32,7 @@ def on_pairs(context: Sequent, margins: list[Polynomial], unit: Term) -> Iterato
                 for part, count in zip(margin, counts, strict=True)
             )
             total = forms.term(combined(x for part in parts for x in part))
-            indices = (Term(Op.WHOLE, (), f"$pair{label}.{at}") for at in (0, 1))
+            indices = (var(f"$pair{label}.{at}", WHOLES) for at in (0, 1))
             yield fails_at_a_pair(context, widest, total, *indices)
 
 

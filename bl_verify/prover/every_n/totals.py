@@ -27,7 +27,9 @@ from bl_verify.logic.terms import (
     chain,
     const,
     subterms,
+    var,
 )
+from bl_verify.logic.variables import REALS, WHOLES, VariableRange
 from bl_verify.prover.every_n.invariants import in_arithmetic, readings
 from bl_verify.prover.every_n.pairs import on_pairs
 from bl_verify.prover.every_n.polarity import polarities
@@ -75,7 +77,7 @@ def _without_one(context: Sequent, goal: Term) -> Iterator[Fact]:
         if index := folds.singled_out(Fold.of(total, fresh_indices(total, "rest"))):
             yield folds.sets_one_apart(context, total)
             for side in (folds.ABOVE, folds.BELOW):
-                witness = Term(Op.WHOLE, (), f"$rest{number}.{side.value}")
+                witness = var(f"$rest{number}.{side.value}", WHOLES)
                 yield folds.has_a_mean_besides(context, total, side, index, witness)
 
 
@@ -105,8 +107,8 @@ class _Totals:
                     linear[atom] = combined([*linear.get(atom, ()), (rest, c)])
         return [*found.values()]
 
-    def _new(self, op: Op = Op.WHOLE) -> Term:
-        return Term(op, (), f"$member{next(self._labels)}")
+    def _new(self, range: VariableRange = WHOLES) -> Term:
+        return var(f"$member{next(self._labels)}", range)
 
     def _listed(self, linear: Linear) -> list[Term]:
         return [x for total, c in linear.items() for x in (total, self.forms.term(c))]
@@ -152,7 +154,7 @@ class _Totals:
                     share = self.forms.times(constant(1 / fixed[total]), self._rest(margin))
                     linear[total] = combined([*linear.get(total, ()), *share])
                 balance = next((e for e in balances if range_of(*e) == span), {})
-                new = self._new(), self._new(), self._new(Op.REAL)
+                new = self._new(), self._new(), self._new(REALS)
                 terms = const(len(linear)), *self._listed(linear), *self._listed(balance)
                 yield sums.is_negative_somewhere(self.context, *new, *terms)
 

@@ -8,7 +8,8 @@ from functools import reduce
 from bl_verify.kernel.laws.polynomials import Polynomial, combined, constant, minus
 from bl_verify.logic.polarity import DOWN, UP
 from bl_verify.logic.ranges import UNIT, Interval, intervals
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, family_and_indices
+from bl_verify.logic.terms import ONE, ZERO, Op, Term, as_stored
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.algebras import Algebra, AnyTNorm, V
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.models import Model
@@ -75,7 +76,7 @@ class Relaxation(Encoder[V]):
 
     def _atom(self, term: Term, name: str) -> Polynomial:
         families, index = self._origins[term]
-        role = Role(term.op.name, families)
+        role = Role(as_stored(term)[0], families)
         return self.unknowns.atom(Atom(name, role, index, self._intervals[term]))
 
     def _factor(self, term: Term) -> _Factor:
@@ -194,8 +195,8 @@ def _origins(shape: Shape) -> dict[Term, tuple[frozenset[str], int | None]]:
     """For each term, the families of its variables, and the highest of their indices."""
     found: dict[Term, tuple[frozenset[str], int | None]] = {}
     for term in shape.terms:
-        if term.op is Op.VAR:
-            family, indices = family_and_indices(term.value)
+        if term.range is UNIT_INTERVAL:
+            family, indices, *_ = term.value
             found[term] = frozenset([family]), indices[0] if indices else None
         else:
             inner = [found[arg] for arg in term.args]

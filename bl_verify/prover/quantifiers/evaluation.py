@@ -66,5 +66,7 @@ class Point:
             raise Unevaluated(answer.reason)
         if isinstance(answer, Found):
             values = answer.witness.values
-            self.instances[term] = {x.value: values.get(x.value, Fraction(0)) for x in bound}
+            self.instances[term] = {
+                x.value.name: values.get(x.value.name, Fraction(0)) for x in bound
+            }
         return isinstance(answer, Found)

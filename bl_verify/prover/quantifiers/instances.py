@@ -187,7 +187,7 @@ class _Solution:
 
     def _holds(self, term: Term, point: tuple[Any, ...], outer: dict[str, Any]) -> bool:
         _, bound, body, _ = self._instances.opened(term)
-        values = outer | {x.value: number for x, number in zip(bound, point, strict=True)}
+        values = outer | {x.value.name: number for x, number in zip(bound, point, strict=True)}
 
         def sampled(inner: Term) -> bool:
             budget.check(50)

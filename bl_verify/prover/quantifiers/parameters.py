@@ -13,6 +13,7 @@ from bl_verify.kernel.sequents import namer
 from bl_verify.logic.logics import BL, EveryTNorm, Logic, OneTNorm, examples_of
 from bl_verify.logic.quantifiers import for_all, has_quantifier_or_call
 from bl_verify.logic.terms import LOGIC_DEPENDENT, Op, Term, all_of, apply, conjuncts, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.quantifiers.scripts import in_some_and_in_no_tnorm, quantified_script
 from bl_verify.prover.routes import Encoding, Route
@@ -37,7 +38,7 @@ def exception(
     t-norms of the logic in which the second condition may well have solutions.
     """
     parts = subterms(possible, impossible)
-    others = [x for x in subterms(impossible) if x.op is Op.VAR and x not in shared]
+    others = [x for x in subterms(impossible) if x.range is UNIT_INTERVAL and x not in shared]
     nowhere = for_all(others, apply(Op.NOT, impossible))
     if not isinstance(logic, EveryTNorm):
         return search(all_of([possible, nowhere]), logic, polish=False)

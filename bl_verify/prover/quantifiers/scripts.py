@@ -14,6 +14,7 @@ from bl_verify.kernel.laws.first_order import having_quantifiers
 from bl_verify.logic.logics import GODEL, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.terms import Op, Term, all_of, apply, chain, const, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.expressions import read_expressions, show_expression
 from bl_verify.prover.encodings.levels import Levels
@@ -22,11 +23,9 @@ from bl_verify.prover.encodings.script import Script, call
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.routes import Encoding, in_reals
 
-_NAMED = (Op.VAR, Op.REAL, Op.WHOLE)
-
 
 def quantified_script(root: Term, tnorm: OneTNorm) -> Encoding:
-    writer = _Formulas([x for x in subterms(root) if x.op in _NAMED], tnorm)
+    writer = _Formulas([x for x in subterms(root) if x.range], tnorm)
     return writer.encoding(writer.formula(root, is_universal=False))
 
 
@@ -45,9 +44,12 @@ class _Formulas:
         self.script, self._tnorm, self._labels = Script(), tnorm, count()
         self.script.quantified = True
         self.names = {
-            x: self.script.declare_unit() if x.op is Op.VAR else self.script.declare() for x in free
+            x: self.script.declare_unit() if x.range is UNIT_INTERVAL else self.script.declare()
+            for x in free
         }
-        self._wanted = {x.value: name for x, name in self.names.items() if x.op is Op.VAR}
+        self._wanted = {
+            x.value.name: name for x, name in self.names.items() if x.range is UNIT_INTERVAL
+        }
 
     def encoding(self, formula: str) -> Encoding:
         def witnesses(model: Model) -> Iterator[Witness]:

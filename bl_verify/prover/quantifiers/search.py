@@ -32,6 +32,7 @@ from bl_verify.logic.terms import (
     subterms,
     variables,
 )
+from bl_verify.logic.variables import REALS, WHOLES
 from bl_verify.prover.answers import (
     Answer,
     Cases,
@@ -170,7 +171,7 @@ class _WithForall(Question):
         self.matrix, self.logic, self.polish, self.finds = matrix, logic, polish, finds
         # A solution is needed to choose instances, so an unbounded real is given trial bounds.
         # Only that solution may see them: what is true within them need not be true.
-        reals = (term for term in subterms(matrix) if term.op in (Op.REAL, Op.WHOLE))
+        reals = (term for term in subterms(matrix) if term.range in (REALS, WHOLES))
         self.trial = {real: _widened(fresh_variable()) for real in reals}
         self.instances = Instantiation(matrix, logic)
         self.rounds = 0
@@ -294,7 +295,7 @@ class _WithForall(Question):
     def _completed(self, witness: Witness) -> Witness:
         """With a value for each variable, and each function defined everywhere."""
         values = dict.fromkeys(variables(self.matrix, *self.trial.values()), _0) | witness.values
-        values |= {real.value: evaluate(x, GODEL, values) for real, x in self.trial.items()}
+        values |= {real.value.name: evaluate(x, GODEL, values) for real, x in self.trial.items()}
         for name, arity in self.functions.items():
             function = function_in(values, name)
             rest = LINEAR if arity == 1 and function.points else _0

@@ -27,6 +27,7 @@ from bl_verify.logic.terms import (
     subterms,
 )
 from bl_verify.logic.terms import variables as names_in
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.numeric import Array, Vectorised
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape
@@ -53,7 +54,7 @@ def climb(shape: Shape, tnorm: OneTNorm) -> Iterator[Witness | None]:
     gaps = [Vectorised(apply(Op.SUB, *e.args), tnorm) for e in equations if not _total(e)]
     groups, ranks = np.zeros((2, len(names)), dtype=int)
     for number, members in enumerate(families(shape), 1):
-        rows = [row[member.value] for member in members]
+        rows = [row[member.value.name] for member in members]
         groups[rows], ranks[rows] = number, range(len(rows))
     random, size = np.random.default_rng(0), len(shape.terms)
     for generation in count() if names else ():
@@ -110,7 +111,9 @@ def _distance(condition: Term) -> Term:
 def _total(equation: Term) -> tuple[list[str], float] | None:
     """The variables and the number of an equation such as `W[1] + W[2] = 1`."""
     for side, other in (equation.args, equation.args[::-1]):
-        if other.op is Op.CONST and all(t.op in (Op.ADD, Op.VAR) for t in subterms(side)):
+        if other.op is Op.CONST and all(
+            t.op is Op.ADD or t.range is UNIT_INTERVAL for t in subterms(side)
+        ):
             return names_in(side), float(min(abs(other.value), 10**9))
     return None
 

@@ -11,7 +11,7 @@ from random import Random
 from bl_verify.base import budget
 from bl_verify.logic.logics import Logic, examples_of
 from bl_verify.logic.quantifiers import has_quantifier_or_call
-from bl_verify.logic.terms import Op, Term, bits, subterms, variables
+from bl_verify.logic.terms import Op, Term, bits, subterms, unit_variables, variables
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.witnesses.replay import Confirmation
@@ -59,8 +59,9 @@ class Guesses:
     def _simple(self) -> Iterator[tuple[Witness | None, str]]:
         """Corners; then in turn one value for each family, such as a number of the claim, a random
         grid, and values that follow the index."""
-        random, names = Random(0), variables(self._condition)
-        ranks = {y.value: k for each in families(self._shape) for k, y in enumerate(each)}
+        family_of = {x.value.name: x.value.family for x in unit_variables(self._condition)}
+        random, names = Random(0), list(family_of)
+        ranks = {y.value.name: k for each in families(self._shape) for k, y in enumerate(each)}
         is_long = max(ranks.values(), default=0) >= _FEWEST_STEPS
         for corner in _CORNERS if is_long else ():
             values = {name: Fraction(corner(ranks.get(name, 0))) for name in names}
@@ -71,9 +72,9 @@ class Guesses:
         tries = min(100, 5 + _OPERATIONS // len(self._shape.terms))
         for at, grid in zip(range(tries), cycle((1, 2, 4, 10, 100))):
             chosen: dict[str, Fraction] = {}
-            for family in (name.partition("[")[0] for name in names):
+            for family in family_of.values():
                 chosen.setdefault(family, likely[at] if at < len(likely) else random.choice(likely))
-            alike = {name: chosen[name.partition("[")[0]] for name in names}
+            alike = {name: chosen[family] for name, family in family_of.items()}
             scattered = {name: Fraction(random.randint(0, grid), grid) for name in names}
             for values in (alike, scattered):
                 yield Witness(random.choice(self._tnorms), values), "trying simple values"

@@ -14,6 +14,7 @@ from bl_verify.language.logics import check_spelling
 from bl_verify.logic.logics import OneTNorm, TNorm
 from bl_verify.logic.semantics import Number, value_given
 from bl_verify.logic.terms import Op, Term, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.models import Witness, read_model
 from bl_verify.prover.routes import Encoding
 from bl_verify.prover.solving.solver import Z3
@@ -89,7 +90,9 @@ class Confirmation:
         return demands
 
     def _readings(self, encoding: Encoding) -> Iterator[Witness]:
-        unused = dict.fromkeys((t.value for t in self._terms if t.op is Op.VAR), Fraction(0))
+        unused = dict.fromkeys(
+            (t.value.name for t in self._terms if t.range is UNIT_INTERVAL), Fraction(0)
+        )
         return (Witness(tnorm, unused | values) for tnorm, values in readings(encoding))
 
     def _works(self, witness: Witness) -> bool:

@@ -6,8 +6,10 @@ With so few unknowns left, a nonlinear solver can search such points exactly.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from operator import attrgetter
 
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, family_and_indices
+from bl_verify.logic.terms import ONE, ZERO, Term
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.shape import Shape
 
 Restriction = dict[Term, Term]
@@ -17,9 +19,9 @@ _FEWEST_MEMBERS, _MOST_SINGLED_OUT = 4, 3
 def families(shape: Shape) -> list[list[Term]]:
     """The indexed variables by family, in order; and the plain ones, as one more."""
     found: dict[str, list[Term]] = defaultdict(list)
-    variables = (term for term in shape.terms if term.op is Op.VAR and term.value[0] not in "#$")
-    for term in sorted(variables, key=lambda term: family_and_indices(term.value)):
-        family, indices = family_and_indices(term.value)
+    variables = (x for x in shape.terms if x.range is UNIT_INTERVAL and x.value.name[0] not in "#$")
+    for term in sorted(variables, key=attrgetter("value")):
+        family, indices, *_ = term.value
         found[family if indices else family.rstrip("0123456789_")].append(term)
     return list(found.values())
 

@@ -14,7 +14,8 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Sequent, Step
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import GODEL
-from bl_verify.logic.terms import NEVER, ZERO, Op, Term, var
+from bl_verify.logic.terms import NEVER, ZERO, var
+from bl_verify.logic.variables import REALS, WHOLES
 from bl_verify.prover.certificates.producer import NotFound, proof_of
 from tests.budgets import within
 from tests.folders import RELEASED
@@ -48,7 +49,7 @@ def test_a_witness_has_no_name_of_the_kernel(tmp_path):
 
 @pytest.mark.parametrize("rule", ["has_a_weighted_mean", "is_negative_somewhere"])
 def test_a_law_of_sums_needs_a_sum(rule):
-    i, j, r = Term(Op.WHOLE, (), "$i"), Term(Op.WHOLE, (), "$j"), Term(Op.REAL, (), "$r")
+    i, j, r = var("$i", WHOLES), var("$j", WHOLES), var("$r", REALS)
     args = (i, NEVER, NEVER) if "mean" in rule else (i, j, r, ZERO)
     with pytest.raises(Rejected, match="no sum"):
         taken(Sequent.denying(NEVER, GODEL), Step(rule, args))

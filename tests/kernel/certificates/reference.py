@@ -10,6 +10,7 @@ from bl_verify.logic.folds import Fold
 from bl_verify.logic.logics import BL, Kind
 from bl_verify.logic.semantics import along, conjunction, evaluate
 from bl_verify.logic.terms import CONNECTIVES, Op, Term, const
+from bl_verify.logic.variables import WHOLES
 
 SMALL = Fraction(1, 2**10)
 
@@ -28,17 +29,16 @@ class Reference:
     def _value(self, term):
         if term.op is Op.FOLD:
             return self._folded(term.value.op, [self(body) for _, body in self._members(term)])
-        if term.op is Op.WHOLE and term.args:
+        if term.range is WHOLES and term.args:
             reached = (at for at, x in self._members(*term.args) if self(x) == self(*term.args))
-            return next((at[term.value].value for at in reached), 0)
-        if term.op is Op.VAR and term.value.endswith("]"):
-            family, indices = term.value[:-1].split("[")
-            return self.values[family](*map(int, indices.split(",")))
+            return next((at[term.value.indices[0]].value for at in reached), 0)
+        if term.range and term.value.indices:
+            return self.values[term.value.family](*term.value.indices)
         if not term.args:
-            return term.value if term.op is Op.CONST else Fraction(self.values[term.value])
+            return term.value if term.op is Op.CONST else Fraction(self.values[term.value.name])
         args = [self(arg) for arg in term.args]
         if term.op is Op.ELEMENT:
-            return self.values[term.value](*map(int, args))
+            return self.values[term.value.name](*map(int, args))
         if term.op is Op.DIV and args[1] == 0:
             return Fraction(0)
         args = [min(1, max(0, x)) for x in args] if term.op in CONNECTIVES else args

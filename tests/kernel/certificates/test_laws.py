@@ -20,6 +20,7 @@ from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, PRODUCT, Kind
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import ONE, Op, Term, const, subterms, var
+from bl_verify.logic.variables import WHOLES
 from tests import strategies
 from tests.kernel.certificates.reference import Reference
 
@@ -266,7 +267,7 @@ def test_what_folds_are_truth_values():
 
 
 def test_equal_indices_replace_each_other():
-    k = Term(Op.WHOLE, (), "k")
+    k = var("k", WHOLES)
     for term in (a_fold("sum(B[i] for i in 1..n)"), general("B[n] > 1/2")):
         replaced = folds.replaced(term, SIZE, k, Term(Op.ADD, (SIZE, ONE)))
         assert all(at_size(n, k=at)(replaced) for n, at in product(range(4), repeat=2))

@@ -18,6 +18,7 @@ from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, LUKASIEWICZ, PRODUCT
 from bl_verify.logic.terms import ALWAYS, Op, apply, substitute, subterms, var, variables
+from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n.instances import Instances, Reach
 from bl_verify.prover.every_n.totals import restatements
 from tests.kernel.certificates.reference import Reference
@@ -71,14 +72,14 @@ def random_values(random, condition):
     def family(grid=random.choice((1, 2, 8))):  # noqa: B008
         return cache(lambda *_: Fraction(random.randint(0, grid), grid))
 
-    names = (term.value for term in subterms(condition) if term.op is Op.WHOLE)
+    names = (term.value.name for term in subterms(condition) if term.range is WHOLES)
     values = {name: random.randint(0, 4) for name in names} | {"n": random.randint(1, 3)}
     return values | {name: family() for name in "BCUW"} | {"X": family()()}
 
 
 def is_met(condition, new, tnorm, values):
     """For some values of the new variables. A ratio r is tried where an equation has `r * e`."""
-    indices = [x.value for x in new if x.op is Op.WHOLE]
+    indices = [x.value.name for x in new if x.range is WHOLES]
     ratios = [
         (each.args[1].args[0], apply(Op.DIV, each.args[0], each.args[1].args[1]))
         for each in subterms(condition)

@@ -11,14 +11,15 @@ from bl_verify.kernel.sequents import LEAF, RULES, Fact, Sequent, Step
 from bl_verify.language.arguments import Reader
 from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, MTL
-from bl_verify.logic.terms import NEVER, Op, Term, substitute, var
+from bl_verify.logic.terms import NEVER, substitute, var
+from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n import induction, instances
 from bl_verify.prover.quantifiers import instances as of_quantifiers
 from bl_verify.prover.quantifiers import limits
 from tests.folders import ROOT
 
-NAMES = {name: Term(Op.WHOLE, (), f"${name}") for name in "kw"} | {"n": SIZE}
-NAMES["t"] = Term(Op.WHOLE, (), "#length.0")
+NAMES = {name: var(f"${name}", WHOLES) for name in "kw"} | {"n": SIZE}
+NAMES["t"] = var("#length.0", WHOLES)
 SUM, MOST = "sum(B[i] for i in 1..n)", "max(B[i] for i in 1..n)"
 
 
