@@ -1,0 +1,1 @@
+"""Writing `.bl` files: highlighting, and the language server."""
