@@ -2,18 +2,23 @@
 
 import ast
 from collections import Counter
-from enum import Enum, StrEnum
+from enum import StrEnum
 from fractions import Fraction
 
 import pytest
 
 from bl_verify.base.errors import Unsupported
 from bl_verify.closed_forms.connectives import in_arithmetic
+from bl_verify.closed_forms.symbolic import to_sympy
+from bl_verify.kernel.definedness import defined, total
 from bl_verify.language.arguments import read_term
+from bl_verify.language.explanation import fault
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import PRODUCT, Component, TNorm
-from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Op, Term, apply, var
+from bl_verify.logic.operations import DOWN, UP, Domain, Group, Row
+from bl_verify.logic.polarity import signs
+from bl_verify.logic.semantics import evaluate, trace
+from bl_verify.logic.terms import ALWAYS, Op, Term, apply, var
 from bl_verify.numeric import Vectorised
 from bl_verify.prover.search import search
 from tests.folders import ROOT
@@ -26,7 +31,15 @@ ENGINES = {
     "prover": lambda term, tnorm: search(apply(Op.LT, term, var("Y")), tnorm),
 }
 NEW_KIND = StrEnum("Kind", ["HAMACHER"]).HAMACHER
-NEW_OPERATION = Enum("Op", {"NAND": "nand"}).NAND
+
+
+def new_operation(spelling, **fields):
+    op = object.__new__(Op)
+    op._name_, op._value_, op.row = spelling.upper(), spelling, Row(spelling, **fields)
+    return op
+
+
+NEW_OPERATION = new_operation("nand")
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -42,6 +55,22 @@ def test_a_new_kind_of_component(engine, high, formula):
 def test_a_new_operation(engine, operands):
     with pytest.raises(Unsupported, match="NAND"):
         engine(Term(NEW_OPERATION, tuple(map(var, operands))), PRODUCT)
+
+
+def test_a_row_says_how_an_operation_is_written_and_where_it_is_defined():
+    positive = Domain(
+        ">", lambda x: x > 0, "is the logarithm of {}", "a number that is not positive"
+    )
+    log = new_operation("log", trends=(UP,), group=Group.ARITHMETIC, domain=positive)
+    term = apply(log, read_term("X - Y"))
+    assert show(defined(term)) == "X - Y > 0"
+    assert defined(apply(log, read_term("1 + X"))) is ALWAYS
+    assert show(total(term)) == "if X - Y <= 0 then 0 else log(X - Y)"
+    assert signs(term, DOWN) == [DOWN]
+    values = trace(term, PRODUCT, {"X": Fraction(0), "Y": Fraction(1, 2)})
+    assert fault(values[term], values) == "`log(X - Y)` is the logarithm of -1/2"
+    with pytest.raises(Unsupported, match="LOG"):
+        to_sympy(term)
 
 
 def test_a_class_name_has_one_meaning():

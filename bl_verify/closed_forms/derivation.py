@@ -26,6 +26,7 @@ from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, DefinedTNorm, Logic, OneTNorm
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
+    IRRATIONAL,
     LOGIC_DEPENDENT,
     Op,
     Term,
@@ -112,22 +113,22 @@ def _without_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> F
 
 
 def _has_roots(*terms: Term) -> bool:
-    return any(part.op is Op.SQRT for part in subterms(*terms))
+    return any(part.op in IRRATIONAL for part in subterms(*terms))
 
 
 def _around_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Form:
     """A root has no exact value at most points, so a variable stands for it meanwhile."""
 
     def roots(part: Term) -> list[Term]:
-        parts = subterms(part, operands=lambda t: () if t.op is Op.SQRT else t.args)
-        return [each for each in parts if each.op is Op.SQRT]
+        parts = subterms(part, operands=lambda t: () if t.op in IRRATIONAL else t.args)
+        return [each for each in parts if each.op in IRRATIONAL]
 
     def derived(part: Term) -> Term:
         unit = unit_valued(part)
         names = {root: var(f"~{at}") for at, root in enumerate(roots(part))}
         outer = substitute(part, names)
         if unit.issuperset(names) and holds(equal(outer, outer), usable, logic):
-            back = {name: apply(Op.SQRT, derived(root.args[0])) for root, name in names.items()}
+            back = {name: apply(root.op, *map(derived, root.args)) for root, name in names.items()}
             inner, why = derived_form(outer, usable, logic)
             unsimplified.append(why)
             return substitute(inner, back)

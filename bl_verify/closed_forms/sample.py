@@ -5,18 +5,17 @@ A set of points is a bit mask, so trying out a form costs a few operations on in
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
 from bl_verify.base import budget, limits
-from bl_verify.base.errors import TooLarge
+from bl_verify.base.errors import TooLarge, Unsupported
 from bl_verify.logic.logics import GODEL
-from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import COMPARISONS, Op, Term, apply, subterms
+from bl_verify.logic.semantics import IN_EVERY_LOGIC, evaluate
+from bl_verify.logic.terms import COMPARISONS, IRRATIONAL, Op, Term, apply, subterms
 from bl_verify.logic.variables import UNIT_INTERVAL
 
 Points = int
@@ -139,18 +138,6 @@ def _random_points(size: int) -> Iterator[tuple[Fraction, ...]]:
             yield tuple(Fraction(random.choice(steps), _STEPS) for _ in range(size))
 
 
-_NAMED_AS_IN_PYTHON = (Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.ABS, *COMPARISONS)
-_OPERATIONS: dict[Op, Callable[..., Any]] = {
-    **{op: getattr(operator, op.name.lower()) for op in _NAMED_AS_IN_PYTHON},
-    Op.DIV: lambda x, y: x / y if y else None,
-    Op.MIN: lambda *xs: min(xs),
-    Op.MAX: lambda *xs: max(xs),
-    Op.HOLDS: lambda x: x == 1,
-    Op.NOT: operator.not_,
-    Op.IFF: operator.eq,
-}
-
-
 def _value(term: Term, args: tuple[Any, ...]) -> Any:
     op, first = term.op, args[0]
     if first is None:
@@ -167,4 +154,8 @@ def _value(term: Term, args: tuple[Any, ...]) -> Any:
         bits = max(first.numerator.bit_length(), first.denominator.bit_length()) - 1
         if bits * (term.value or 1) > limits.NUMBER_BITS:
             raise TooLarge(f"an exact value would be over the limit of {limits.NUMBER_BITS:,} bits")
-    return first**term.value if op is Op.POW else _OPERATIONS[op](*args)
+    if op is Op.POW:
+        return first**term.value
+    if op not in IN_EVERY_LOGIC or op in IRRATIONAL:
+        raise Unsupported("a closed form", op)
+    return None if op is Op.DIV and not args[1] else IN_EVERY_LOGIC[op](*args)

@@ -13,6 +13,7 @@ from typing import Any
 
 import sympy
 
+from bl_verify.base.errors import Unsupported
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import Op, Term, bottom_up, subterms
 from bl_verify.logic.variables import UNIT_INTERVAL
@@ -65,6 +66,8 @@ def to_sympy(form: Term) -> Any:
             case Op.IF, [test, yes, no]:
                 rest = no.args if isinstance(no, sympy.Piecewise) else [(no, True)]
                 return sympy.Piecewise((yes, test), *rest)
+        if term.op not in _OPERATIONS:
+            raise Unsupported("sympy", term.op)
         return _OPERATIONS[term.op](*args)
 
     return bottom_up(form, step)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_power
+from bl_verify.logic.operations import TRUTH_VALUES, Domain
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import (
     ALWAYS,
+    ON_TRUTH_VALUES,
     ONE,
     ZERO,
     Op,
@@ -22,15 +25,21 @@ from bl_verify.logic.terms import (
     subterms,
 )
 
-_OWN_TESTS = {Op.DIV: Op.NE, Op.SQRT: Op.GE}
+_NEGATIONS = {Op.NE: Op.EQ, Op.GT: Op.LE}
 
 
 def in_unit(x: Term) -> Term:
     return apply(Op.AND, apply(Op.LE, ZERO, x), apply(Op.LE, x, ONE))
 
 
+def _lies_in(domain: Domain | None, x: Term) -> Term:
+    if domain is None:
+        return ALWAYS
+    return in_unit(x) if domain is TRUTH_VALUES else apply(Op(domain.relation), x, ZERO)
+
+
 def defined(root: Term, depth: int = 0) -> Term:
-    """The condition that no operand leaves [0,1] and no divisor is 0, wherever it is reached.
+    """The condition that each operand lies in its operation's domain, wherever it is reached.
 
     Its own guards come first, so the condition itself is defined everywhere.
     """
@@ -48,8 +57,7 @@ def defined(root: Term, depth: int = 0) -> Term:
         elif is_guarded(term) and term.op is not Op.IF and inner[1] is not ALWAYS:
             guard = Op.OR if term.op is Op.OR else Op.IMPLIES
             inner = [inner[0], apply(guard, term.args[0], inner[1])]
-        test = _OWN_TESTS.get(term.op)
-        own = [apply(test, x, ZERO) if test else in_unit(x) for x in doubtful.get(term, ())]
+        own = [_lies_in(term.op.row.domain, x) for x in doubtful.get(term, ())]
         return all_of(dict.fromkeys([*inner, *own]))
 
     if doubtful or any(term.op in (Op.FOLD, Op.ELEMENT, Op.QUANTIFIED) for term in subterms(root)):
@@ -104,22 +112,7 @@ def within_unit(x: Term) -> Term:
 
 def total(root: Term) -> Term:
     """The same wherever it is defined, and defined everywhere outside its quantifiers' bodies."""
-    doubtful = doubtful_operands(root)
-
-    def step(term: Term, args: list[Term]) -> Term:
-        if term.op is Op.QUANTIFIED:
-            return term
-        if term not in doubtful:
-            return Term(term.op, tuple(args), term.value)
-        if term.op is Op.DIV:
-            return apply(Op.IF, apply(Op.EQ, args[1], ZERO), ZERO, apply(Op.DIV, *args))
-        if term.op is Op.SQRT:
-            return apply(Op.SQRT, apply(Op.MAX, ZERO, *args))
-        pairs = zip(term.args, args, strict=True)
-        inside = (within_unit(new) if old in doubtful[term] else new for old, new in pairs)
-        return Term(term.op, tuple(inside), term.value)
-
-    return bottom_up(root, step, outermost) if doubtful else root
+    return _mended(root, doubtful_operands(root), outermost)
 
 
 def clamped(root: Term) -> Term:
@@ -128,14 +121,27 @@ def clamped(root: Term) -> Term:
     Encodings constrain operands to [0,1] everywhere. Without this, an operand behind a guard
     would cut off points at which it is never evaluated, and a false claim could be proved.
     """
-    doubtful = doubtful_operands(root)
+    doubtful = doubtful_operands(root).items()
+    return _mended(root, {term: found for term, found in doubtful if term.op in ON_TRUTH_VALUES})
+
+
+def _mended(
+    root: Term,
+    doubtful: dict[Term, list[Term]],
+    operands: Callable[[Term], Iterable[Term]] | None = None,
+) -> Term:
+    """A doubtful operand is forced into a closed domain. Outside any other, the value is 0."""
 
     def step(term: Term, args: list[Term]) -> Term:
-        if term in doubtful and term.op not in _OWN_TESTS:
-            args = [
-                within_unit(new) if old in doubtful[term] else new
-                for old, new in zip(term.args, args, strict=True)
-            ]
+        if term.op is Op.QUANTIFIED and not args:
+            return term
+        if term in doubtful and (domain := term.op.row.domain):
+            if not domain.is_closed:
+                is_outside = apply(_NEGATIONS[Op(domain.relation)], args[domain.first], ZERO)
+                return apply(Op.IF, is_outside, ZERO, apply(term.op, *args))
+            force = within_unit if domain is TRUTH_VALUES else partial(apply, Op.MAX, ZERO)
+            pairs = zip(term.args, args, strict=True)
+            args = [force(new) if old in doubtful[term] else new for old, new in pairs]
         return Term(term.op, tuple(args), term.value)
 
-    return bottom_up(root, step) if doubtful else root
+    return bottom_up(root, step, operands) if doubtful else root

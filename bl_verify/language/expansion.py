@@ -86,7 +86,6 @@ _ON_CONDITIONS = {
     Op.STRONG_NOT: "not",
     Op.WEAK_NOT: "not",
 }
-_PARTIAL = {Op.DIV, Op.SQRT}
 _DISJUNCTIONS = ("|", "⊕")
 # A local name that nobody can type. The outermost quantifier binds the variables of all inside it.
 _IN_A_QUANTIFIER = "#"
@@ -107,7 +106,7 @@ def operator(sign: str) -> Op:
 class Expander:
     """Expands the expressions of one item, within one budget.
 
-    `places` says where each divisor, and each operand that might leave [0,1], was written.
+    `places` says where each operand that might leave its operation's domain was written.
     If it `takes_biases`, a `fairness` item's name expands to a stand-in, which `named` explains.
     """
 
@@ -267,7 +266,7 @@ class Expander:
         return apply(op, *[self._operand(op, term, node, scope) for term, node in operands])
 
     def _operand(self, op: Op, term: Term, node: Node, scope: Scope) -> Term:
-        if op in _PARTIAL or (op in ON_TRUTH_VALUES and not is_plainly_unit(term)):
+        if op.row.domain and not (op in ON_TRUTH_VALUES and is_plainly_unit(term)):
             self.places.setdefault(term, place_of(node, scope.source))
         return _formula(term, node, scope, op)
 

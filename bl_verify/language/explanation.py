@@ -6,10 +6,10 @@ from typing import Any
 
 from bl_verify.language.numbers import show_briefly
 from bl_verify.language.printer import show
-from bl_verify.language.refusals import likely_slip
+from bl_verify.language.refusals import fault_of, likely_slip
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.semantics import Undefined
-from bl_verify.logic.terms import COMPARISONS, Op, Term, subterms
+from bl_verify.logic.terms import COMPARISONS, ON_TRUTH_VALUES, Op, Term, subterms
 
 WIDTH = 200
 _MOST_SIDES = 12
@@ -28,11 +28,9 @@ def sides(condition: Term, values: dict[Term, Any]) -> tuple[tuple[str, Any], ..
 
 
 def fault(undefined: Undefined, values: dict[Term, Any]) -> str:
-    if undefined.term.op is Op.DIV:
-        return f"`{show(undefined.term, WIDTH)}` divides by zero"
-    operand = undefined.operand
-    if undefined.term.op is Op.SQRT:
-        return f"`{show(undefined.term, WIDTH)}` is the root of {show_briefly(values[operand])}"
+    term, operand = undefined
+    if term.op not in ON_TRUTH_VALUES:
+        return f"`{show(term, WIDTH)}` {fault_of(term, show_briefly(values[operand]))}"
     value = f" {show_briefly(values[operand])}, which is" if operand.args else ""
     cause = f"`{show(operand, WIDTH)}` is{value} outside [0,1], where a truth value must lie"
-    return f"{cause} ({slip})" if (slip := likely_slip(undefined.term)) else cause
+    return f"{cause} ({slip})" if (slip := likely_slip(term)) else cause

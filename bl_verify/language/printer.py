@@ -9,10 +9,10 @@ from fractions import Fraction
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.folds import Fold, is_power
 from bl_verify.logic.instances import family_of
+from bl_verify.logic.operations import Level
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import (
     ALWAYS,
-    COMPARISONS,
     CONNECTIVES,
     ONE,
     ZERO,
@@ -23,33 +23,12 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, VariableRange
 
-# From loosest to tightest.
-_LEVELS = (
-    [Op.IF],
-    [Op.IFF],
-    [Op.IMPLIES],
-    [Op.OR],
-    [Op.AND],
-    [Op.NOT],
-    COMPARISONS,
-    [Op.BIRESIDUUM],
-    [Op.RESIDUUM],
-    [Op.JOIN],
-    [Op.MEET],
-    [Op.TNORM],
-    [Op.ADD, Op.SUB],
-    [Op.MUL, Op.DIV],
-    [Op.STRONG_NOT, Op.WEAK_NOT, Op.NEG],
-    [Op.POWER, Op.POW],
-)
-_LEVEL = {op: level for level, ops in enumerate(_LEVELS) for op in ops}
-_ATOM = len(_LEVELS)
-_GROUPS_LEFT = {Op.OR, Op.AND, Op.JOIN, Op.MEET, Op.TNORM, Op.ADD, Op.SUB, Op.MUL, Op.DIV}
+_GROUPS_LEFT = {Level.OR, Level.AND, Level.JOIN, Level.MEET, Level.TNORM, Level.SUM, Level.PRODUCT}
 # `(X -> Y) <-> Z` and `X /\ (Y & Z)` need no brackets, but are easier to read with them.
 _BRACKETED_BELOW = {
-    Op.OR: _LEVEL[Op.NOT],
-    Op.BIRESIDUUM: _LEVEL[Op.JOIN],
-    **dict.fromkeys([Op.JOIN, Op.MEET, Op.TNORM], _LEVEL[Op.NEG]),
+    Op.OR: Level.NOT,
+    Op.BIRESIDUUM: Level.JOIN,
+    **dict.fromkeys([Op.JOIN, Op.MEET, Op.TNORM], Level.SIGN),
 }
 
 _FOLDS = {Op.TNORM: "conj", Op.MIN: "min", Op.MAX: "max", Op.ADD: "sum", Op.MUL: "prod"}
@@ -93,7 +72,7 @@ def show_decimal(number: Fraction, digits: int, style: str) -> str:
 
 def _layout(term: Term) -> tuple[int, list[_Piece]]:
     op = term.op
-    level = _LEVEL.get(op, _ATOM)
+    level = op.row.level
 
     def operand(arg: Term, loosest: int) -> _Piece:
         if arg in (ZERO, ONE) and (op in CONNECTIVES or op is Op.HOLDS):
@@ -112,7 +91,7 @@ def _layout(term: Term) -> tuple[int, list[_Piece]]:
         case Term(
             Op.WEAK_NOT, (Term(Op.TNORM, (Term(Op.WEAK_NOT, (x,)), Term(Op.WEAK_NOT, (y,)))),)
         ):
-            return _LEVEL[Op.JOIN], [operand(x, _LEVEL[Op.NEG]), " | ", operand(y, _LEVEL[Op.NEG])]
+            return Level.JOIN, [operand(x, Level.SIGN), " | ", operand(y, Level.SIGN)]
         case Term(Op.FOLD):
             return _fold(term)
         case Term(Op.CONST, _, number):
@@ -121,21 +100,22 @@ def _layout(term: Term) -> tuple[int, list[_Piece]]:
             return (level, [operand(formula, 0)]) if formula in (ZERO, ONE) else _layout(formula)
         case Term(Op.IF, (test, yes, no)):
             return level, ["if ", (test, 1), " then ", (yes, 1), " else ", (no, 0)]
-        case Term(Op.POWER | Op.POW, (base,), exponent):
-            return level, [operand(base, _ATOM), f"{op.value}{exponent}"]
+        case Term(_, (base,), exponent) if level is Level.POWER:
+            return level, [operand(base, Level.ATOM), f"{op.value}{exponent}"]
         case Term(Op.RESIDUUM, (e, Term(Op.E_INF, (s, same)))) if same is e:
-            return _ATOM, ["F_gen(", (s, 0), ", ", (e, 0), ")"]
-        case Term(Op.MIN | Op.MAX | Op.ABS | Op.SQRT | Op.E_INF, args):
+            return Level.ATOM, ["F_gen(", (s, 0), ", ", (e, 0), ")"]
+        case Term(_, args) if op.row.group and level is Level.ATOM:
             return level, [f"{op.value}(", *_listed(args), ")"]
         case Term(Op.NOT, (arg,)):
-            return level, ["not ", (arg, _LEVEL[Op.STRONG_NOT])]
-        case Term(Op.NEG | Op.STRONG_NOT | Op.WEAK_NOT, (arg,)):
+            return level, ["not ", (arg, Level.SIGN)]
+        case Term(_, (arg,)) if level is Level.SIGN:
             return level, ["-" if op is Op.NEG else op.value, operand(arg, level)]
-    if op not in _LEVEL:
+    if not op.row.group or len(term.args) != 2:
         raise Unsupported("the printer", op)
     left, right = term.args
     inner = _BRACKETED_BELOW.get(op, level + 1)
-    outer = level if op in _GROUPS_LEFT and (left.op is op or op not in _BRACKETED_BELOW) else inner
+    is_chain = level in _GROUPS_LEFT and (left.op is op or op not in _BRACKETED_BELOW)
+    outer = level if is_chain else inner
     return level, [operand(left, outer), f" {op.value} ", operand(right, inner)]
 
 
@@ -148,9 +128,9 @@ def _fold(term: Term) -> tuple[int, list[_Piece]]:
     fold = Fold.of(term, _named(term, WHOLES))
     if is_power(term):
         sign = "^" if fold.op is Op.TNORM else "**"
-        return _LEVEL[Op.POWER], [(fold.body, _ATOM), sign, (fold.ranges[0].last, _ATOM)]
+        return Level.POWER, [(fold.body, Level.ATOM), sign, (fold.ranges[0].last, Level.ATOM)]
     ranges: list[list[_Piece]] = [
-        [f"{index.value.name} in ", (first, _LEVEL[Op.ADD]), "..", (last, _LEVEL[Op.ADD])]
+        [f"{index.value.name} in ", (first, Level.SUM), "..", (last, Level.SUM)]
         for index, first, last in fold.ranges
     ]
     if term.is_condition:
@@ -159,7 +139,7 @@ def _fold(term: Term) -> tuple[int, list[_Piece]]:
         return 0, [*(p for each in ranges for p in (f"{word} ", *each, ": ")), (body, 0)]
     clauses = [piece for each in ranges for piece in (" for ", *each)]
     clauses += [] if fold.filter is ALWAYS else [" if ", (fold.filter, 1)]
-    return _ATOM, [f"{_FOLDS[fold.op]}(", (fold.body, 0), *clauses, ")"]
+    return Level.ATOM, [f"{_FOLDS[fold.op]}(", (fold.body, 0), *clauses, ")"]
 
 
 def _quantified(term: Term) -> tuple[int, list[_Piece]]:
@@ -168,7 +148,13 @@ def _quantified(term: Term) -> tuple[int, list[_Piece]]:
     if term.is_condition:
         return 0, [f"{'forall' if op is Op.AND else 'exists'} {names}: ", (body, 0)]
     kept: list[_Piece] = [] if filter is ALWAYS else [" if ", (filter, 1)]
-    return _ATOM, [f"{'inf' if op is Op.MIN else 'sup'}(", (body, 0), f" for {names}", *kept, ")"]
+    return Level.ATOM, [
+        f"{'inf' if op is Op.MIN else 'sup'}(",
+        (body, 0),
+        f" for {names}",
+        *kept,
+        ")",
+    ]
 
 
 def _named(term: Term, range: VariableRange) -> list[Term]:
@@ -187,4 +173,4 @@ def _constant(number: Fraction) -> tuple[int, list[_Piece]]:
     text = show_fraction(number)
     if number.denominator % 5 == 0 and 10**6 % number.denominator == 0 and abs(number) < 10**9:
         text = show_decimal(number, 15, "f")
-    return _LEVEL[Op.DIV] if "/" in text else _LEVEL[Op.NEG] if number < 0 else _ATOM, [text]
+    return Level.PRODUCT if "/" in text else Level.SIGN if number < 0 else Level.ATOM, [text]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from bl_verify.base.errors import InputError
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
+from bl_verify.logic.operations import TRUTH_VALUES
 from bl_verify.logic.terms import Op, Term, apply, subterms
 from bl_verify.logic.variables import WHOLES, VariableRange
 
-_FAULTS = {Op.DIV: "divides by zero", Op.SQRT: "is the root of a negative number"}
 _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
     Op.QUANTIFIED: (
         "it ranges over all of [0,1]",
@@ -22,8 +22,10 @@ _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
 }
 
 
-def fault_of(undefined: Term) -> str:
-    return _FAULTS.get(undefined.op, "has an operand outside [0,1]")
+def fault_of(undefined: Term, value: str | None = None) -> str:
+    """What is wrong with a term whose operand, of this value, is outside its domain."""
+    domain = undefined.op.row.domain or TRUTH_VALUES
+    return domain.fault.format(value or domain.outsider)
 
 
 def likely_slip(undefined: Term) -> str | None:

@@ -13,10 +13,13 @@ from bl_verify.language.commas import refuse_decimal_comma
 from bl_verify.language.parser import Node, place_of
 from bl_verify.language.source import Source
 from bl_verify.logic.items import Fairness
+from bl_verify.logic.operations import FUNCTIONS
 from bl_verify.logic.terms import Op, Term, var
 
 # How many operands each predefined function takes; None is any number.
-PREDEFINED = {"min": None, "max": None, "abs": 1, "e_inf": 2, "F_gen": 2, "sqrt": 1}
+PREDEFINED = {
+    name: None if op.row.is_variadic else len(op.row.trends) for name, op in FUNCTIONS.items()
+} | {"F_gen": 2}
 FOLDS = {
     "conj": Op.TNORM,
     "min": Op.MIN,

@@ -3,37 +3,35 @@
 from __future__ import annotations
 
 from bl_verify.base.budget import paced
+from bl_verify.logic.operations import BOTH as BOTH
+from bl_verify.logic.operations import DOWN as DOWN
+from bl_verify.logic.operations import UP as UP
 from bl_verify.logic.terms import Op, Term
 
-UP, DOWN, BOTH = 1, 2, 3
 FLIPPED = {UP: DOWN, DOWN: UP, BOTH: BOTH}
-_RISING = {Op.TNORM, Op.POWER, Op.MEET, Op.JOIN, Op.ADD, Op.MIN, Op.MAX, Op.AND, Op.OR}
-_FALLING = {Op.STRONG_NOT, Op.WEAK_NOT, Op.NEG, Op.NOT}
+# By a term's own polarity, and then by its trend in an operand.
+_PASSED_ON = {sign: {UP: sign, DOWN: flipped, BOTH: BOTH} for sign, flipped in FLIPPED.items()}
+
+
+def trends_of(term: Term) -> tuple[int, ...]:
+    """How it follows each operand. A chain of one operation follows each of its operands alike."""
+    trends = term.op.row.trends
+    return trends if len(trends) == len(term.args) else (trends[:1] or (BOTH,)) * len(term.args)
 
 
 def signs(term: Term, sign: int) -> list[int]:
     """The polarity of each operand, given the term's own."""
-    flipped = FLIPPED[sign]
-    match term.op, term.args:
-        case op, args if op in _RISING:
-            return [sign] * len(args)
-        case op, _ if op in _FALLING:
-            return [flipped]
-        case Op.RESIDUUM | Op.IMPLIES | Op.LE | Op.LT, _:
-            return [flipped, sign]
-        case Op.SUB | Op.GE | Op.GT, _:
-            return [sign, flipped]
-        case Op.IF, _:
-            return [BOTH, sign, sign]
-        case Op.MUL, (Term(Op.CONST, _, factor), _) | (_, Term(Op.CONST, _, factor)):
-            return [sign if factor >= 0 else flipped] * 2
-    return [BOTH] * len(term.args)
+    for factor in term.args if term.op is Op.MUL else ():
+        if factor.op is Op.CONST:
+            return [sign if factor.value >= 0 else FLIPPED[sign]] * 2
+    return [*map(_PASSED_ON[sign].__getitem__, trends_of(term))]
 
 
 def polarities(terms: list[Term]) -> dict[Term, int]:
     """Of the `subterms` of a condition."""
     found = {terms[-1]: UP}
     for term in paced(terms[::-1]):
-        for arg, sign in zip(term.args, signs(term, found[term]), strict=True):
-            found[arg] = found.get(arg, 0) | sign
+        if term.args:
+            for arg, sign in zip(term.args, signs(term, found[term]), strict=True):
+                found[arg] = found.get(arg, 0) | sign
     return found

@@ -21,7 +21,6 @@ from bl_verify.logic.functions import function_in
 from bl_verify.logic.logics import GODEL, Component, DefinedTNorm, Kind, OneTNorm, TNorm, X, Y
 from bl_verify.logic.terms import (
     LOGIC_DEPENDENT,
-    ON_TRUTH_VALUES,
     Op,
     Term,
     bits,
@@ -35,7 +34,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 class Undefined(NamedTuple):
-    """In place of a value: `term` divides by zero, or has an `operand` out of its range."""
+    """In place of a value: `term` has an `operand` outside its domain."""
 
     term: Term
     operand: Term
@@ -130,15 +129,27 @@ def _connective(term: Term, tnorm: TNorm, args: list[Number]) -> Number:
     raise Unsupported("exact evaluation", term.op)
 
 
-_IN_EVERY_LOGIC: dict[Op, Callable[..., Any]] = {
+def _square_root(x: Number) -> Number:
+    if isinstance(x, Fraction):
+        root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
+        if root * root == x:
+            return root
+    from bl_verify.logic.algebraic import square_root
+
+    return square_root(x)
+
+
+IN_EVERY_LOGIC: dict[Op, Callable[..., Any]] = {
     Op.MEET: min,
     Op.JOIN: max,
     Op.WEAK_NOT: lambda x: 1 - x,
     Op.ADD: operator.add,
     Op.SUB: operator.sub,
     Op.MUL: operator.mul,
+    Op.DIV: operator.truediv,
     Op.NEG: operator.neg,
     Op.ABS: abs,
+    Op.SQRT: _square_root,
     Op.MIN: lambda *xs: min(xs),
     Op.MAX: lambda *xs: max(xs),
     Op.HOLDS: lambda x: x == 1,
@@ -168,20 +179,16 @@ def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Nu
     for arg in args:
         if isinstance(arg, Undefined):
             return arg
-    if op in ON_TRUTH_VALUES:
-        for operand, arg in zip(term.args, args, strict=True):
-            if not _is_truth_value(arg):
-                return Undefined(term, operand)
-    if op in _IN_EVERY_LOGIC:
-        return _IN_EVERY_LOGIC[op](*args)
+    if domain := op.row.domain:
+        for at in range(domain.first, len(args)):
+            if not domain.contains(args[at]):
+                return Undefined(term, term.args[at])
+    if op in IN_EVERY_LOGIC:
+        return IN_EVERY_LOGIC[op](*args)
     if op in LOGIC_DEPENDENT:
         return _in_tnorm(term, tnorm, args)
-    if op is Op.DIV:
-        return Undefined(term, term.args[1]) if args[1] == 0 else args[0] / args[1]
     if op is Op.POW:
         return _raised(args[0], term.value)
-    if op is Op.SQRT:
-        return _square_root(args[0]) if args[0] >= 0 else Undefined(term, term.args[0])
     if op is Op.CALL:
         return function_in(values, term.value).at(args)
     raise Unsupported("exact evaluation", op)
@@ -196,23 +203,6 @@ def _in_tnorm(term: Term, tnorm: OneTNorm, args: list[Number]) -> Number:
         return _connective(term, tnorm, args)
     result = _connective(term, tnorm, [along(tnorm.graph, arg) for arg in args])
     return along([(y, x) for x, y in tnorm.graph], result)
-
-
-def _is_truth_value(x: Number) -> bool:
-    top, bottom = (
-        x.as_integer_ratio() if type(x) is Fraction else (x, 1)
-    )  # Whole numbers are quick.
-    return bool(0 <= top <= bottom)
-
-
-def _square_root(x: Number) -> Number:
-    if isinstance(x, Fraction):
-        root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
-        if root * root == x:
-            return root
-    from bl_verify.logic.algebraic import square_root
-
-    return square_root(x)
 
 
 def _raised(x: Number, times: int) -> Number:

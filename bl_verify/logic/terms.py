@@ -7,7 +7,6 @@ and no operation here recurses, however deep the term.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from enum import Enum
 from fractions import Fraction
 from functools import reduce
 from threading import RLock
@@ -16,74 +15,21 @@ from weakref import KeyedRef
 
 from bl_verify.base import limits
 from bl_verify.base.budget import paced, spend
+from bl_verify.logic.operations import TRUTH_VALUES, Group, in_groups
+from bl_verify.logic.operations import Op as Op
 from bl_verify.logic.variables import UNIT_INTERVAL, Variable, VariableRange, variable_named
 
 T = TypeVar("T")
 _STEPS_A_WALK, _STEPS_A_VISIT = 5, 3
 
 
-class Op(Enum):
-    """What a term is. The value of an operator is its spelling."""
-
-    VAR = "variable"
-    CONST = "constant"
-    CALL = "call"  # of the function `value`, which may be any from truth values to truth values
-    QUANTIFIED = "quantified"  # over [0,1]: forall, exists, inf or sup; see `binders`
-    # Only a statement about an unknown size has these.
-    ELEMENT = "element"  # of the family `value`, at an index that is not known
-    FOLD = "fold"  # see `binders`
-    BOUND = "bound"
-    # Connectives: their operands must lie in [0,1].
-    TNORM = "&"
-    POWER = "^"
-    RESIDUUM = "->"
-    BIRESIDUUM = "<->"
-    MEET = "/\\"
-    JOIN = "\\/"
-    STRONG_NOT = "!"
-    WEAK_NOT = "~"
-    E_INF = "e_inf"
-    # Arithmetic.
-    ADD = "+"
-    SUB = "-"
-    MUL = "*"
-    DIV = "/"
-    POW = "**"
-    NEG = "minus"
-    MIN = "min"
-    MAX = "max"
-    ABS = "abs"
-    SQRT = "sqrt"
-    IF = "if"  # a condition when its branches are
-    # Conditions.
-    HOLDS = "holds"  # a formula where a condition is expected: its value is 1
-    EQ = "="
-    NE = "!="
-    LT = "<"
-    LE = "<="
-    GT = ">"
-    GE = ">="
-    NOT = "not"
-    AND = "and"
-    OR = "or"
-    IMPLIES = "implies"
-    IFF = "iff"
-
-    __hash__ = object.__hash__  # Enum's own is a Python function, and every walk hashes these.
-
-
-# The connectives whose value depends on the logic, and then all of them.
-LOGIC_DEPENDENT = frozenset(
-    {Op.TNORM, Op.POWER, Op.RESIDUUM, Op.BIRESIDUUM, Op.STRONG_NOT, Op.E_INF}
-)
-CONNECTIVES = LOGIC_DEPENDENT | {Op.MEET, Op.JOIN, Op.WEAK_NOT}
-ARITHMETIC = frozenset(
-    {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG, Op.MIN, Op.MAX, Op.ABS, Op.SQRT}
-)
-# These take truth values, and give one.
-ON_TRUTH_VALUES = CONNECTIVES | {Op.CALL}
-COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE})
-BOOLEAN = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
+LOGIC_DEPENDENT = in_groups(Group.OF_THE_TNORM)
+CONNECTIVES = in_groups(Group.OF_THE_TNORM, Group.CONNECTIVE)
+ARITHMETIC = in_groups(Group.ARITHMETIC)
+COMPARISONS = in_groups(Group.COMPARISON)
+BOOLEAN = in_groups(Group.BOOLEAN)
+ON_TRUTH_VALUES = frozenset(op for op in Op if op.row.domain is TRUTH_VALUES)
+IRRATIONAL = frozenset(op for op in Op if op.row.is_irrational)
 _CONDITIONS = COMPARISONS | BOOLEAN | {Op.HOLDS}
 # These are conditions when their last operand is.
 _AS_LAST = frozenset({Op.IF, Op.FOLD, Op.QUANTIFIED})

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, NamedTuple
+
+from bl_verify.logic.intervals import UNIT, Interval
 
 _MEMBER = re.compile(r"(.+)\[([0-9]+(?:,[0-9]+)*)\]")
 
@@ -18,13 +19,13 @@ class VariableRange:
     """
 
     key: str
-    span: tuple[Fraction, Fraction] | None = None
+    span: Interval = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _range_of, (self.key,)
 
 
-UNIT_INTERVAL = VariableRange("VAR", (Fraction(0), Fraction(1)))
+UNIT_INTERVAL = VariableRange("VAR", UNIT)
 REALS = VariableRange("REAL")
 WHOLES = VariableRange("WHOLE")  # Of a size or an index.
 RANGES = {each.key: each for each in (UNIT_INTERVAL, REALS, WHOLES)}

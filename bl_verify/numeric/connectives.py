@@ -1,4 +1,4 @@
-"""The connectives that depend on the logic, on one block of doubles.
+"""The connectives that depend on the logic, on one block of doubles; and the conditions.
 
 Operands have one length, at most `BLOCK`. Each function returns its result, which it may have
 written to `out`. The base logics avoid `where` and extrema with a scalar, which are slow.
@@ -6,18 +6,26 @@ written to `out`. The base logics avoid `where` and extrema with a scalar, which
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, assert_never
 
 import numpy as np
 
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.logics import GODEL, LUKASIEWICZ, PRODUCT, Kind, TNorm
-from bl_verify.logic.terms import Op, Term
+from bl_verify.logic.semantics import IN_EVERY_LOGIC
+from bl_verify.logic.terms import COMPARISONS, Op, Term
 from bl_verify.numeric.inputs import Array
 
 # Small enough that intermediate arrays stay in the processor's cache.
 BLOCK = 32_768
 _ZEROS, _ONES = np.zeros(BLOCK), np.ones(BLOCK)
+# These serve the arrays of any library.
+CONDITIONS: dict[Op, Callable[..., Any]] = {
+    **{op: IN_EVERY_LOGIC[op] for op in (*COMPARISONS, Op.HOLDS, Op.AND, Op.OR, Op.IFF)},
+    Op.NOT: lambda p: ~p,
+    Op.IMPLIES: lambda p, q: ~p | q,
+}
 
 
 def connective(term: Term, tnorm: TNorm, args: list[Array], out: Array) -> Any:

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from bl_verify.base.errors import InputError
 from bl_verify.language.printer import show
 from bl_verify.language.refusals import fault_of, likely_slip
+from bl_verify.logic.operations import TRUTH_VALUES
 from bl_verify.logic.terms import Term
 
 # Rounding may carry arithmetic such as 0.1 + 0.2 + 0.7 just past 1; that is no error.
 SLACK = 1e-12
+
+
+def fits(step: Term, x: Any, slack: float = SLACK) -> Any:
+    """Where an operand of this term lies in its domain. Rounding may have left a closed one."""
+    domain: Any = step.op.row.domain
+    if domain is TRUTH_VALUES:
+        return (x >= -slack) & (x <= 1 + slack)
+    return x >= -slack if domain.is_closed else domain.contains(x)
 
 
 def not_real(name: str) -> InputError:

@@ -24,7 +24,7 @@ from bl_verify.logic.terms import (
     variables,
 )
 from bl_verify.logic.variables import UNIT_INTERVAL
-from bl_verify.numeric.connectives import BLOCK, connective
+from bl_verify.numeric.connectives import BLOCK, CONDITIONS, connective
 from bl_verify.numeric.inputs import (
     Array,
     are_plain,
@@ -36,7 +36,7 @@ from bl_verify.numeric.inputs import (
     require_truth_values,
     usage,
 )
-from bl_verify.numeric.refusals import SLACK, undefined
+from bl_verify.numeric.refusals import fits, undefined
 
 # A large term gets short blocks, so that no more doubles than this are held at once.
 _MOST_DOUBLES = 2**24
@@ -54,21 +54,6 @@ _ARITHMETIC: dict[Op, Callable[..., Any]] = {
     Op.SQRT: lambda x, out: np.sqrt(np.maximum(x, 0.0), out=out),
     Op.MIN: lambda *xs, out: reduce(lambda x, y: np.minimum(x, y, out=out), xs),
     Op.MAX: lambda *xs, out: reduce(lambda x, y: np.maximum(x, y, out=out), xs),
-}
-_TESTS: dict[Op, Callable[..., Any]] = {
-    Op.IF: np.where,
-    Op.HOLDS: lambda x: x == 1.0,
-    Op.EQ: np.equal,
-    Op.NE: np.not_equal,
-    Op.LT: np.less,
-    Op.LE: np.less_equal,
-    Op.GT: np.greater,
-    Op.GE: np.greater_equal,
-    Op.NOT: np.logical_not,
-    Op.AND: np.logical_and,
-    Op.OR: np.logical_or,
-    Op.IMPLIES: lambda p, q: ~p | q,
-    Op.IFF: np.equal,
 }
 
 
@@ -174,8 +159,10 @@ class Vectorised:
             return out
         if step.op is Op.POW:
             return args[0] ** step.value
-        if step.op in _TESTS:
-            return _TESTS[step.op](*args)
+        if step.op is Op.IF:
+            return np.where(*args)
+        if step.op in CONDITIONS:
+            return CONDITIONS[step.op](*args)
         raise Unsupported("evaluation on arrays", step.op)
 
     def _fault(self, step: Term, position: int, args: list[Array], inner: list[Any]) -> Any:
@@ -185,10 +172,7 @@ class Vectorised:
                 reached = ~args[0] if step.op is Op.OR or at == 2 else args[0]
                 inner[at] = fault * reached
         for operand in self._doubtful.get(step, ()):
-            x = args[step.args.index(operand)]
-            most = np.inf if step.op is Op.SQRT else 1.0 + SLACK
-            fine = x != 0.0 if step.op is Op.DIV else (x >= -SLACK) & (x <= most)
-            inner.append(np.int32(position) * ~fine)
+            inner.append(np.int32(position) * ~fits(step, args[step.args.index(operand)]))
         possible = [fault for fault in inner if fault is not None]
         return (
             reduce(lambda first, later: np.where(first, first, later), possible)

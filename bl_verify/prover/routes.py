@@ -22,7 +22,7 @@ from bl_verify.logic.logics import (
     OneTNorm,
     TNorm,
 )
-from bl_verify.logic.terms import Op, Term, substitute
+from bl_verify.logic.terms import IRRATIONAL, Op, Term, substitute
 from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.algebras import (
     Algebra,
@@ -254,7 +254,7 @@ def continuous_routes(shape: Shape, logic: Logic, is_likely_true: bool = False) 
     first, rest = _usual_routes(shape, logic)
     relaxed = _linearised_routes(shape, logic)
     # Each root doubles the degree of a nonlinear solver's numbers, and z3 counts no steps on them.
-    if sum(term.op is Op.SQRT for term in shape.terms) > _FEW_ROOTS:
+    if sum(term.op in IRRATIONAL for term in shape.terms) > _FEW_ROOTS:
         return [*(route._replace(share=10) for route in relaxed), *first, *rest]
     if not relaxed or shape.unknowns <= _FEW_UNKNOWNS:
         return [*first, *rest, *relaxed]

@@ -7,11 +7,15 @@ from hypothesis import given
 
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.instances import element
-from bl_verify.logic.logics import GODEL
+from bl_verify.logic.logics import GODEL, PRODUCT
+from bl_verify.logic.operations import DOWN, UP, Level
+from bl_verify.logic.polarity import trends_of
 from bl_verify.logic.ranges import doubtful_operands, intervals, unit_valued
-from bl_verify.logic.semantics import Undefined, trace
+from bl_verify.logic.semantics import Undefined, evaluate, trace
 from bl_verify.logic.terms import (
+    BOOLEAN,
     Op,
+    Term,
     apply,
     chain,
     const,
@@ -80,6 +84,24 @@ def test_ranges_hold_at_every_point(term, tnorm, point):
     for value in values.values():
         if isinstance(value, Undefined):
             assert value.operand in doubtful[value.term]
+
+
+@pytest.mark.parametrize("op", [op for op in Op if op.row.group], ids=lambda op: op.name)
+def test_each_row_is_true(op):
+    row, grid = op.row, [Fraction(k, 4) for k in (-9, -1, 0, 1, 4, 9)]
+    grid = [False, True] if op in BOOLEAN else grid
+    operands = (X, Y)[: 2 if row.is_variadic else len(row.trends)]
+    term = Term(op, operands, 2 if row.level is Level.POWER else None)
+    points = product(grid, repeat=len(operands))
+    found = {at: evaluate(term, PRODUCT, dict(zip("XY", at, strict=False))) for at in points}
+    values = {at: x for at, x in found.items() if not isinstance(x, Undefined)}
+    assert (len(values) < len(found)) is bool(row.domain)
+    for (here, x), (there, y) in product(values.items(), repeat=2):
+        steps = list(zip(here, there, trends_of(term), strict=True))
+        if all(a == b or trend == (UP if a < b else DOWN) for a, b, trend in steps):
+            assert x <= y
+        if span := row.image and row.image(*((min(a, b), max(a, b)) for a, b, _ in steps)):
+            assert span[0] <= x <= span[1]
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from bl_verify.claims.typesetting.names import Names
 from bl_verify.language.expansion import operator
 from bl_verify.language.parser import Node, parse
-from bl_verify.language.scope import bounds_of
+from bl_verify.language.scope import FIXED_NAMES, bounds_of
 from bl_verify.language.source import Source
+from bl_verify.logic.operations import FUNCTIONS, Level
 from bl_verify.logic.terms import Op
 
 # Where a line may break. To LaTeX it is a space.
@@ -25,25 +26,22 @@ _UNCLEAR = {
     _LATTICE: (_CONORM, _SUM, _PRODUCT),
     _CONORM: (_LATTICE, _SUM, _PRODUCT),
 }
-_INFIX = {
-    Op.IFF: (r"\;\Longleftrightarrow\;", _IMPLIED),
-    Op.IMPLIES: (r"\;\Longrightarrow\;", _IMPLIED),
-    Op.OR: (r"\mathrel{\text{ or }}", _OR),
-    Op.AND: (r"\mathrel{\text{ and }}", _AND),
-    **{op: (op.value, _COMPARED) for op in (Op.EQ, Op.LT, Op.GT)},
-    Op.NE: (r"\ne", _COMPARED),
-    Op.LE: (r"\le", _COMPARED),
-    Op.GE: (r"\ge", _COMPARED),
-    Op.BIRESIDUUM: (r"\leftrightarrow", _ARROW),
-    Op.RESIDUUM: (r"\to", _ARROW),
-    Op.JOIN: (r"\vee", _LATTICE),
-    Op.MEET: (r"\wedge", _LATTICE),
-    Op.TNORM: (r"\mathbin{\&}", _LATTICE),
-    Op.ADD: ("+", _SUM),
-    Op.SUB: ("-", _SUM),
-    Op.MUL: (r"\cdot", _PRODUCT),
+# A reader tells fewer levels apart than the language does.
+_LEVELS = {
+    **dict.fromkeys([Level.IFF, Level.IMPLIES], _IMPLIED),
+    Level.OR: _OR,
+    Level.AND: _AND,
+    Level.RELATION: _COMPARED,
+    **dict.fromkeys([Level.BIRESIDUUM, Level.RESIDUUM], _ARROW),
+    **dict.fromkeys([Level.JOIN, Level.MEET, Level.TNORM], _LATTICE),
+    Level.SUM: _SUM,
+    Level.PRODUCT: _PRODUCT,
 }
-_PREFIX = {Op.STRONG_NOT: r"\neg ", Op.WEAK_NOT: r"{\sim}", Op.SUB: "-"}
+_INFIX = {
+    op: (op.row.latex, _LEVELS[op.row.level])
+    for op in Op
+    if op.row.latex and op.row.level in _LEVELS
+}
 _FOLDS = {"conj": r"\mathop{\&}\limits", "disj": r"\bigoplus"}
 
 
@@ -158,11 +156,14 @@ class _Setter:
         raise NotImplementedError(f"no typesetting for `{node.kind}`")
 
     def _call(self, word: str, operands: list[Set]) -> Set:
-        if word == "abs":
-            return _fenced(operands[0], r"\left|", r"\right|")._replace(inside=None)
-        if word == "sqrt" and word not in self.defined and word not in self.names.declared:
-            return _group(rf"\sqrt{{{operands[0].line}}}", operands)._replace(level=_FRACTION)
-        head = rf"\{word}" if word in ("min", "max") else self.names.of(word, defined=True).latex()
+        is_own = word in self.defined or word in self.names.declared
+        is_built_in = word in FUNCTIONS and (word in FIXED_NAMES or not is_own)
+        left, _, right = (FUNCTIONS[word].row.latex if is_built_in else "").partition("#")
+        if right == "}":
+            return _group(f"{left}{operands[0].line}}}", operands)._replace(level=_FRACTION)
+        if right not in ("", ")"):
+            return _fenced(operands[0], left, right)._replace(inside=None)
+        head = left.removesuffix("(") or self.names.of(word, defined=True).latex()
         listed = _fenced(_row(f",{BREAK}".join(each.text for each in operands), _LOOSE, operands))
         return _row(head + listed.text, _ATOM, [listed])
 
@@ -243,9 +244,9 @@ def _power(node: Node, base: Set, exponent: Set) -> Set:
 def _unary(word: str, operand: Set) -> Set:
     if (op := operator(word)) is Op.NOT:
         operand = operand.within(_SIGNED)
-        return _row(rf"\text{{not }} {operand.text}", _COMPARED, [operand])
+        return _row(f"{op.row.latex} {operand.text}", _COMPARED, [operand])
     operand = operand.within(_SIGNED) if operand.text[0] != "-" else _fenced(operand)
-    return _row(_PREFIX[op] + operand.text, _SIGNED, [operand])
+    return _row(op.row.latex + operand.text, _SIGNED, [operand])
 
 
 def _binary(node: Node, left: Set, right: Set) -> Set:

@@ -134,9 +134,8 @@ def _of_statement(statement: Statement, known: list[Term]) -> Iterator[Term]:
         for each in (statement.assumptions, statement.needs, statement.facts, wanted)
     )
     for term in subterms(*assumptions, *needs, *facts, *goals):
-        require(
-            term.op not in (Op.SQRT, Op.CALL), f"this kind of part cannot have {spoken_of(term.op)}"
-        )
+        is_known = not term.op.row.domain or term.op is Op.DIV or term.op in CONNECTIVES
+        require(is_known, f"this kind of part cannot have {spoken_of(term.op)}")
     for assumption in assumptions:
         yield from shown(defined(assumption))
         known.append(assumption)

@@ -20,19 +20,11 @@ from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.instances import element
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.operations import Level
 from bl_verify.logic.quantifiers import Quantified
-from bl_verify.logic.terms import ALWAYS, Op, Term, const, named, subterms
+from bl_verify.logic.terms import ALWAYS, BOOLEAN, Op, Term, const, named, subterms
 from bl_verify.logic.variables import RANGES, UNIT_INTERVAL
 
-# The operations that the kernel knows, by their operands: f for a formula, c for a condition.
-SORTS = {
-    "f": "STRONG_NOT WEAK_NOT NEG ABS SQRT HOLDS",
-    "ff": "TNORM RESIDUUM BIRESIDUUM MEET JOIN E_INF ADD SUB MUL DIV MIN MAX EQ NE LT LE GT GE",
-    "c": "NOT",
-    "cc": "AND OR IMPLIES IFF",
-    "cff": "IF",
-    "ccc": "IF",
-}
 # Each of these laws gives one condition.
 CONDITIONS: dict[str, Any] = {
     "bounds": folds.bounds,
@@ -98,11 +90,19 @@ class Terms:
                 spans = tuple(IndexRange(*self(span)) for span in ranges)
                 return _closed(Fold(Op[name], spans, *self([body, passes])))
             case [str(name), *numbers]:
-                sorts = "".join("c" if x.is_condition else "f" for x in self(numbers))
-                sorts = "ff" if name in ("MIN", "MAX") and set(sorts) == {"f"} else sorts
-                require(name in SORTS.get(sorts, "").split(), "a term has the wrong operands")
-                return Term(Op[name], tuple(self(numbers)))
+                op, args = Op.__members__.get(name), tuple(self(numbers))
+                require(op and _takes(op, args), "a term has the wrong operands")
+                return Term(Op[name], args)
         raise Rejected("a term cannot be read")
+
+
+def _takes(op: Op, args: tuple[Term, ...]) -> bool:
+    """For an operation that has no `value`."""
+    row, sorts = op.row, [x.is_condition for x in args]
+    if op is Op.IF:
+        return sorts in ([True, False, False], [True, True, True])
+    count = len(args) if row.is_variadic else len(row.trends)
+    return count > 0 and row.level is not Level.POWER and sorts == [op in BOOLEAN] * count
 
 
 def _closed(fold: Fold) -> Term:

@@ -10,10 +10,11 @@ from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, law, require_truth_values
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.operations import BOTH, DOWN, TRUTH_VALUES, UP, Continuity
+from bl_verify.logic.polarity import trends_of
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import (
     ALWAYS,
-    ARITHMETIC,
     COMPARISONS,
     ONE,
     ZERO,
@@ -26,8 +27,7 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import UNIT_INTERVAL
 
-_CONTINUOUS = ARITHMETIC | {Op.MEET, Op.JOIN, Op.WEAK_NOT, Op.TNORM, Op.POWER}
-_RISING = {Op.MEET, Op.JOIN, Op.MIN, Op.MAX, Op.ADD, Op.TNORM, Op.POWER}
+_MAY_BE_CONTINUOUS = (Continuity.ALWAYS, Continuity.FROM_BELOW)
 
 
 class _Side(Flag):
@@ -63,9 +63,14 @@ def has_a_root(sequent: Sequent, variable: Term, left: Term, right: Term) -> Ter
 
 
 def _is_continuous(side: Term, variable: Term, logic: Logic) -> bool:
-    around, doubtful = containing(side, variable), doubtful_operands(side)
-    may_jump = any(term.op is Op.DIV and term in doubtful for term in around)
-    return not may_jump and {term.op for term in around} <= _CONTINUOUS - jumping_in(logic)
+    """Clamping into a closed domain is continuous. At the edge of any other, a value may jump."""
+    doubtful, jumping = doubtful_operands(side), jumping_in(logic)
+    return all(
+        term.op.row.continuity in _MAY_BE_CONTINUOUS
+        and term.op not in jumping
+        and not (term in doubtful and (domain := term.op.row.domain) and not domain.is_closed)
+        for term in containing(side, variable)
+    )
 
 
 def _tending(
@@ -77,30 +82,20 @@ def _tending(
         if term not in moving:
             found[term] = _FIXED
         elif term.args and all(arg in found for arg in term.args):
-            side = _side_of(term.op, [found[arg] for arg in term.args], jumping)
+            side = _side_of(term, [found[arg] for arg in term.args], jumping)
             found |= {} if side is None else {term: side}
     return found
 
 
-def _side_of(op: Op, operands: list[_Side], jumping: frozenset[Op]) -> _Side | None:
-    """Every conjunction is continuous from below, and every residuum from above."""
-    first, last = operands[0], operands[-1]
-    if op in _RISING:
-        side = _FIXED
-        for each in operands:
-            side |= each
-        return None if op in jumping and _Side.ABOVE in side else side
-    match op:
-        case Op.RESIDUUM:
-            side = first.flipped | last
-            return None if op in jumping and _Side.BELOW in side else side
-        case Op.SUB:
-            return first | last.flipped
-        case Op.NEG | Op.WEAK_NOT:
-            return first.flipped
-        case Op.MUL | Op.POW | Op.ABS:
-            return _EITHER
-    return None
+def _side_of(term: Term, operands: list[_Side], jumping: frozenset[Op]) -> _Side | None:
+    """An operation that may jump must be approached from the side on which it does not."""
+    row, side = term.op.row, _FIXED
+    if not row.continuity or row.domain not in (None, TRUTH_VALUES):
+        return None
+    for each, trend in zip(operands, trends_of(term), strict=True):
+        side |= {UP: each, DOWN: each.flipped, BOTH: _EITHER}[trend]
+    unsafe = _Side.ABOVE if row.continuity is Continuity.FROM_BELOW else _Side.BELOW
+    return None if term.op in jumping and unsafe in side else side
 
 
 @law

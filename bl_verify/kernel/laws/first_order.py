@@ -15,6 +15,7 @@ from bl_verify.kernel.definedness import total, within_unit
 from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import BL, LUKASIEWICZ, Logic, extends
+from bl_verify.logic.operations import Continuity
 from bl_verify.logic.polarity import BOTH, DOWN, UP, polarities
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, fresh_variables
 from bl_verify.logic.ranges import unit_valued
@@ -37,6 +38,10 @@ from bl_verify.logic.terms import (
 _Both = tuple[Term, Term]
 _Jumping = frozenset[Op]
 _DUAL = {Op.AND: Op.OR, Op.OR: Op.AND}
+_FROM_ABOVE, _FROM_BELOW = (
+    frozenset(op for op in Op if op.row.continuity is side)
+    for side in (Continuity.FROM_ABOVE, Continuity.FROM_BELOW)
+)
 _OF_NOTHING = {Op.MIN: ONE, Op.MAX: ZERO}
 
 
@@ -46,8 +51,9 @@ def first_order(condition: Term, logic: Logic) -> Term:
 
 def jumping_in(logic: Logic) -> _Jumping:
     """Those of the conjunction, its powers and the residuum that need not be continuous."""
-    conjunctions = () if extends(logic, BL) else (Op.TNORM, Op.POWER)
-    return frozenset(() if logic == LUKASIEWICZ else (*conjunctions, Op.RESIDUUM))
+    if logic == LUKASIEWICZ:
+        return frozenset()
+    return _FROM_ABOVE if extends(logic, BL) else _FROM_ABOVE | _FROM_BELOW
 
 
 def junctions(term: Term) -> tuple[Term, ...]:
@@ -214,7 +220,7 @@ def _passes_to_limits(
 
     In a limit, a residuum can only jump up, and a conjunction only down.
     """
-    safe = {op: UP if op is Op.RESIDUUM else DOWN for op in jumping}
+    safe = {op: UP if op in _FROM_ABOVE else DOWN for op in jumping}
     around = containing(root, value)
     return all(polarity[term] == safe[term.op] for term in around if term.op in safe)
 

@@ -17,8 +17,9 @@ from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, Op, Term, is_gua
 from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.numeric.any_array.connectives import Connectives
 from bl_verify.numeric.any_array.library import Library, Tensor
+from bl_verify.numeric.connectives import CONDITIONS
 from bl_verify.numeric.inputs import common_shape, nearest_float
-from bl_verify.numeric.refusals import SLACK, outside, undefined
+from bl_verify.numeric.refusals import SLACK, fits, outside, undefined
 
 _OPERATORS: dict[Op, Callable[..., Any]] = {
     Op.WEAK_NOT: lambda x: 1.0 - x,
@@ -27,18 +28,7 @@ _OPERATORS: dict[Op, Callable[..., Any]] = {
     Op.MUL: operator.mul,
     Op.NEG: operator.neg,
     Op.ABS: operator.abs,
-    Op.HOLDS: lambda x: x == 1.0,
-    Op.EQ: operator.eq,
-    Op.NE: operator.ne,
-    Op.LT: operator.lt,
-    Op.LE: operator.le,
-    Op.GT: operator.gt,
-    Op.GE: operator.ge,
-    Op.NOT: operator.invert,
-    Op.AND: operator.and_,
-    Op.OR: operator.or_,
-    Op.IMPLIES: lambda p, q: ~p | q,
-    Op.IFF: operator.eq,
+    **CONDITIONS,
 }
 
 
@@ -136,13 +126,9 @@ def _faults(
                 here = here & (~guard if step.op is Op.OR or at == 2 else guard)
             reached[arg] = reached[arg] | here if arg in reached else here
 
-    def is_unfit(step: Term, x: Tensor) -> Tensor:
-        most = math.inf if step.op is Op.SQRT else 1 + slack
-        return x == 0 if step.op is Op.DIV else ~((x >= -slack) & (x <= most))
-
     return {
         step: reached[step]
-        & reduce(operator.or_, (is_unfit(step, values[operand]) for operand in doubtful[step]))
+        & reduce(operator.or_, (~fits(step, values[x], slack) for x in doubtful[step]))
         for step in steps
         if step in doubtful
     }

@@ -14,14 +14,24 @@ from bl_verify.logic.folds import ON_NUMBERS, SIZE, truth_of
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Statement
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, conjuncts, const, substitute, subterms
+from bl_verify.logic.terms import (
+    ALWAYS,
+    IRRATIONAL,
+    Op,
+    Term,
+    all_of,
+    conjuncts,
+    const,
+    substitute,
+    subterms,
+)
 from bl_verify.prover.decisions import Decision, Validity
 from bl_verify.prover.leaves import Guess
 from bl_verify.prover.verdicts import Verdict
 
 _MOST_SUGGESTED, _LARGEST_DOUBLE, _SOON = 12, 4_096, 128
 # What is quick to work out, at any size.
-_PLAIN = ON_NUMBERS - {Op.POW, Op.SQRT}
+_PLAIN = ON_NUMBERS - IRRATIONAL - {Op.POW}
 _FIRST_TURN, _TO_NARROW = budget.SECOND / 3, budget.SECOND
 
 

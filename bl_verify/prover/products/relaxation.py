@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import reduce
 
 from bl_verify.kernel.laws.polynomials import Polynomial, combined, constant, minus
+from bl_verify.logic.intervals import UNIT, Interval
 from bl_verify.logic.polarity import DOWN, UP
-from bl_verify.logic.ranges import UNIT, Interval, intervals
+from bl_verify.logic.ranges import intervals
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, as_stored
 from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.algebras import Algebra, AnyTNorm, V

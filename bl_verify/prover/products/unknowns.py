@@ -15,7 +15,7 @@ from bl_verify.kernel.laws.polynomials import (
     single,
     times,
 )
-from bl_verify.logic.ranges import Interval
+from bl_verify.logic.intervals import Interval
 from bl_verify.prover.encodings.script import ZERO, Script, call, number
 
 HIGHEST_DEGREE = 4
