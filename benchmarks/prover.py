@@ -15,11 +15,10 @@ from time import perf_counter
 
 import bl_verify
 from benchmarks import families
-from bl_verify.language.arguments import read_term
-from bl_verify.language.logics import read_logics
-from bl_verify.logic.terms import as_condition
 from bl_verify.prover.solving.solver import NoAnswer, Solver
 from soundness import textbook
+from soundness.expansion import expanded
+from soundness.laws import conditions
 
 CAP = 3.0
 LOGICS = ("Godel", "Product", "Lukasiewicz", "BL")
@@ -44,7 +43,8 @@ def ours(claim: str, logic: str) -> float:
 
 def theirs(claim: str, logic: str) -> float:
     """Seconds in z3 alone, up to the cap: parsing and building the formula are not charged."""
-    script = textbook.script(as_condition(read_term(claim)), *read_logics(logic))
+    tree = expanded(*conditions(claim))
+    script = textbook.script(tree, textbook.whole_of_bl(tree) if logic == "BL" else logic, {})
     TEXTBOOK.ask("(reset)", 60)
     began = perf_counter()
     try:

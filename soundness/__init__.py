@@ -1,1 +1,1 @@
-"""The soundness campaign, and the textbook encoding that the benchmarks share with it."""
+"""The soundness campaign and mutation testing. docs/soundness.md describes both."""

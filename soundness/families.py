@@ -1,50 +1,89 @@
-"""The families of claims. A new one needs a way to draw a case, and one to compare verdicts."""
+"""The families of claims. Each is a row of weights, which the one generator reads."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from random import Random
-from typing import Any, NamedTuple, Protocol, Self
+from typing import NamedTuple
 
-from soundness.folds.generator import FoldGenerator
-from soundness.folds.routes import SizeComparison
-from soundness.general.generator import GeneralGenerator
-from soundness.general.routes import BoundComparison, GeneralComparison
-from soundness.generator import Generator
-from soundness.routes import Comparison
+Weights = dict[str, float]
 
-
-class Shrinkable(Protocol):
-    """A case. As a string, it is `.bl` text."""
-
-    def smaller(self) -> Iterator[Self]: ...
-
-
-class Comparable(Protocol):
-    def disagreements(self) -> Iterator[tuple[str, str]]: ...
+# What random formulas are made of. x and y are formulas, z is a variable or a number, p a small
+# comparison, u a variable's name, k an exponent, and f a factor that may be far from [0,1].
+SHAPES = {
+    "connectives": r"""x & y; x & y; x & y; x -> y; x -> y; x -> y; x /\ y; x \/ y; x <-> y; !x;
+        e_inf(x, y); F_gen(x, y); x^k""",
+    "numbers": """~x; ~y; x | y; max(x, y); abs(x - y); (x + y) / 2; 1/2 * x;
+        if x <= y then y else z; if p then x else y""",
+    "arithmetic": "x + y; x - y; x * y; x * y; x / y; x * f; x + f; x / f; x**2; -(x - 1)",
+    "members": r"x & y; x -> y; x /\ y; x \/ y; x <-> y; x * y; x * y; ~x; ~x; !x; x; x; x",
+    "extremes": "inf(x for u); sup(x for u); inf(x for u if p); sup(x for u if p)",
+}
+GROWING = """abs(n) / k; n / k; min(n, k) / k; abs(n - 1/2) / k;
+    abs(sum(2000 * B[i] for i in 1..n)) / k; abs(sum(k * B[i] for i in 1..n)) / k;
+    max(0, sum(B[i] for i in 1..n)) / k; abs(n * max(B[i] for i in 1..n)) / k"""
+LARGE = ("30", "1000", "4000", "1000000")
 
 
 class Family(NamedTuple):
-    """`weight` says how often it is drawn. `compare` takes a case, a seed and the tally."""
+    """`weight` is how often it is drawn, and `work` its budget, in seconds' worth of steps.
 
-    weight: int
-    draw: Callable[[Random], Shrinkable]
-    compare: Callable[[Any, str, Counter[str]], Comparable]
+    `seeds` names files of laws, or `random`, `prenex`, `comparison` (of folds) or `bound`. `shapes`
+    has the sets of `SHAPES` that one claim may draw on. `logics` has names, or kinds for
+    `tnorms.drawn`. A claim with n is for `every` n, for a `few`, or written out `short` or `long`.
+    `filled` is how often a law's letter is a formula, and not a variable.
+    """
 
+    weight: float
+    work: float
+    seeds: Weights
+    shapes: Weights
+    logics: Weights
+    sizes: Weights = {"every": 1}  # noqa: RUF012
+    filled: float = 0.2
+    uses: bool = False
+
+
+_PLAIN = {"connectives": 3, "connectives numbers": 3, "connectives numbers arithmetic": 1}
+_MEMBERS = {"members": 3, "members arithmetic": 2}
+_QUANTIFIED = {"connectives connectives extremes": 2, "connectives connectives extremes numbers": 1}
+_OF_BL = {"base": 3, "BL": 2, "sum": 1}
+_LINEAR = {"Godel": 2, "Lukasiewicz": 2, "NilpotentMinimum": 2, "sum": 2, "chain": 2}
+_ANY_SIZES = {"every": 8, "few": 1, "long": 1}
 
 FAMILIES = {
-    "connectives": Family(63, lambda random: Generator(random).case(), Comparison),
-    "products": Family(10, lambda random: FoldGenerator(random).of_products(), Comparison),
-    "folds": Family(11, lambda random: FoldGenerator(random).with_folds(), SizeComparison),
-    "sums": Family(3, lambda random: FoldGenerator(random).with_sums(), SizeComparison),
-    "using": Family(4, lambda random: FoldGenerator(random).with_using(), SizeComparison),
+    "connectives": Family(
+        77,
+        0.04,
+        {"connectives": 4, "random": 1},
+        _PLAIN,
+        {"base": 3, "BL": 3, "sum": 2},
+        filled=0.5,
+    ),
+    "products": Family(13, 0.06, {"products": 1}, _MEMBERS, _OF_BL, {"short": 1}),
+    "folds": Family(
+        3.5, 0.15, {"folds": 8, "products": 1, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES
+    ),
+    "sums": Family(1, 0.2, {"sums": 9, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES),
+    "using": Family(
+        1.25, 0.15, {"folds": 1}, _MEMBERS, _OF_BL, {"every": 3, "few": 5, "long": 2}, 0, uses=True
+    ),
     "quantifiers": Family(
-        4, lambda random: GeneralGenerator(random).with_quantifiers(), GeneralComparison
+        2.25,
+        0.15,
+        {"quantifiers": 45, "functions": 17, "roots": 5, "quantified_folds": 8, "prenex": 25},
+        _QUANTIFIED,
+        _LINEAR | {"Product": 2, "BL": 3, "MTL": 2, "nonlinear": 1},
+        filled=0.4,
     ),
-    "growth": Family(2, lambda random: GeneralGenerator(random).with_growth(), GeneralComparison),
+    "growth": Family(0.7, 0.3, {"growth": 1}, _QUANTIFIED, {"BL": 4, "MTL": 2, "base": 3}),
     "monoids": Family(
-        2, lambda random: GeneralGenerator(random).without_continuity(), GeneralComparison
+        1,
+        0.15,
+        {"monoids": 6, "random": 1},
+        _QUANTIFIED,
+        {"MTL": 4, "NilpotentMinimum": 1, "chain": 1, "nonlinear": 1},
+        filled=0.4,
     ),
-    "bounds": Family(1, lambda random: GeneralGenerator(random).to_bound(), BoundComparison),
+    "bounds": Family(
+        0.3, 0.3, {"bound": 1}, _QUANTIFIED, _LINEAR | {"Product": 2, "BL": 2, "MTL": 2}
+    ),
 }

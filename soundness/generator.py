@@ -1,151 +1,303 @@
-"""Claims that are hard to get right: valid ones, near misses of valid ones, and random ones."""
+"""Claims that are hard to get right: instances of laws, near misses of them, and random ones."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from functools import cache
 from random import Random
-from typing import NamedTuple
 
-from bl_verify.language.printer import show
-from bl_verify.logic.logics import BASE_LOGICS, BL, Component, Kind, Logic, TNorm
-from bl_verify.logic.terms import (
-    COMPARISONS,
-    ONE,
-    ZERO,
-    Op,
-    Term,
-    all_of,
-    apply,
-    as_condition,
-    const,
-    f_gen,
-    substitute,
-    subterms,
-    var,
+from soundness import tnorms
+from soundness.cases import FAMILIES, SCALARS, Case
+from soundness.expansion import NO_VALUE, expanded
+from soundness.families import GROWING, LARGE, SHAPES, Family, Weights
+from soundness.forms import FOLDS
+from soundness.laws import LOGICS, Law, laws_of
+from soundness.syntax import read
+from soundness.trees import (
+    BINDERS,
+    EXTREMES,
+    QUANTIFIERS,
+    Tree,
+    is_condition,
+    is_number,
+    parts,
+    renamed,
+    replaced,
+    rewritten,
+    word_of,
+    words,
 )
-from soundness.laws import LAWS
 
-NAMES = ("X", "Y", "Z", "W")
-_CONSTANTS = [Fraction(text) for text in ("1/2", "1/2", "1/4", "3/4", "1/3", "1/5")]
-RELATIONS = sorted(COMPARISONS, key=lambda op: op.value)
-_BINARY = [Op.TNORM, Op.RESIDUUM] * 3 + [Op.MEET, Op.JOIN, Op.BIRESIDUUM]
-BOOLEAN = [Op.AND, Op.OR, Op.IMPLIES, Op.IFF]
+_RELATIONS, _BOOLEAN = ("<=", "<", "=", "!=", ">=", ">"), ("and", "or", "implies", "iff")
+_CONNECTIVES = ("&", "->", "&", "->", "/\\", "\\/", "<->")
+_ALIKE = _RELATIONS, _BOOLEAN, _CONNECTIVES, ("+", "-", "*", "/"), ("min", "max")
+_OF_VALUES = [word for word in FOLDS if word not in QUANTIFIERS] + ["conj", "sum", "min", "max"]
+_NUMBERS = ("1/2", "1/2", "1/4", "3/4", "1/3", "2/3", "1/10", "19/20")
+_Wholes = tuple[str, ...]
 
 
-class Case(NamedTuple):
-    goal: Term
-    assumptions: tuple[Term, ...]
-    logic: Logic
-
-    @property
-    def claim(self) -> Term:
-        return apply(Op.IMPLIES, all_of(self.assumptions), self.goal)
-
-    def __str__(self) -> str:
-        assumed = "".join(f"assume {show(each)} " for each in self.assumptions)
-        return f"claim case in {self.logic}: {assumed}show {show(self.goal)}"
-
-    def smaller(self) -> Iterator[Case]:
-        goal, assumptions, logic = self
-        for at in range(len(assumptions)):
-            yield Case(goal, assumptions[:at] + assumptions[at + 1 :], logic)
-        for term in reversed(subterms(*assumptions, goal)):
-            operands = [arg for arg in term.args if arg.is_condition == term.is_condition]
-            for other in operands + [ZERO, ONE] * bool(term.args and not term.is_condition):
-                changed = [as_condition(substitute(x, {term: other})) for x in (goal, *assumptions)]
-                yield Case(changed[0], tuple(changed[1:]), logic)
+@cache
+def _trees(text: str) -> list[Tree]:
+    return [read(each) for each in text.split(";")]
 
 
 class Generator:
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        self.names = NAMES[: random.choice((1, 2, 2, 3, 3, 3, 4))]
-        # 0: connectives only. 1: also constants, `~` and tame arithmetic. 2: any arithmetic.
-        self.freedom = random.choice((0, 0, 0, 1, 1, 1, 2))
+    def __init__(self, family: Family, random: Random) -> None:
+        self.family, self.random = family, random
+        self.names = SCALARS[: random.choice((1, 2, 2, 3, 3, 3, 4))]
+        self.kinds = self._picked(family.shapes).split()
+        self.shapes = [shape for kind in self.kinds for shape in _trees(SHAPES[kind])]
+
+    def _picked(self, weights: Weights) -> str:
+        return self.random.choices(list(weights), list(weights.values()))[0]
 
     def case(self) -> Case:
-        random = self.random
-        if random.random() < 0.2:
-            parts = [self.condition() for _ in range(random.choice((1, 1, 2, 3)))]
-        else:
-            plain = random.sample([*map(var, NAMES)], 4)
-            instance = {
-                var(name): self.formula(random.randint(1, 4)) if random.random() < 0.5 else x
-                for name, x in zip("abcd", plain, strict=True)
-            }
-            parts = [substitute(part, instance) for part in random.choice(LAWS).parts]
-            for _ in range(random.choice((0, 0, 1, 1, 2))):
-                at = random.randrange(len(parts))
-                parts[at] = as_condition(self.mutated(parts[at]))
-            if random.random() < 0.15:
-                parts.insert(0, self.condition())
-        logic = random.choice([*BASE_LOGICS, BL, BL, BL, self.ordinal_sum(), self.ordinal_sum()])
-        return Case(parts[-1], tuple(parts[:-1]), logic)
+        """One in which no index is negative, and no extreme empty, at the first size."""
+        while True:
+            law = self._law(self._picked(self.family.seeds))
+            found = self._instance(law.parts) if law.text else law.parts
+            if law.text and not (self.family.uses and self.random.random() < 0.7):
+                found = self._missed(found)
+            cases = [self._sized(found, law)]
+            cases += [self._using(cases[0])] if self.family.uses else []
+            if not any(map(_lacks_a_value, cases)):
+                return cases[-1]
 
-    def formula(self, size: int) -> Term:
+    def _law(self, seeds: str) -> Law:
+        """One from a file, or else a random claim, which has no text."""
+        random = self.random
+        match seeds:
+            case "random":
+                found = [self.condition() for _ in range(random.choice((1, 1, 2, 3)))]
+            case "prenex":
+                found, first = [self.condition(3)], random.randrange(2)
+                for at, name in enumerate(random.sample(SCALARS[:3], random.choice((2, 2, 3)))):
+                    found = [(QUANTIFIERS[(first + at) % 2], name, *found)]
+            case "comparison":
+                other = random.choice([self._fold(("n",)), self.formula(2, ("n",))])
+                found = [(random.choice(_RELATIONS), self._fold(("n",)), other)]
+            case "bound":
+                self.names = SCALARS[:2]
+                x, y = self.formula(random.randint(2, 4)), self.formula(random.randint(1, 3))
+                assumed = [self.condition(3) for _ in range(random.choice((0, 1, 1)))]
+                found = [*assumed, random.choice([x, (random.choice("+--"), x, y)])]
+            case _:
+                return random.choice(laws_of(seeds))
+        return Law("", 1, "", tuple(found))
+
+    def _sized(self, found: tuple[Tree, ...], law: Law) -> Case:
+        random, logic = self.random, tnorms.drawn(self._picked(self.family.logics), self.random)
+        if "." in law.letters and random.random() < 0.8:
+            logic = random.choice([x for x, k in zip(LOGICS, law.letters, strict=True) if k == "p"])
+        if "n" not in words(*found):
+            return Case(found, logic)
+        first = random.choice([law.first] * 5 + [0, 1, 2, 3])
+        if (kind := self._picked(self.family.sizes)) in ("every", "few"):
+            last = first + random.randint(0, 3) if kind == "few" else None
+            return Case(found, logic, (first, last))
+        size = random.choice("122334" if kind == "short" else "567")
+        return Case(tuple(renamed(part, {"n": size}) for part in found), logic)
+
+    def _instance(self, law: tuple[Tree, ...]) -> tuple[Tree, ...]:
+        """With formulas for some of its letters and families, and perhaps another size for n."""
+        random, filled, has = self.random, self.family.filled, words(*law)
+        plain = [*random.sample(SCALARS[:3], 3), SCALARS[3]]
+        largest = 2 if "members" in self.kinds else 3 if "extremes" in self.kinds else 4
+        new: dict[str, Tree] = {
+            letter: self.formula(random.randint(1, largest)) if random.random() < filled else name
+            for letter, name in zip("abcd", plain, strict=True)
+        }
+        # The first binder is often apart from the free variables; the others seldom can be.
+        bound = plain[:0:-1] if random.random() < 0.6 else random.sample(SCALARS, 3)
+        new |= dict(zip("uvw", bound, strict=True))
+        new |= {"p": self.condition(3)} if "p" in has else {}
+        new |= {"g": renamed(random.choice(_trees(GROWING)), {"k": random.choice(LARGE)})}
+        new |= {"n": self._near("n", ("n",))} if random.random() < filled * 0.75 else {}
+        members = {x: self.formula(2, ("hole",)) for x in FAMILIES if random.random() < filled}
+
+        def member(part: Tree) -> Tree:
+            is_set = word_of(part) == "[]" and part[1] in members
+            return renamed(members[part[1]], {"hole": part[2]}) if is_set else part
+
+        return tuple(self._perhaps_defined(rewritten(part, member), new) for part in law)
+
+    def _perhaps_defined(self, part: Tree, new: dict[str, Tree]) -> Tree:
+        """Often as a definition, applied to a formula that has the name of one of its binders."""
+        random, has = self.random, words(part)
+        may_capture = "a" in has and has.isdisjoint({"n", "g"}) and not has.isdisjoint(BINDERS)
+        if not may_capture or random.random() < 0.6:
+            return renamed(part, new)
+        argument = random.choice([new["u"], (random.choice(_CONNECTIVES), new["u"], new["a"])])
+        applied = "def", "A", renamed(part, new | {"a": "A"}), argument
+        around = random.choice([None, None, *QUANTIFIERS])
+        return (around, random.choice([new["u"], "Y"]), applied) if around else applied
+
+    def _using(self, used: Case) -> Case:
+        """An instance of the claim, often with something changed that the claim needs."""
+        random, settings = self.random, dict(self._settings(used))
+        found = tuple(renamed(part, settings) for part in used.parts)
+        case = Case(found, used.logic, used.sizes, used, tuple(settings.items()))
+        match random.randrange(6):
+            case 0:
+                return case._replace(logic=random.choice([*tnorms.BASE_LOGICS, "BL"]))
+            case 1 if case.sizes:
+                first, last = case.sizes
+                wider = [(max(0, first - 1), last), (first, None), (first, (last or first) + 2)]
+                return case._replace(sizes=random.choice(wider))
+            case 2:
+                return case._replace(parts=found[-1:])
+            case 3:
+                return case._replace(parts=self._missed(found))
+        return case
+
+    def _settings(self, used: Case) -> Iterator[tuple[str, Tree]]:
+        random, wholes = self.random, ("n",) if used.sizes else ()
+        found = [x.tree for part in used.parts for x in parts(part)]
+        for name in FAMILIES:
+            if any(x[:2] == ("[]", name) for x in found) and random.random() < 0.5:
+                yield name, random.choice(FAMILIES)
+        for name in SCALARS:
+            if name in found and random.random() < 0.5:
+                yield name, self.formula(2, wholes)
+        if used.sizes and random.random() < 0.4:
+            yield "n", self._near("n", wholes)
+
+    def formula(self, size: int, wholes: _Wholes = ()) -> Tree:
         random = self.random
         if size <= 1:
-            if random.random() < 0.85:
-                return var(random.choice(self.names))
-            return random.choice([ZERO, ONE, *map(const, _CONSTANTS if self.freedom else ())])
+            return self._leaf(wholes)
         left = random.randint(1, size - 1)
-        x, y = self.formula(left), self.formula(size - left)
-        choices = [apply(op, x, y) for op in _BINARY]
-        choices += [apply(Op.STRONG_NOT, x), apply(Op.E_INF, x, y), f_gen(x, y)]
-        choices.append(apply(Op.POWER, x, value=random.choice((0, 2, 2, 3, 5))))
-        if self.freedom >= 1:
-            choices += [apply(Op.WEAK_NOT, x), apply(Op.WEAK_NOT, y), apply(Op.MAX, x, y)]
-            choices.append(apply(Op.ABS, apply(Op.SUB, x, y)))
-            choices.append(apply(Op.DIV, apply(Op.ADD, x, y), const(2)))
-            choices.append(apply(Op.IF, apply(random.choice(RELATIONS), x, y), y, self.formula(1)))
-        if self.freedom >= 2:
-            choices += [apply(op, x, y) for op in (Op.ADD, Op.SUB, Op.MUL, Op.MUL, Op.DIV)]
-            choices += [apply(Op.POW, x, value=2), apply(Op.NEG, apply(Op.SUB, x, ONE))]
-        return random.choice(choices)
+        holes = {
+            "x": lambda: self.formula(left, wholes),
+            "y": lambda: self.formula(size - left, wholes),
+            "z": lambda: self._leaf(wholes),
+            "u": lambda: random.choice(self.names),
+            "k": lambda: random.choice("02235"),
+            "f": lambda: random.choice(["2", "-1", *wholes]),
+            ("holds", "p"): lambda: self._comparison(2, wholes),
+        }
+        filling = cache(lambda part: holes[part]() if part in holes else part)
+        return rewritten(random.choice(self.shapes), filling)
 
-    def condition(self) -> Term:
+    def _leaf(self, wholes: _Wholes) -> Tree:
+        random = self.random
+        if wholes and random.random() < 0.75:
+            index = random.choice(wholes)
+            index = self._near(index, wholes) if random.random() < 0.2 else index
+            return "[]", random.choice(FAMILIES), index
+        if random.random() < 0.85:
+            return random.choice(self.names)
+        has_numbers = not {"numbers", "members"}.isdisjoint(self.kinds)
+        return random.choice(["0", "1", *(_NUMBERS if has_numbers else ())])
+
+    def condition(self, size: int = 5) -> Tree:
         random = self.random
         if random.random() < 0.2:
-            return apply(random.choice(BOOLEAN), self.condition(), self.condition())
-        x, y = (self.formula(random.randint(1, 5)) for _ in range(2))
-        return as_condition(x) if random.random() < 0.2 else apply(random.choice(RELATIONS), x, y)
+            return random.choice(_BOOLEAN), self.condition(size), self.condition(size)
+        return ("holds", self.formula(size)) if random.random() < 0.15 else self._comparison(size)
 
-    def mutated(self, root: Term) -> Term:
-        """The term with one occurrence of one subterm changed a little."""
+    def _comparison(self, size: int, wholes: _Wholes = ()) -> Tree:
+        x, y = (self.formula(self.random.randint(1, size), wholes) for _ in range(2))
+        return self.random.choice(_RELATIONS), x, y
+
+    def _fold(self, wholes: _Wholes) -> Tree:
+        random, inner = self.random, (*wholes, "ij"[len(wholes) - 1])
+        ends = (self._near(end, wholes) if random.random() < 0.25 else end for end in "1n")
+        is_nested = len(wholes) == 1 and random.random() < 0.2
+        body = self._fold(inner) if is_nested else self.formula(2, inner[1:])
+        return "fold", random.choice(_OF_VALUES), inner[-1], *ends, body
+
+    def _near(self, index: Tree, wholes: _Wholes) -> Tree:
+        """Another index, end or exponent."""
+        others = [("+", index, "1"), ("-", index, "1")] * 3 + [("+", index, "2"), ("*", "2", index)]
+        others += [("-", "n", index), ("+", ("neg", index), "n")] if "n" in wholes else []
+        return self.random.choice([*others, *wholes, self.random.choice("0123")])
+
+    def _missed(self, found: Sequence[Tree]) -> tuple[Tree, ...]:
+        """With up to two small changes. One kind hides a fault at all the small sizes."""
+        random, changed = self.random, list(found)
+        wholes = ("n",) if "n" in words(*found) else ()
+        for _ in range(random.choice((0, 0, 1, 1, 2))):
+            at = random.randrange(len(changed))
+            if at < len(changed) - 1 and random.random() < 0.2:
+                del changed[at]
+            else:
+                changed[at] = self._mutated(changed[at], wholes)
+        if random.random() < 0.15:
+            bound = random.choice(("1", "2", "3", "9", "12", "20", "29"))
+            on_size = random.choice([*_RELATIONS, ">=", ">="]), "n", bound
+            is_open = wholes and "short" not in self.family.sizes
+            changed.insert(0, on_size if is_open else self.condition(3))
+        if len(changed) > 1 and random.random() < 0.15:
+            changed[-2:] = [(random.choice(["implies", "implies", "iff"]), *changed[-2:])]
+        return tuple(changed)
+
+    def _mutated(self, root: Tree, wholes: _Wholes) -> Tree:
+        """With one occurrence of one part changed a little."""
         random = self.random
-        if root.args and random.random() > 1 / len(subterms(root)):
-            at = random.randrange(len(root.args))
-            args = [self.mutated(arg) if k == at else arg for k, arg in enumerate(root.args)]
-            return apply(root.op, *args, value=root.value)
-        for family in (RELATIONS, BOOLEAN, _BINARY):
-            if root.op in family and random.random() < 0.7:
-                return apply(random.choice(family), *random.sample(root.args, 2))
-        if root.is_condition:
-            return apply(Op.NOT, root)
-        wrapped = [apply(Op.POWER, root, value=2), apply(Op.STRONG_NOT, apply(Op.STRONG_NOT, root))]
-        return random.choice([self.formula(1), self.formula(2), *wrapped])
+        tree, path, wholes, counts = random.choice(list(parts(root, wholes)))
+        word = word_of(tree)
+        alike = next((each for each in _ALIKE if word in each), None)
+        if counts or word in wholes:
+            new = self._near(tree, wholes)
+        elif word == "fold":
+            new = word, random.choice(QUANTIFIERS if is_condition(tree) else _OF_VALUES), *tree[2:]
+        elif word in BINDERS:
+            pair = QUANTIFIERS if word in QUANTIFIERS else EXTREMES
+            new = pair[word == pair[0]], *tree[1:]
+        elif alike and random.random() < 0.8:
+            new = random.choice(alike), *random.sample(tree[1:], 2)
+        elif is_condition(tree):
+            may_bind = "extremes" in self.kinds and random.random() < 0.5
+            new = (random.choice(QUANTIFIERS), "X", tree) if may_bind else ("not", tree)
+        elif is_number(word) and random.random() < 0.7:
+            step = random.choice((-1, 1)) * Fraction(1, random.choice((1, 100, 100)))
+            new = str(Fraction(word) + step)
+        elif "members" in self.kinds:
+            new = random.choice(
+                [self._leaf(wholes), self.formula(2, wholes), ("*", "99/100", tree)]
+            )
+        else:
+            wrapped = ("^", tree, "2"), ("!", ("!", tree))
+            new = random.choice([self._leaf(wholes), self.formula(2, wholes), *wrapped])
+        return replaced(root, path, new)
 
-    def ordinal_sum(self) -> TNorm:
-        random = self.random
 
-        def inner(count: int) -> list[Fraction]:
-            return [Fraction(k, 8) for k in sorted(random.sample(range(1, 8), count))]
+def _lacks_a_value(case: Case) -> bool:
+    if words(*case.parts).isdisjoint({"fold", "[]", "^", "**"}):
+        return False
+    return repr(NO_VALUE) in repr(expanded(case.claim, case.sizes and case.sizes[0]))
 
-        ends = [Fraction(0), *inner(random.randint(0, 3)), Fraction(1)]
-        spans = [(random.choice([*Kind, Kind.LUKASIEWICZ, None]), a, b) for a, b in pairwise(ends)]
-        count = random.choice((0, 0, 0, 1, 2))
-        points = tuple(zip(inner(count), inner(count), strict=True))
-        return TNorm(tuple(Component(kind, a, b) for kind, a, b in spans if kind), points)
 
-    def point(self, names: list[str]) -> dict[str, Fraction]:
-        """Values on a grid, often on a boundary: 0, 1, a tie, or x + y = 1."""
-        random = self.random
-        grid = random.choice((4, 8, 16, 16, 12, 64))
-        values: list[Fraction] = []
-        for _ in names:
-            edges = [Fraction(0), Fraction(1), *values, *(1 - x for x in values)]
-            inside = Fraction(random.randint(0, grid), grid)
-            values.append(random.choice(edges) if random.random() < 0.3 else inside)
-        return dict(zip(names, values, strict=True))
+def point(names: Sequence[str], random: Random) -> dict[str, Fraction | str]:
+    """Values for these variables, and for each function.
+
+    Single ones lie on a grid, often on a boundary: 0, 1, a tie, or x + y = 1. A family is spread
+    out, nearly level, or weights that add up to 1.
+    """
+    families: dict[str, list[str]] = {}
+    for name in names:
+        families.setdefault(name.partition("[")[0] if "[" in name else "", []).append(name)
+    found: dict[str, Fraction | str] = {}
+    for family, members in families.items():
+        steps = _grid(random.choice((1, 2, 4, 20) if family else (4, 8, 16, 16, 12, 64)))
+        values = random.choices(steps, k=len(members))
+        if not family:
+            for at in (at for at in range(len(values)) if random.random() < 0.3):
+                edge = random.choice([steps[0], *values[:at]])
+                values[at] = random.choice([edge, 1 - edge])
+        elif family == "W" and (total := sum(values)):
+            values = [x / total for x in values]
+        elif random.random() < 0.6:
+            level = _grid(40)[random.choice((0, 1, 20, 38, 39, 40))]
+            values = [x if random.random() < 1 / (1 + len(values)) else level for x in values]
+        found |= zip(members, values, strict=True)
+    listed = "M(0)", "M(1/2)", "M(1)", "G(0,1)", "G(1,1)", "G(_)"
+    found |= zip(listed, random.choices(_grid(8), k=len(listed)), strict=True)
+    return found | {"M(_)": random.choice(["linear", "linear", _grid(2)[1]])}
+
+
+@cache
+def _grid(steps: int) -> list[Fraction]:
+    return [Fraction(k, steps) for k in range(steps + 1)]

@@ -1,228 +1,192 @@
-"""Every route to a verdict, held against the others on one case."""
+"""A verdict held against the campaign's own evaluator and textbook encoding.
+
+A route yields None for each check that agrees, and a complaint for each that does not.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from random import Random
-from typing import Any
-
-import numpy as np
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bl_verify
-from bl_verify.base import budget
-from bl_verify.claims.results.result import Result
-from bl_verify.closed_forms.connectives import in_arithmetic
-from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
-from bl_verify.kernel.laws.connectives import normalised
-from bl_verify.language.arguments import read_term
-from bl_verify.language.printer import show
-from bl_verify.logic.items import Claim, Goal, Statement
-from bl_verify.logic.logics import BASE_LOGICS, BL, GODEL, Logic, TNorm
-from bl_verify.logic.ranges import doubtful_operands
-from bl_verify.logic.semantics import Undefined, evaluate, trace
-from bl_verify.logic.terms import Op, Term, all_of, apply, subterms, variables
-from bl_verify.numeric import Vectorised
-from bl_verify.prover.decisions import decide
-from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.plain import routes
-from bl_verify.prover.solving.portfolio import Portfolio, Reply
-from bl_verify.prover.solving.solver import CVC5, NoAnswer, Solver
-from bl_verify.prover.verdicts import Verdict
-from soundness import textbook
-from soundness.certifying import complaints
-from soundness.generator import Case, Generator
+from soundness import tnorms
+from soundness.cases import declared
+from soundness.evaluator import Point, Values
+from soundness.expansion import all_of, defined, expanded
+from soundness.forms import TRUE, Beyond
+from soundness.generator import point
+from soundness.syntax import spelled
+from soundness.textbook import variables, whole_of_bl
+from soundness.trees import BINDERS, Tree, depth_of_folds, words
+from soundness.trials import Trial, counted, exact, holds
 
-_OUR_SECONDS = 1.0
-_THEIR_SECONDS = 0.1
-_POINTS = 24
-# Only these shares of the cases get the dear routes. A counterexample is replayed in any case.
-_SIMPLIFIED, _ASKED_OF_CVC5, _ENCODED_IN_BL = 1 / 30, 1 / 8, 1 / 4
-_PROVED_AGAIN, _REFUTED_AGAIN, _CERTIFIED = 1 / 2, 1 / 16, 1 / 4
-_ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG, Op.ABS, Op.WEAK_NOT}
+Findings = Iterator[str | None]
+_POINTS, _LARGEST, _HUGE = 12, 30, (1_200, 10**7)
+_NEAR = Fraction(1, 10**6)
 
 
-class Comparison:
-    """`tally` counts the verdicts, and how often each route had something to say."""
+def shown(values: Values) -> str:
+    return ", ".join(f"{name} = {x}" for name, x in values.items())
 
-    def __init__(self, case: Case, seed: str, tally: Counter[str]) -> None:
-        self.case, self.claim, self.tally = case, case.claim, tally
-        self.generator = generator = Generator(Random(seed))
-        statement = Statement(case.assumptions, (Goal(case.goal),))
-        with budget.timeout(_OUR_SECONDS):
-            self.decision = decide([statement], case.logic)
-        self.verdict = self.decision.verdict
-        tally[self.verdict] += 1
-        names = variables(self.claim)
-        self.samples = [(self._tnorm(), generator.point(names)) for _ in range(_POINTS)]
 
-    def _tnorm(self) -> TNorm:
-        logic = self.case.logic
-        return logic if isinstance(logic, TNorm) else self.generator.ordinal_sum()
+def is_quantified(trial: Trial) -> bool:
+    """Whether only the textbook encoding can judge it."""
+    is_of_bl = trial.case.logic == "BL" or trial.case.logic.startswith(tnorms.BASE_LOGICS)
+    return bool(trial.words & {*BINDERS, "sqrt", *(() if is_of_bl else ("e_inf", "F_gen"))})
 
-    def _is_drawn(self, share: float) -> bool:
-        return self.generator.random.random() < share
 
-    def disagreements(self) -> Iterator[tuple[str, str]]:
-        """Each route that disagrees, and how."""
-        ours = self.printer, self.semantics, self.replay, self.encodings, self.certificate
-        for route in (*ours, self.textbook, self.cvc5, self.numpy, self.closed_forms):
-            for complaint in route():
-                yield route.__name__, complaint
-
-    def certificate(self) -> Iterator[str]:
-        if self.verdict is Verdict.PROVED and self._is_drawn(_CERTIFIED):
-            logic, statement = (
-                self.case.logic,
-                Statement(self.case.assumptions, (Goal(self.case.goal),)),
-            )
-            fields = self.decision.fields(None, {})
-            result = Result(name="case", kind="claim", logic=str(logic), ok=True, **fields)
-            yield from complaints(
-                result, Claim("case", None, (logic,), (statement,)), logic, self.tally
-            )
-
-    def printer(self) -> Iterator[str]:
-        if read_term(show(self.claim)) is not self.claim:
-            yield "the printed claim parses to another term"
-
-    def semantics(self) -> Iterator[str]:
-        can_be_undefined = bool(doubtful_operands(self.claim))
-        if self.verdict is Verdict.ILL_DEFINED or (
-            self.decision.counterexample and not can_be_undefined
-        ):
-            return  # No further point could contradict it.
-        self.tally["points evaluated exactly"] += len(self.samples)
-        for tnorm, point in self.samples:
-            value = evaluate(self.claim, tnorm, point)
-            if isinstance(value, Undefined):
-                possible = [Verdict.ILL_DEFINED]
-            elif not value:
-                possible = [Verdict.ILL_DEFINED, Verdict.REFUTED]
-            elif evaluate(all_of(self.case.assumptions), tnorm, point):
-                possible = [Verdict.ILL_DEFINED, Verdict.REFUTED, Verdict.PROVED]
-            else:
+def _limits(trial: Trial) -> Iterator[tuple[dict, Tree, Fraction, Callable[[Tree], Tree]]]:
+    """Each rational bound, with the formula and its value turned so that it is an upper one, and
+    what puts a goal under the assumptions. One in terms of a variable is taken at one value."""
+    case, data = trial.case, trial.result.to_dict()
+    given = {trial.parameter: str(Fraction(trial.random.randint(0, 12), 12))}
+    fixed = ("=", *given, *given.values()) if trial.parameter else TRUE
+    for side, sign in (("least", -1), ("greatest", 1)):
+        if (limit := data.get(side)) and limit["value"] and "root(" not in limit["value"]:
+            if "inf" in limit["value"]:
                 continue
-            if self.verdict not in (*possible, Verdict.UNKNOWN):
-                yield f"{self.verdict}, but it is {value} in {tnorm} at {point}"
-
-    def replay(self) -> Iterator[str]:
-        """As a user would: from the JSON, through `eval`."""
-        if example := self.decision.counterexample:
-            self.tally["counterexamples replayed"] += 1
-            data = example.to_dict()
-            (found,) = bl_verify.eval(show(self.claim), data["values"], logic=data["tnorm"])
-            if found.value is not (False if self.verdict is Verdict.REFUTED else None):
-                yield f"{self.verdict}, but it is {found.value} at {data}"
-            if isinstance(self.case.logic, TNorm) and data["tnorm"] != str(self.case.logic):
-                yield f"the counterexample is in another logic, {data['tnorm']}"
-
-    def encodings(self) -> Iterator[str]:
-        """The prover stops at the first answer. No other encoding may prove a refuted claim."""
-        if self.verdict is not Verdict.REFUTED:
-            return
-        shape = Shape(normalised(apply(Op.NOT, self.claim)))
-        logics = {self.case.logic, BL} if self._is_drawn(_ENCODED_IN_BL) else {self.case.logic}
-        proving = [r for logic in logics for r in routes(shape, logic) if r.proves]
-        for route in proving:
-            replies: list[Reply] = []
-            with budget.optional(_THEIR_SECONDS * budget.SECOND):
-                Portfolio([route]).run(replies.append)
-            for outcome in replies:
-                self.tally["other encodings of refuted claims"] += 1
-                if not outcome.satisfiable:
-                    yield f"refuted, but proved by {outcome.encoding.method}"
-
-    def textbook(self) -> Iterator[str]:
-        if self.verdict in (Verdict.ILL_DEFINED, Verdict.UNKNOWN):
-            return
-        logic, refuted = self.case.logic, self.verdict is Verdict.REFUTED
-        if not self._is_drawn(_REFUTED_AGAIN if refuted else _PROVED_AGAIN):
-            return
-        if not isinstance(logic, TNorm) and not _textbook_covers_bl(self.claim):
-            if refuted:
-                return
-            logic = self.generator.ordinal_sum()
-        if answer := ask_textbook(self.claim, logic):
-            self.tally["decided by the textbook encoding"] += 1
-            if (answer == "sat") != refuted:
-                yield f"{self.verdict}, but the textbook encoding is {answer} in {logic}"
-
-    def cvc5(self) -> Iterator[str]:
-        limit = f"(set-option :tlimit-per {int(_THEIR_SECONDS * 1000)})"
-        for obligation in self.decision.evidence if self._is_drawn(_ASKED_OF_CVC5) else ():
-            if obligation.answer == "unknown":
-                continue
-            if answer := _ask(CVC5, f"{limit}{obligation.script}(check-sat)"):
-                self.tally["scripts decided by cvc5"] += 1
-                if answer != obligation.answer:
-                    yield f"z3 says {obligation.answer}, and cvc5 {answer}"
-
-    def numpy(self) -> Iterator[str]:
-        """Only where floats hold every intermediate value exactly, so that no jump can flip."""
-        tnorm = self.case.logic
-        if not isinstance(tnorm, TNorm) or tnorm.rescaling:
-            return
-        if tnorm.has_product and tnorm not in BASE_LOGICS:
-            return
-        names, points = variables(self.claim), [point for _, point in self.samples[:8]]
-        arrays = {name: [float(point[name]) for point in points] for name in names}
-        found = Vectorised(self.claim, tnorm).on(arrays, blank_undefined=True)
-        for point, got in zip(points, np.broadcast_to(found, len(points)), strict=True):
-            values = trace(self.claim, tnorm, point)
-            if all(map(_fits_a_float, values.values())):
-                self.tally["points evaluated by numpy"] += 1
-                exact = values[self.claim]
-                if not (np.isnan(got) if isinstance(exact, Undefined) else got == exact):
-                    yield f"numpy gives {got} for {exact} at {point}"
-
-    def closed_forms(self) -> Iterator[str]:
-        """The goal and one of its sides, written out in arithmetic, and sometimes simplified."""
-        goal, assumptions, tnorm = self.case
-        if not isinstance(tnorm, TNorm) or self.verdict not in (Verdict.PROVED, Verdict.REFUTED):
-            return
-        forms = [(goal, in_arithmetic(goal, tnorm))]
-        if self._is_drawn(_SIMPLIFIED):
-            with suppress(NoClosedForm):
-                side = max(goal.args, key=lambda arg: len(subterms(arg)))
-                with budget.timeout(_OUR_SECONDS):
-                    forms.append((side, closed_form(side, assumptions, tnorm)))
-                self.tally["closed forms derived"] += 1
-        for _, point in self.samples[: 4 if len(forms) == 1 else None]:
-            if evaluate(all_of(assumptions), tnorm, point) is True:
-                self.tally["points evaluated in closed form"] += 1
-                for term, form in forms:
-                    if evaluate(form, GODEL, point) != evaluate(term, tnorm, point):
-                        yield f"`{show(term)}` is not `{show(form, 200)}` at {point}"
+            values = given if trial.parameter else {}
+            if isinstance(
+                x := bl_verify.eval(limit["value"], values, logic="Godel")[0].value, Fraction
+            ):
+                formula = "*", str(sign), case.parts[-1]
+                yield limit, formula, sign * x, lambda goal: ("implies", fixed, case.showing(goal))
 
 
-# A process of its own, which shares no state with the prover's.
-_TEXTBOOK = Solver("z3")
+def _asserted(trial: Trial) -> Tree | None:
+    """What must be defined and true everywhere, if the result is right."""
+    case = trial.case
+    if trial.verdict == "vacuous":
+        return case.denial
+    if not trial.is_bound:
+        return case.claim if trial.verdict == "proved" else None
+    bounds = [
+        under(("<" if limit["attained"] is False and not trial.parameter else "<=", f, str(x)))
+        for limit, f, x, under in _limits(trial)
+    ]
+    return all_of(*bounds) if bounds else None
 
 
-def ask_textbook(claim: Term, logic: Logic) -> str | None:
-    """`unsat` means that the claim holds."""
-    check = f"(check-sat-using (try-for smt {int(_THEIR_SECONDS * 1000)}))"
-    return _ask(_TEXTBOOK, f"(reset){textbook.script(claim, logic)}{check}")
+def _at_sizes(trial: Trial, claim: Tree, longest: int, more: int) -> list[tuple[str, Tree]]:
+    """At the first few sizes, and so many `more` up to 30; for every n, at huge ones too."""
+    if not trial.case.sizes:
+        return [("", expanded(claim))]
+    first, last = trial.case.sizes
+    sizes = range(first, 1 + (_LARGEST if last is None else last))
+    later = trial.random.sample(sizes[longest:], min(more, len(sizes[longest:])))
+    found = []
+    for size in (*sizes[:longest], *(_HUGE if last is None else ()), *later):
+        with suppress(Beyond):
+            found.append((f"for n = {size} ", expanded(claim, size, level=size in _HUGE)))
+    return found
 
 
-def _ask(solver: Solver, text: str) -> str | None:
-    """`sat`, `unsat` or an error message; None if the solver cannot tell in time."""
+def points(trial: Trial) -> Findings:
+    """Random points. A claim with no sizes that is refuted must still be defined at each."""
+    case, claim = trial.case, _asserted(trial)
+    if trial.verdict == "refuted" and not case.sizes:
+        claim = ("iff", case.claim, case.claim) if defined(expanded(case.claim)) != TRUE else None
+    if not claim or not trial.words.isdisjoint(BINDERS):
+        return
+    sized = _at_sizes(trial, claim, _LARGEST + 1 if depth_of_folds(claim) < 2 else 6, more=1)
+    logics = cycle(tnorms.some_of(case.logic, trial.random))
+    for at, (size, tree) in enumerate(sized):
+        names = variables(words(tree))
+        for tnorm in islice(logics, max(1, _POINTS // len(sized), 4 - at // 2)):
+            with suppress(Beyond):
+                value = Point(tnorm, values := point(names, trial.random))(tree)
+                what = "undefined" if value is None else "false"
+                yield None if value else f"it is {what} {size}in {tnorm} at {shown(values)}"
+
+
+def textbook(trial: Trial) -> Findings:
+    """All points at once. If that is too hard for a claim with quantifiers, one point."""
+    case, random = trial.case, trial.random
+    if not (claim := _asserted(trial)):
+        return
+    sized = _at_sizes(trial, claim, 3, more=random.random() < 1 / 4 and not is_quantified(trial))
+    logics = tnorms.some_of(case.logic, random)
+    if case.logic == "BL" and not case.sizes and not is_quantified(trial):
+        logics = [whole_of_bl(sized[0][1]) or logics[0]]
+    asked = zip(cycle(sized), cycle(logics))
+    for (size, tree), tnorm in islice(asked, max(len(sized), len(logics))):
+        whole, values = all_of(defined(tree), tree), {}
+        answer = holds(whole, tnorm, values, trial.their_work)
+        if answer is None and is_quantified(trial):
+            values = point(variables(words(tree)), random)
+            answer = holds(whole, tnorm, values, trial.their_work)
+        elif answer is None:
+            return  # A larger size would be harder still.
+        if answer is not None:
+            yield None if answer else f"it fails {size}in {tnorm} {shown(values)}"
+
+
+def replay(trial: Trial) -> Findings:
+    """The counterexample, at one of the claim's sizes and in a t-norm of its logic."""
+    if trial.is_bound or not trial.result.counterexample:
+        return
+    case, data, size = trial.case, trial.result.counterexample.to_dict(), trial.result.n
+    tnorm, values = data["tnorm"], exact(data["values"])
+    first, last = case.sizes or (None, None)
+    if case.sizes and (size is None or size < first or (last is not None and size > last)):
+        yield f"the counterexample is at another size, {size}"
+    if case.logic == "BL" and tnorm.startswith(("Chain", "Nilpotent")):
+        yield f"its t-norm {tnorm} need not be continuous"
+    if case.logic not in tnorms.EVERY and tnorm != trial.result.logic:
+        yield f"the counterexample is in another logic, {tnorm}"
+    tnorm = tnorm if case.logic in tnorms.EVERY else case.logic
+    is_refuted, agrees = trial.verdict == "refuted", None
+    with suppress(Beyond):
+        if values is not None and "root" not in tnorm and "sqrt" not in tnorm:
+            tree = expanded(case.claim, size)
+            with suppress(Beyond):
+                agrees = Point(tnorm, values)(tree) is (False if is_refuted else None)
+            if agrees is None or (agrees and trial.random.random() < 1 / 16):
+                wrong = (
+                    all_of(defined(tree), ("not", tree)) if is_refuted else ("not", defined(tree))
+                )
+                values = dict.fromkeys(variables(words(tree)), Fraction(0)) | values
+                answer = holds(wrong, tnorm, values, trial.their_work)
+                agrees = agrees if answer is None else answer
+    if agrees is None:
+        yield from through_eval(trial)
+    else:
+        yield None if agrees else f"it is not so at {data}, with n = {size}"
+
+
+def through_eval(trial: Trial) -> Findings:
+    """The counterexample as a user would replay it: from the JSON."""
+    if trial.is_bound or not trial.result.counterexample:
+        return
+    data, case = trial.result.to_dict()["counterexample"], trial.case
+    definitions: list[str] = []
+    text, size = spelled(case.claim, definitions), {"n": trial.result.n} if case.sizes else {}
     try:
-        answer = solver.ask(text, 5 * _THEIR_SECONDS)
-    except NoAnswer:
-        return None
-    return None if answer.startswith("unknown") else answer
+        with TemporaryDirectory() as folder, counted(trial.work):
+            (path := Path(folder, "case.bl")).write_text(declared("\n".join(definitions)))
+            given = {"logic": data["tnorm"], "imports": [path] * bool(definitions), "size": size}
+            (found,) = bl_verify.eval(text, data["values"], **given)
+    except bl_verify.InputError as error:
+        if "was not found" not in str(error):
+            raise
+    else:
+        agrees = found.value is (False if trial.verdict == "refuted" else None)
+        yield None if agrees else f"`eval` gives {found.value} at {data}"
 
 
-def _fits_a_float(value: Any) -> bool:
-    return not isinstance(value, Fraction) or (2**40 % value.denominator == 0 and abs(value) < 99)
-
-
-def _textbook_covers_bl(claim: Term) -> bool:
-    return not any(
-        term.op in _ARITHMETIC or term.op is Op.E_INF or (term.op is Op.CONST and term.value % 1)
-        for term in subterms(claim)
-    )
+def best(trial: Trial) -> Findings:
+    """Some point reaches a bound, or comes within a millionth of it."""
+    for limit, formula, x, under in _limits(trial) if trial.is_bound else ():
+        tnorm, work = limit.get("tnorm", trial.case.logic), trial.their_work
+        if (
+            tnorm not in tnorms.EVERY
+            and holds(expanded(under(("not", TRUE))), tnorm, {}, work) is False
+        ):
+            better = under(("<", formula, str(x - (0 if limit["attained"] else _NEAR))))
+            answer = holds(expanded(better), tnorm, exact(limit["at"] or {}) or {}, work)
+            if answer is not None:
+                yield f"{limit} is not reached in {tnorm}" if answer else None

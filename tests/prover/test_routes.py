@@ -11,14 +11,14 @@ from bl_verify.language.arguments import read_term
 from bl_verify.language.logics import read_logics
 from bl_verify.logic.logics import BL, GODEL
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Op, all_of, apply, variables
+from bl_verify.logic.terms import Op, all_of, apply, as_condition, variables
 from bl_verify.prover import routes as encodings
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.plain import routes
 from bl_verify.prover.routes import Route
 from bl_verify.prover.solving.portfolio import Portfolio
 from bl_verify.prover.witnesses.replay import readings
-from soundness.laws import LAWS, LOGICS
+from soundness.laws import LOGICS, laws_of
 from tests.budgets import last_reply as solve
 
 
@@ -28,9 +28,10 @@ def replays(condition, encoding):
     return any(evaluate(condition, tnorm, unused | values) is True for tnorm, values in witnesses)
 
 
-@pytest.mark.parametrize("law", LAWS, ids=lambda law: law.text)
+@pytest.mark.parametrize("law", laws_of("connectives"), ids=lambda law: law.text)
 def test_each_route_keeps_its_promise(law):
-    failure = all_of([*law.parts[:-1], apply(Op.NOT, law.parts[-1])])
+    *assumed, goal = (as_condition(read_term(part)) for part in law.text.split(";"))
+    failure = all_of([*assumed, apply(Op.NOT, goal)])
     shape = Shape(normalised(failure))
     for letter, logic in zip(law.letters, read_logics(LOGICS), strict=True):
         for route in routes(shape, logic):

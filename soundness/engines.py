@@ -1,0 +1,187 @@
+"""A verdict held against the package's other engines. These routes call its private parts."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+import bl_verify
+from bl_verify.claims.certificates.certify import certified
+from bl_verify.claims.logics import admitted, tnorms_of
+from bl_verify.closed_forms.connectives import in_arithmetic
+from bl_verify.kernel.laws.connectives import normalised
+from bl_verify.language.arguments import read_term
+from bl_verify.language.printer import show
+from bl_verify.logic.logics import BL, GODEL
+from bl_verify.logic.semantics import Undefined, evaluate
+from bl_verify.logic.terms import as_condition
+from bl_verify.prover.encodings.shape import Shape
+from bl_verify.prover.every_n.induction import FoldProver
+from bl_verify.prover.plain import routes
+from bl_verify.prover.solving.portfolio import Portfolio
+from bl_verify.prover.solving.solver import CVC5, NoAnswer
+from soundness import tnorms
+from soundness.evaluator import Point, Values
+from soundness.expansion import expanded
+from soundness.forms import FUNCTIONS, TRUE
+from soundness.generator import point
+from soundness.routes import Findings, is_quantified, shown
+from soundness.syntax import spelled
+from soundness.textbook import variables
+from soundness.trees import Tree, is_condition, operands, renamed, words
+from soundness.trials import Trial, counted, within
+
+# Why there may be no certificate though nothing is wrong.
+_EXCUSES = ("the time ran out", "were found", "was found", "not certified", "limit")
+
+
+def kernel(trial: Trial) -> Findings:
+    """The kernel must accept the plan of each search."""
+    if "A FAULT" in (trial.result.reason or ""):
+        yield trial.result.reason
+
+
+def certificate(trial: Trial) -> Findings:
+    """And each certificate that is written."""
+    if trial.verdict == "proved" and not trial.is_bound:
+        with counted(trial.work) as timeout:
+            again = certified(trial.result, trial.subject, timeout)
+        trial.certified, obstacle = (
+            again.certified,
+            (again.reason or "").partition("certified: ")[2],
+        )
+        yield None if again.certified or any(x in obstacle for x in _EXCUSES) else again.reason
+
+
+def _plain(trial: Trial) -> Tree | None:
+    """The claim at one size, if it has no quantifier or function."""
+    case = trial.case
+    if trial.is_bound or is_quantified(trial) or trial.words & {*FUNCTIONS, "def"}:
+        return None
+    size = case.sizes and (case.sizes[0] if trial.result.n is None else trial.result.n)
+    return None if size and size > 8 else renamed(case.claim, {"n": str(size)})
+
+
+def encodings(trial: Trial) -> Findings:
+    """The prover stops at the first answer. No other encoding may prove a refuted claim."""
+    if trial.verdict != "refuted" or not (claim := _plain(trial)):
+        return
+    shape = Shape(normalised(read_term(spelled(("not", claim), []))))
+    logics = [admitted(trial.subject[1], 600)]
+    if trial.case.logic.startswith(tnorms.BASE_LOGICS) and trial.random.random() < 1 / 4:
+        logics.append(BL)
+    for route in (each for logic in logics for each in routes(shape, logic) if each.proves):
+        replies = []
+        with within(trial.their_work):
+            Portfolio([route]).run(replies.append)
+        for reply in replies:
+            yield None if reply.satisfiable else f"it is proved by {reply.encoding.method}"
+
+
+def laws_of_folds(trial: Trial) -> Findings:
+    """They have the first turn for every n, but at fixed sizes only if writing out is slow."""
+    case = trial.case
+    if trial.is_bound or case.is_for_every_n or case.used or not trial.result.counterexample:
+        return
+    claim, logic = trial.subject
+    if claim.general and not isinstance(claim.general, str):
+        obstacle = True
+        with within(2 * trial.their_work):
+            obstacle = FoldProver(claim.general, claim.sizes, logic).prove()
+        yield None if obstacle else "it is proved from the laws of folds"
+
+
+def cvc5(trial: Trial) -> Findings:
+    limit = f"(set-option :tlimit-per {round(2_000 * trial.their_work)})"
+    for asked in [each for each in trial.result._evidence if each.answer != "unknown"][:4]:
+        with suppress(NoAnswer):
+            answer = CVC5.ask(f"{limit}{asked.script}(check-sat)", 20 * trial.their_work)
+            if not answer.startswith("unknown"):
+                yield None if answer == asked.answer else f"z3: {asked.answer}; cvc5: {answer}"
+
+
+def printer(trial: Trial) -> Findings:
+    if claim := _plain(trial):
+        term = read_term(spelled(claim, []))
+        yield (
+            None
+            if as_condition(read_term(show(term))) is term
+            else "its printed form parses to another term"
+        )
+
+
+def _sample(trial: Trial, tree: Tree, count: int) -> tuple[str, list[Values]]:
+    """A t-norm of the logic, and some points."""
+    names = variables(words(expanded(tree)))
+    found = (point(names, trial.random) for _ in range(count))
+    tnorm = trial.random.choice(tnorms.some_of(trial.case.logic, trial.random))
+    return tnorm, [{name: values[name] for name in names} for values in found]
+
+
+def _side(claim: Tree) -> Tree:
+    """The longest formula in its goal."""
+    while is_condition(claim) and claim[0] != "fold":
+        claim = (
+            claim[2] if claim[0] == "implies" else max(operands(claim), key=lambda x: len(str(x)))
+        )
+    return claim
+
+
+def semantics(trial: Trial) -> Findings:
+    """The exact semantics, of the claim and one side; and of those, written out in arithmetic."""
+    if not (claim := _plain(trial)):
+        return
+    spelling, sample = _sample(trial, claim, 4)
+    (tnorm,) = tnorms_of(spelling)
+    for tree in (claim, _side(claim)):
+        term, ours = read_term(spelled(tree, [])), expanded(tree)
+        form = in_arithmetic(term, tnorm)
+        for values in sample:
+            wanted, found = Point(spelling, values)(ours), evaluate(term, tnorm, values)
+            agrees = isinstance(found, Undefined) if wanted is None else found == wanted
+            if agrees and wanted is not None:
+                agrees = (found := evaluate(form, GODEL, values)) == wanted
+            yield None if agrees else f"{found} is not {wanted} in {spelling} at {shown(values)}"
+
+
+def numpy(trial: Trial) -> Findings:
+    """Only where floats hold every intermediate value exactly, so that no jump can flip."""
+    if not (claim := _plain(trial)):
+        return
+    (tnorm, sample), ours = _sample(trial, claim, 8), expanded(claim)
+    if "(" in tnorm or "Product[" in tnorm:
+        return
+    function = bl_verify.vectorize(spelled(claim, []), logic=tnorm)
+    arrays = {name: [float(values[name]) for values in sample] for name in function.variables}
+    found = np.broadcast_to(function.on(arrays, blank_undefined=True), len(sample))
+    numbers = [Fraction(word) for word in words(ours) if word[-1].isdigit() and "[" not in word]
+    for values, got in zip(sample, found, strict=True):
+        wanted = (at := Point(tnorm, values))(ours)
+        met = [*numbers, *values.values(), *(x for _, x in at.known.values())]
+        if all(2**40 % x.denominator == 0 and abs(x) < 99 for x in met):
+            agrees = np.isnan(got) if wanted is None else got == wanted
+            yield None if agrees else f"numpy gives {got} for {wanted} at {shown(values)}"
+
+
+def derived(trial: Trial) -> Findings:
+    """The closed form that `derive` gives one side, wherever the assumptions hold."""
+    case, claim = trial.case, _plain(trial)
+    if not claim or case.sizes or case.logic in tnorms.EVERY or trial.verdict == "ill-defined":
+        return
+    side, assumed = _side(claim), map(partial(spelled, definitions=[]), case.parts[:-1])
+    timeout = 3 * trial.work  # sympy counts no steps.
+    (result,) = bl_verify.derive(
+        spelled(side, []), assume=assumed, logic=case.logic, timeout=timeout
+    )
+    if not result.closed_form:
+        return
+    form, ours = read_term(result.closed_form), expanded(side)
+    unmet = expanded(case.showing(("not", TRUE)))
+    for values in _sample(trial, claim, 24)[1]:
+        if (at := Point(case.logic, values))(unmet) is False:
+            found = evaluate(form, GODEL, values)
+            agrees = found == at(ours)
+            yield None if agrees else f"`{result.closed_form}` is {found} at {shown(values)}"

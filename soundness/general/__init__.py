@@ -1,1 +1,0 @@
-"""Claims with quantifiers, functions and roots, in any logic; and best bounds."""
