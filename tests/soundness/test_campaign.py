@@ -190,7 +190,7 @@ FAULTS = {
         "textbook",
     ),
     "a root of what is not continuous": (
-        (continuity, "_CONTINUOUS", set(Op)),
+        (continuity, "_is_continuous", lambda *_: True),
         case("exists X: M(X) = ~X", "Godel"),
         "textbook",
     ),
