@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from bl_verify.claims.results.result import Result as Result
     from bl_verify.claims.standard_form.job import standard_form as standard_form
     from bl_verify.claims.vectorize import vectorize as vectorize
+    from bl_verify.claims.watch import watch as watch
     from bl_verify.display.outcome import Outcome as Outcome
+    from bl_verify.editor.job import lsp as lsp
     from bl_verify.fairness.audit.job import audit as audit
     from bl_verify.fairness.audit.outcome import Audit as Audit
     from bl_verify.fairness.audit.scoring import scorer as scorer
@@ -74,6 +76,7 @@ _HOMES = {
     "hooker_williams": "fairness.hooker_williams.job",
     "individual": "fairness.individual.job",
     "learn": "fairness.learning.learn",
+    "lsp": "editor.job",
     "predict": "fairness.learning.predict",
     "prove": "claims.prove",
     "scorer": "fairness.audit.scoring",
@@ -81,6 +84,7 @@ _HOMES = {
     "standard_form": "claims.standard_form.job",
     "subgroups": "fairness.subgroups.job",
     "vectorize": "claims.vectorize",
+    "watch": "claims.watch",
     "InputError": "base.errors",
     "Results": "claims.results.outcome",
     "Counterexample": "prover.verdicts",

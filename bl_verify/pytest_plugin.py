@@ -127,6 +127,7 @@ class BlItem(pytest.Item):
         self.check, self.run = check, run
         self.records: list[list[str | None]] = []
         self.only_uncertified = False
+        self.funcargs: dict[str, object] = {}  # pytest-lsp fails any item that lacks this.
 
     def runtest(self) -> None:
         from bl_verify.claims.results.text import failure_text

@@ -22,6 +22,8 @@ settings.load_profile("seeded")
 # The tests keep both cores busy already; more threads for linear algebra only get in their way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# As in pyproject.toml, for the runs of pytest that tests start in other folders.
+os.environ.setdefault("PYTEST_ADDOPTS", "-p no:pytest-lsp -p no:asyncio")
 gc.set_threshold(100_000)  # As the command does.
 
 

@@ -8,6 +8,7 @@ _MODULES = {
     "data": ("duckdb", "sklearn", "scipy"),
     "plot": ("matplotlib",),
     "crosscheck": ("cvc5",),
+    "editor": ("pygls",),
     "dask": ("distributed",),
 }
 

@@ -16,7 +16,7 @@ from bl_verify.claims.runner.checks import collect_from, load_files
 from bl_verify.claims.runner.cross_check import with_cross_check
 from bl_verify.claims.runner.execution import run_checks, within
 from bl_verify.display.page import PAGE
-from bl_verify.language.arguments import Paths, path_list
+from bl_verify.language.arguments import Paths, Texts, path_list
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 def check(
     *paths: Paths,
     select: str | None = None,
+    logic: Texts | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     cross_check: bool = False,
     certify: bool = False,
@@ -37,10 +38,11 @@ def check(
 ) -> Results:
     """Check each item of these files and folders; with no path, the shipped library.
 
-    `select` is the command's `-k`. `cross_check` asks cvc5 too, and `junit` names a file for a
-    JUnit report, `report` one for a web page. With an `executor`, the results keep their order,
-    and a check that it loses twice is `unknown`. `certify` has the kernel check a certificate of
-    each verdict; so does `certificates`, which names a file to add them to.
+    `select` is the command's `-k`, and `logic` chooses among each item's logics. `cross_check`
+    asks cvc5 too, and `junit` names a file for a JUnit report, `report` one for a web page. With
+    an `executor`, the results keep their order, and a check that it loses twice is `unknown`.
+    `certify` has the kernel check a certificate of each verdict; so does `certificates`, which
+    names a file to add them to.
     """
     listed = listed_paths(paths)
     run = (with_cross_check if cross_check else within)(timeout)
@@ -53,7 +55,7 @@ def check(
 
         earlier_records(certificates)  # A file that cannot be added to is refused before the work.
     modules = load_files(listed)
-    checks = collect_from(modules, listed, select)
+    checks = collect_from(modules, listed, select, logic)
     if executor is None:
         results = Results(run_checks(checks, run, progress))
     else:

@@ -22,6 +22,7 @@ _COMMANDS = (
     "bound",
     "compare",
     "export",
+    "lsp",
     "audit",
     "hooker-williams",
     "choose-logic",

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 @click.command("check", short_help="Check .bl files and folders, or the shipped library.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("-k", "select", metavar="WORDS", help="Only the checks that match, as in pytest.")
+@click.option(
+    "--logic", multiple=True, metavar="LOGIC", help="Only the checks in it. May be repeated."
+)
+@click.option("--watch", is_flag=True, help="On each save, check the items whose meaning changed.")
 @click.option("-q", "--quiet", is_flag=True, help="Print only the failures and the counts.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Use N processes."
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
 @options.output_format
 def command(
     paths: tuple[str, ...],
+    watch: bool,
     quiet: bool,
     jobs: int,
     scheduler: str | None,
@@ -38,6 +43,10 @@ def command(
     """Check .bl files and folders; with no path, the shipped axioms and proofs."""
     if scheduler and jobs > 1:
         raise click.UsageError("give --jobs or --scheduler, not both")
+    if watch:
+        from bl_verify.cli.watching import keep_checking
+
+        keep_checking(paths, quiet, output_format, jobs=jobs, scheduler=scheduler, **given)
     if not scheduler and jobs == 1:
         options.warm_up_solver()
     from bl_verify.claims.check import check

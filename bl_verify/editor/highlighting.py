@@ -28,7 +28,7 @@ LEADING = (
     "|conjunction|residuum|by|rescaled"
 )
 FUNCTIONS = "min|max|abs|sqrt|e_inf|F_gen|conj|disj|sum|prod|inf|sup"
-_OTHER = "import|proof|qed"
+OTHER = "import|proof|qed"
 _CONTROL, _CONNECTING = "if|then|else|for|in", "not|and|or|implies|iff"
 _LOGICS = "G(?:o|ö|oe)del|Product|[LŁ]ukasiewicz|BL|MTL"
 
@@ -39,7 +39,7 @@ _UNRESERVED = rf"(?!(?:{_CONTROL}|{_CONNECTING}|True|False){_END}){NAME}"
 _NO_OPERATOR = r"(?!\s*[&⋆⊗→⇒↔⇔∧∨⊕|\\/*·×+^<>=≤≥≠,)\]\[]|\s*(?:->|!=))"
 _SIGNS = r"<->|->|\|-|[<>!=]=|\*\*|/\\|\\/|\.\.|[-−+*·×/^&⋆⊗|∨⊕∧→⇒↔⇔!¬~∼<>=≤≥≠⊢]"
 # Where an operand must come, these words are names.
-_UNRESERVED_KEYWORD = rf"(?:{DECLARING}|{LEADING}|{_OTHER}){_END}"
+_UNRESERVED_KEYWORD = rf"(?:{DECLARING}|{LEADING}|{OTHER}){_END}"
 _COMMENT = r"#.*"
 
 _SCOPES = {
@@ -76,7 +76,7 @@ _RULES = (
     ),
     _Rule(rf"({DECLARING}|var){_END}{_NO_OPERATOR}", (Keyword.Declaration,), True),
     _Rule(rf"({LEADING}){_END}{_NO_OPERATOR}", (Keyword,), True),
-    _Rule(rf"({_OTHER}){_END}{_NO_OPERATOR}", (Keyword,)),
+    _Rule(rf"({OTHER}){_END}{_NO_OPERATOR}", (Keyword,)),
     _Rule(rf"([∀∃]|(?:forall|exists)(?=\s+{_UNRESERVED}\s*(?:[:,]|in{_END})))", (Keyword,), True),
     _Rule(rf"({_CONTROL}){_END}", (Keyword,), True),
     _Rule(rf"({_CONNECTING}){_END}", (Operator.Word,), True),
@@ -90,7 +90,7 @@ _RULES = (
 )
 
 
-class BlLexer(RegexLexer):
+class BlLexer(RegexLexer):  # type: ignore[misc]
     """The `.bl` files of bl-verify."""
 
     name = "bl-verify"

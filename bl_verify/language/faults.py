@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from bl_verify.base import limits
@@ -25,8 +25,10 @@ _NAMING = ("name", "index", "call")
 class Faults:
     """One file's errors, one for each place. A `with faults:` block keeps what it raises."""
 
-    def __init__(self, source: Source, errors: Iterable[InputError] = ()) -> None:
-        self._name = source.name
+    def __init__(
+        self, source: Source, errors: Iterable[InputError], between: Callable[[], None]
+    ) -> None:
+        self._name, self._between = source.name, between
         self.errors: dict[object, InputError] = {}
         # Once an expansion has passed its limit, nothing more is expanded: it could take long.
         self.is_past_a_limit = False
@@ -53,6 +55,7 @@ class Faults:
         for thing in things:
             if self.is_full:
                 return
+            self._between()
             yield thing
 
     def note_expansion(self, before: int, after: int) -> None:

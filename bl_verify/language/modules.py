@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -51,16 +51,16 @@ def parse_file(source: Source) -> tuple[Node, Sequence[Unparsed]]:
     try:
         return parse(source, "file"), ()
     except InputError as error:
-        from bl_verify.language.recovery import parse_parts
+        from bl_verify.language.recovery import Unparsed, parse_parts
 
-        return parse_parts(source, error)
+        tree, unparsed = parse_parts(source)
+        return tree, unparsed or [Unparsed(error, source.text)]
 
 
 class Loader:
     """Loads each file once, however many others import it. It raises all errors together."""
 
-    def __init__(self, source_at: Callable[[Path, str], Source] = read_source) -> None:
-        self._source_at = source_at
+    def __init__(self) -> None:
         self._loaded: dict[Path, Module] = {}
         self._loading: dict[Path, str] = {}
 
@@ -94,11 +94,20 @@ class Loader:
             self._loading[path] = name
             try:
                 note_input(path)
-                source = self._source_at(path, name)
-                self._loaded[path] = self._read(path, source, *parse_file(source))
+                self._loaded[path] = self._read(path, *self.parsed(path, name))
             finally:
                 del self._loading[path]
         return self._loaded[path]
+
+    def parsed(self, path: Path, name: str) -> tuple[Source, Node, Sequence[Unparsed]]:
+        source = read_source(path, name)
+        return source, *parse_file(source)
+
+    def _exists(self, path: Path) -> bool:
+        return os.path.isfile(path)
+
+    def _between_items(self) -> None:
+        """Where a subclass may give up."""
 
     def _locate(
         self, wanted: str, beside: str = "", place: Place | None = None
@@ -107,7 +116,7 @@ class Loader:
         importer = next(reversed(self._loading), None)
         near = (importer.parent if importer else Path()) / wanted.replace("\\", "/")
         shipped = library_root() / wanted.replace("\\", "/")
-        if os.path.isfile(near):
+        if self._exists(near):
             path, name = near, os.path.normpath(os.path.join(os.path.dirname(beside), wanted))
         elif os.path.isfile(shipped) and is_shipped(shipped.resolve()):
             path, name = shipped, wanted
@@ -127,7 +136,7 @@ class Loader:
         return path, name
 
     def _read(self, path: Path, source: Source, tree: Node, unparsed: Sequence[Unparsed]) -> Module:
-        faults = Faults(source, [part.error for part in unparsed])
+        faults = Faults(source, [part.error for part in unparsed], self._between_items)
         imports, wanted = [], tree.all("import")
         for node in faults.until_full(wanted):
             with faults:

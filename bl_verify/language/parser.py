@@ -21,6 +21,7 @@ from bl_verify.language.source import Source
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 STARTS = ["file", "expression", "logic_list", "sizes"]
+UNFINISHED_ITEM = "this item"  # How the error starts, if a span ends too soon.
 # What follows `forall` or `exists` when it is no variable's name: a name, and `:`, `,` or `in`.
 _BINDS = re.compile(r"(?:\s|#.*+)*+(?!in\b)[^\W\d][\w'′’]*+(?:\s|#.*+)*+(?:[:,]|in\b)")
 
@@ -128,7 +129,7 @@ def parse(source: Source, start: str, span: tuple[int, int] | None = None, lead:
         parser = _lark().parse_interactive("", start)
         for token in seen if at_end else seen[:-1]:
             parser.feed_token(token)
-        ended = "the text" if last == len(source.text) else "this item"
+        ended = "the text" if last == len(source.text) else UNFINISHED_ITEM
         raise unexpected_token(source, seen, ended if at_end else None, parser.accepts()) from None
     return tree
 

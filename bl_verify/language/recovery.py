@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.faults import Faults
 from bl_verify.language.items import sizes_of
 from bl_verify.language.logics import logic_of
-from bl_verify.language.parser import Node, parse
+from bl_verify.language.parser import UNFINISHED_ITEM, Node, parse
 from bl_verify.language.scope import BROKEN, Clash, Scope
 from bl_verify.language.source import Source
 from bl_verify.language.uses import use_of
@@ -58,19 +59,31 @@ def item_spans(source: Source) -> list[tuple[int, int]]:
     return list(pairwise([*starts, len(source.text)]))
 
 
-def parse_parts(source: Source, first: InputError) -> tuple[Node, list[Unparsed]]:
-    """Parse item by item, now that the whole has failed with the error `first`."""
+def parse_span(source: Source, start: int, end: int) -> list[Node]:
+    return parse(source, "file", (start, end)).children
+
+
+def parse_parts(
+    source: Source, items_in: Callable[[Source, int, int], list[Node]] = parse_span
+) -> tuple[Node, list[Unparsed]]:
+    """Parse item by item. The tree has those that parse."""
     nodes: list[Node] = []
     unparsed: list[Unparsed] = []
-    for start, end in item_spans(source):
+    spans = item_spans(source)[::-1]
+    while spans and len(unparsed) < limits.ERRORS:
+        start, end = spans.pop()
         try:
-            nodes += parse(source, "file", (start, end)).children
+            nodes += items_in(source, start, end)
         except InputError as error:
+            # The next line may only seem to start an item, with a variable such as `fairness`.
+            if spans and error.cause.startswith(UNFINISHED_ITEM):
+                with suppress(InputError):
+                    nodes += items_in(source, start, spans[-1][1])
+                    spans.pop()
+                    continue
             text = source.text[start:end]
             unparsed += [Unparsed(each, text) for each in _from(error, source, start, end)]
-        if len(unparsed) >= limits.ERRORS:
-            break
-    return Node("file", nodes), unparsed or [Unparsed(first, source.text)]
+    return Node("file", nodes), unparsed
 
 
 def _from(error: InputError, source: Source, start: int, end: int) -> Iterator[InputError]:
@@ -110,18 +123,18 @@ def mark_lost(
     lost = list(imported)
     for text in dict.fromkeys(part.text for part in unparsed):
         text = re.sub("#.*", "", text)
-        words = frozenset(map(_plain, re.findall(_WORD, text)))
+        words = frozenset(map(plain, re.findall(_WORD, text)))
         lost.append(None if "import" in words else words)
         # What it plainly declares also hides an import's name.
         kind, name = head.groups("") if (head := _HEAD.match(text)) else ("", "")
         if kind in ("var", "def"):
-            scope.names.update(dict.fromkeys(words if kind == "var" else [_plain(name)], BROKEN))
+            scope.names.update(dict.fromkeys(words if kind == "var" else [plain(name)], BROKEN))
         elif kind == "tnorm":
-            scope.tnorms[_plain(name)] = BROKEN
+            scope.tnorms[plain(name)] = BROKEN
         else:
-            citable[_plain(name)] = BROKEN
+            citable[plain(name)] = BROKEN
             if kind == "fairness":
-                scope.biases[_plain(name)] = BROKEN
+                scope.biases[plain(name)] = BROKEN
     names = None if None in lost else frozenset().union(*filter(None, lost))
     for node in tree.walk():
         if node.kind not in ("name", "use", "component", "defined"):
@@ -138,7 +151,8 @@ def mark_lost(
     return names
 
 
-def _plain(word: str) -> str:
+def plain(word: str) -> str:
+    """A name as the parser spells it."""
     return word.replace("′", "'").replace("’", "'")
 
 

@@ -14,6 +14,12 @@ from bl_verify.base.decoding import UTF_8, EncodingNote, encoding_of, read_as
 from bl_verify.base.errors import InputError, Place, printable
 from bl_verify.language.library import is_shipped
 
+OTHER_LINE_ENDS = "\r\n?|[\u2028\u2029\x85]"
+
+
+def normalised(text: str) -> str:
+    return unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+
 
 class Source:
     """`name` is a file's path, or a label such as `<expression>`."""
@@ -21,9 +27,8 @@ class Source:
     def __init__(self, name: str, text: str) -> None:
         if len(text) > limits.FILE_BYTES:
             raise _too_long(name)
-        text = re.sub("\r\n?|[\u2028\u2029\x85]", "\n", text).replace("\ufeff", "")
         self.name = name
-        self.text = unicodedata.normalize("NFC", text)
+        self.text = normalised(re.sub(OTHER_LINE_ENDS, "\n", text))
         self._lines = self.text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines[:-1])]
 

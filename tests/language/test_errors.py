@@ -45,8 +45,6 @@ CASES = {
     "bad sizes": "var B[] claim a for ‸n in 2..1: show B[n] & ‸Y",
     "a missing import": 'import ‸"none.bl"\nvar X\nclaim a in T: using b show f(Y) & ‸X[1]',
     "an unparsed import": "import ‸none\nclaim a: show f(Y)",
-    "an item past a limit": "var X\n"
-    "claim a: show ‸sum(X for i in 1..999 for j in 1..999) & 1\nclaim b: show ‸Y",
 }
 
 
@@ -110,6 +108,13 @@ def test_the_search_stops_at_the_limit(line):
     marked("a.bl", "\n".join(map(line.format, range(3 * limits.ERRORS))))
     *errors, last = error_of("a.bl").errors
     assert len(errors) == limits.ERRORS and "stops at the limit" in last.cause
+
+
+def test_past_a_limit_on_expansion_only_names_are_checked(monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION", 5)
+    long = "X & X & X & X & X"
+    expected = marked("a.bl", f"var X claim a: show ‸{long} claim b: show {long} & ‸Y")
+    assert places(error_of("a.bl")) == expected
 
 
 def test_a_draft_keeps_the_items_that_rest_on_no_error():

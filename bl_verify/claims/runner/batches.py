@@ -67,7 +67,7 @@ def run_on(
         except Exception as loss:
             for at in batch.positions:
                 if batch.last_try:
-                    results[at] = _unknown(checks[at], f"the check was lost twice: {_cause(loss)}")
+                    results[at] = unknown(checks[at], f"the check was lost twice: {_cause(loss)}")
                 else:
                     send(_Batch((at,), last_try=True))
             return
@@ -91,7 +91,7 @@ def run_on(
         for future in pending.values():
             future.cancel()
     silence = f"the check was lost: no worker answered for {patience:.0f} seconds"
-    return [results[at] if at in results else _unknown(c, silence) for at, c in enumerate(checks)]
+    return [results[at] if at in results else unknown(c, silence) for at, c in enumerate(checks)]
 
 
 def _batches(checks: list[Check]) -> list[_Batch]:
@@ -141,7 +141,7 @@ def _cause(loss: Exception) -> str:
     return f"{type(loss).__name__}: {text}" if text else type(loss).__name__
 
 
-def _unknown(check: Check, reason: str) -> Result:
+def unknown(check: Check, reason: str) -> Result:
     return Result(
         name=check.name,
         kind=check.kind,

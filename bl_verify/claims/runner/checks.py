@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from bl_verify.claims.runner.claims import check_claim
 from bl_verify.claims.runner.folders import files_at
 from bl_verify.claims.runner.selection import selection
 from bl_verify.language.library import LIBRARY_FOLDERS, library_root
+from bl_verify.language.logics import read_logics
 from bl_verify.language.modules import Loader, Module
 from bl_verify.logic.items import Axiom, Claim, Fairness, Lemma, Statement, TNormItem
 from bl_verify.logic.logics import DefinedTNorm, Logic
@@ -110,15 +111,16 @@ def _settled(result: Result, timeout: float) -> Result:
     return result
 
 
-def load_files(paths: list[str]) -> list[Module]:
+def files_to_check(paths: list[str]) -> list[tuple[str, str]]:
     """Each file named, and each `.bl` file in the folders; with no path, the shipped library."""
-    loader = Loader()
     if paths:
-        files = [each for path in paths for each in files_at(path, path)]
-    else:
-        files = [each for name in LIBRARY_FOLDERS for each in files_at(library_root() / name, name)]
-        files = [(file, Path(name).as_posix()) for file, name in files]
-    return loader.load_all(files)
+        return [each for path in paths for each in files_at(path, path)]
+    files = [each for name in LIBRARY_FOLDERS for each in files_at(library_root() / name, name)]
+    return [(file, Path(name).as_posix()) for file, name in files]
+
+
+def load_files(paths: list[str]) -> list[Module]:
+    return Loader().load_all(files_to_check(paths))
 
 
 def collect(paths: list[str], select: str | None = None) -> list[Check]:
@@ -126,7 +128,12 @@ def collect(paths: list[str], select: str | None = None) -> list[Check]:
     return collect_from(load_files(paths), paths, select)
 
 
-def collect_from(modules: list[Module], paths: list[str], select: str | None) -> list[Check]:
+def collect_from(
+    modules: list[Module],
+    paths: list[str],
+    select: str | None,
+    logic: str | Iterable[str] | None = None,
+) -> list[Check]:
     checks = [check for module in modules for check in checks_of(module)]
     if not checks:
         hint = "a .bl file needs a `claim`, `refute`, `fairness` or `lemma` item"
@@ -134,7 +141,20 @@ def collect_from(modules: list[Module], paths: list[str], select: str | None) ->
     if select and select.strip() and not (checks := _selected(checks, select)):
         hint = "-k matches parts of an item's name, logic or file name"
         raise InputError(f"there is nothing to check: no item matches `{select}`", hint=hint)
-    return checks
+    return checks if logic is None else _in_logics(checks, logic, modules)
+
+
+def _in_logics(
+    checks: list[Check], logic: str | Iterable[str], modules: list[Module]
+) -> list[Check]:
+    """Those in the logics named, or all if none is. A lemma's logic is its proof system."""
+    tnorms = {name: each for module in modules for name, each in module.scope.tnorms.items()}
+    chosen = [str(each) for each in read_logics(logic, (), tnorms)]
+    if kept := [check for check in checks if check.logic in chosen or not chosen]:
+        return kept
+    stated = ", ".join(list(dict.fromkeys(check.logic for check in checks))[:10])
+    cause = f"there is nothing to check: no item is stated in {' or '.join(chosen)}"
+    raise InputError(cause, hint=f"choose among the logics of the items: {stated}")
 
 
 def _selected(checks: list[Check], select: str) -> list[Check]:

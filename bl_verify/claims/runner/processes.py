@@ -33,7 +33,7 @@ class Processes(Executor):
 
     def __init__(self, count: int) -> None:
         self._threads = ThreadPoolExecutor(count)
-        self._workers: dict[int, _Worker] = {}
+        self._workers: dict[int, Worker] = {}
         self._lock = threading.Lock()
         self._closed = False
 
@@ -50,7 +50,7 @@ class Processes(Executor):
         for worker in self._workers.values():
             worker.stop()
 
-    def _worker(self) -> _Worker:
+    def _worker(self) -> Worker:
         thread = threading.get_ident()
         with self._lock:
             if self._closed:
@@ -58,11 +58,11 @@ class Processes(Executor):
             if thread in self._workers and self._workers[thread].process.poll() is not None:
                 self._workers.pop(thread).stop()
             if thread not in self._workers:
-                self._workers[thread] = _Worker()
+                self._workers[thread] = Worker()
             return self._workers[thread]
 
 
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         package_folder = str(Path(__file__).parents[3])
         # In a session of its own, Ctrl-C reaches only us, and we decide what happens to it.
