@@ -108,6 +108,10 @@ class Server(LanguageServer):
         path = to_fs_path(uri) or re.sub(r"\W", "-", uri)
         text = self.workspace.get_text_document(uri).source
         self.files.put(uri, Buffer(uri, Path(os.path.realpath(path)), text, version))
+        # pygls keeps a future for each notification, and would never drop it.
+        futures = getattr(self.protocol, "_request_futures", {})
+        for key in [key for key, future in list(futures.items()) if future.done()]:
+            futures.pop(key, None)
 
     def syntax_errors(self, buffer: Buffer, errors: list[InputError]) -> None:
         positions = self._positions(buffer.text)
