@@ -129,6 +129,8 @@ class _Writer:
                 return _bound(word == "forall", {name: f"(unit {name})"}, inner)
             case "not", x:
                 return f"(not {self.condition(x, not is_universal)})"
+            case "if", *args:
+                return f"(ite {' '.join(self.condition(x, is_universal) for x in args)})"
             case "implies", x, y:
                 return self.condition(("or", ("not", x), y), is_universal)
         form, named = FORMS[tree[0]], dict[str, str]()

@@ -49,8 +49,8 @@ def is_number(word: str) -> bool:
 
 
 def is_condition(tree: Tree) -> bool:
-    if (word := word_of(tree)) in ("def", "fold"):
-        return is_condition(tree[2 if word == "def" else 5])
+    if (word := word_of(tree)) in ("def", "if", "fold"):
+        return is_condition(tree[5 if word == "fold" else 2])
     return word in QUANTIFIERS or (word in FORMS and FORMS[word].gives is Sort.CONDITION)
 
 

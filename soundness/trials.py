@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -13,6 +14,7 @@ import bl_verify
 from bl_verify.base import budget
 from bl_verify.claims.runner.claims import check_claim
 from bl_verify.language.modules import Loader
+from bl_verify.language.parser import parse
 from bl_verify.language.source import Source
 from bl_verify.prover.solving.solver import GaveUp, NoAnswer, Solver
 from soundness import textbook
@@ -97,7 +99,8 @@ class Trial:
 
     def _checked(self) -> Any:
         """Any claim that it uses is left unchecked, as `-k` would leave it."""
-        claim = Loader(lambda _, name: Source(name, str(self.case))).load("case.bl").items[-1]
+        source = Source("case.bl", str(self.case))
+        claim = Loader().read(Path(source.name), source, parse(source, "file")).items[-1]
         self.subject = claim, claim.logics[0]
         with counted(self.work) as timeout:
             return check_claim(*self.subject, timeout)
