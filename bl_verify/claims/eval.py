@@ -13,11 +13,12 @@ from bl_verify.claims.results.outcome import Evaluations
 from bl_verify.claims.results.result import Evaluation
 from bl_verify.language import explanation
 from bl_verify.language.arguments import Paths, Reader, Texts
+from bl_verify.language.calls import names_of, spelled
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
 from bl_verify.language.scope import Definition
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.items import Fairness
+from bl_verify.logic.items import DefCall, Fairness
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
@@ -26,7 +27,7 @@ from bl_verify.logic.terms import Op, Term, const, subterms, variables
 
 def eval(
     expression: str,
-    values: Mapping[str, object] | None = None,
+    values: Mapping[str, object] | str | None = None,
     /,
     *,
     logic: Texts | None = None,
@@ -39,14 +40,22 @@ def eval(
     Values are fractions, integers, floats (read as printed) or text such as "1/3". Those of
     variables that the expression lacks are ignored, so a counterexample replays on any part.
     `size` gives the sizes of folds, as in {"n": 2}. A function is given as in {"M(1/2)": 0.3},
-    with "M(_)" for everywhere else.
+    with "M(_)" for everywhere else. `values` may also be a counterexample as it is printed. Its
+    size and its t-norm then count, unless others are given.
     """
+    sizes: Mapping[str, int | str] = {}
+    if isinstance(values, str):
+        from bl_verify.language.points import read_point
+
+        values, sizes, printed_logic = read_point(values)
+        logic = logic or printed_logic
     for given_as in (values, size):
         if given_as is not None and not hasattr(given_as, "items"):
             cause = f"values and sizes are given in a dict, not in {described(given_as)}"
             raise InputError(cause, hint='as in eval("X", {"X": 0.5}) or size={"n": 2}')
     reader = Reader(imports)
-    term = reader.term(expression, local={name: _size(name, n) for name, n in (size or {}).items()})
+    sizes = {**sizes, **(size or {})}
+    term = reader.term(expression, local={name: _size(name, n) for name, n in sizes.items()})
     given = read_values({**(values or {}), **named})
     for name in reader.written():
         if name in given and isinstance(reader.meaning(name), Definition | Fairness):
@@ -58,7 +67,7 @@ def eval(
             unused = did_you_mean(name, given.keys() - names)
             raise InputError(f"`{name}` has no value", hint=unused or f"give one, as in {name}=1/2")
     tnorms = tnorms_of(logic, reader.tnorms)
-    return Evaluations(_evaluate(term, tnorm, given) for tnorm in tnorms)
+    return Evaluations(_evaluate(term, tnorm, given, reader.log.made) for tnorm in tnorms)
 
 
 def _size(name: str, n: int | str) -> Term:
@@ -78,17 +87,24 @@ def _with_quantifiers(term: Term, tnorm: OneTNorm, values: dict[str, Any]) -> di
         raise InputError(cause, hint="`bound` and `prove` take a longer --timeout") from None
 
 
-def _evaluate(term: Term, tnorm: OneTNorm, values: dict[str, Any]) -> Evaluation:
+def _evaluate(
+    term: Term, tnorm: OneTNorm, values: dict[str, Any], calls: list[DefCall]
+) -> Evaluation:
     found = (_with_quantifiers if is_quantified(term) else trace)(term, tnorm, values)
     known = {part: None if isinstance(x, Undefined) else x for part, x in found.items()}
     parts = subterms(term, operands=outermost)
     parts = [part for part in parts if part is term or (part.args and part.op is not Op.HOLDS)]
+    spellings = spelled(calls, set(subterms(term, operands=outermost)))
+
+    def rows(names: dict[Term, str] | None) -> tuple[tuple[str, Any], ...]:
+        shown = parts[-limits.SUBFORMULAS_SHOWN :]
+        return tuple((show(part, explanation.WIDTH, names), known[part]) for part in shown)
+
     return Evaluation(
         logic=str(tnorm),
         value=known[term],
-        subformulas=tuple(
-            (show(part, explanation.WIDTH), known[part])
-            for part in parts[-limits.SUBFORMULAS_SHOWN :]
-        ),
+        subformulas=rows(None),
         reason=explanation.fault(found[term], found) if known[term] is None else None,
+        definitions=tuple((text, known[part]) for text, part in spellings.items()),
+        _own_subformulas=rows(names_of(spellings)) if spellings else (),
     )

@@ -1,11 +1,15 @@
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import click
 
 from bl_verify.cli import options
 from bl_verify.cli.expressions import TakesExpression
+
+# Words that are each NAME=VALUE have none of these.
+_PRINTED = re.compile(r" = |, ?[^,=]+=|,$|^at |(?:refuted|ill-defined) in ")
 
 
 @click.command(
@@ -26,9 +30,13 @@ def command(
     output_format: str,
     **given: Any,
 ) -> None:
-    """Compute an expression's exact value, and each subformula's."""
+    """Compute an expression's exact value, and each subformula's.
+
+    The values may be a counterexample as it is printed, such as 'X = 1/2, Y = 0'.
+    """
     from bl_verify.claims.eval import eval as evaluate
 
-    values, sizes = options.assigned(assignments), options.assigned(size)
-    evaluations = evaluate(expression, values, size=sizes, **given)
+    text = " ".join(assignments)
+    values = text if _PRINTED.search(text) else options.assigned(assignments)
+    evaluations = evaluate(expression, values, size=options.assigned(size), **given)
     options.finish(evaluations, output_format)

@@ -70,7 +70,7 @@ class Reader:
             if isinstance(item, Claim | Axiom | Lemma)
         }
         self._expander = Expander(self._scope, takes_biases=True)
-        self.places = self._expander.places
+        self.places, self.log = self._expander.places, self._expander.log
         self._read: list[Node] = []
 
     @property
@@ -129,7 +129,8 @@ class Reader:
 
         span = _sizes(sizes, [tree, *assumed])
         statements, general = expand_sizes(state, span, self._expander)
-        return Claim(text, None, logics, statements, False, span, general, self.places)
+        calls, self.log.kept = tuple(self.log.kept), []
+        return Claim(text, None, logics, statements, False, span, general, self.places, calls=calls)
 
     def fairness(
         self,

@@ -55,6 +55,7 @@ def resolved(
     meanings |= dict(zip(expander.named, map(bias_of, items), strict=True))
     new = substitutions([*assumptions, *terms], meanings)
     expander.places |= {new[t]: at for t, at in expander.places.items() if t in new}
+    expander.log.substitute(new)
     for item in items:
         expander.places |= item.places
     guards = [each for each in map(has_truth_values, items) if doubtful_operands(each)]

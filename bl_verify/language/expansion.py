@@ -8,6 +8,7 @@ from itertools import count
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
+from bl_verify.language.calls import CallLog
 from bl_verify.language.foresight import has_too_many_members
 from bl_verify.language.indices import check_indices
 from bl_verify.language.parser import Node, number_of, place_of
@@ -37,7 +38,7 @@ from bl_verify.logic.folds import (
     unroll,
 )
 from bl_verify.logic.instances import element
-from bl_verify.logic.items import Fairness
+from bl_verify.logic.items import DefCall, Fairness
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -114,6 +115,8 @@ class Expander:
         self.scope, self._takes_biases = scope, takes_biases
         self.named: dict[Term, tuple[Fairness, Place]] = {}
         self.places: dict[Term, Place] = {}
+        self.log = CallLog()
+        self._given: Local = {}
         self._calls: dict[tuple[Definition, tuple[Binding, ...]], Term] = {}
         self._indices = count()
         self._arities: dict[str, int] = {}
@@ -129,6 +132,8 @@ class Expander:
 
     def term(self, root: Node, scope: Scope, local: Local) -> Term:
         scope.uses(root, local)
+        self._given = local
+        self.log.begin()
         stack = [self._step(root, scope, local)]
         result: Term | None = None
         while True:
@@ -138,6 +143,7 @@ class Expander:
                 stack.pop()
                 term: Term = done.value
                 if not stack:
+                    self.log.end()
                     return term
                 result = term
                 continue
@@ -183,7 +189,9 @@ class Expander:
                 binding = scope.value(node, local)
                 if isinstance(binding, NamedBias):
                     return self._stand_in(binding, node, scope, local)
-                return binding if isinstance(binding, Term) else (yield from self._call(binding))
+                if isinstance(binding, Term):
+                    return binding
+                return (yield from self._call(binding, (), node, scope))
             case "index":
                 indices = []
                 for part in parts[1:]:
@@ -210,7 +218,7 @@ class Expander:
                         bindings.append(scope.family(part, local, parameter.shape))
                     else:
                         bindings.append((yield part, scope, local))
-                return (yield from self._call(callee, tuple(bindings)))
+                return (yield from self._call(callee, tuple(bindings), node, scope))
         operands = parts[1:] if node.kind == "call" else parts
         operands = operands[::2] if node.kind == "comparison" else operands
         terms = []
@@ -276,12 +284,26 @@ class Expander:
             cause = f"`{name}` has {given} argument(s) here, but {before} before"
             raise scope.error(cause, call, "give the other function a name of its own")
 
-    def _call(self, callee: Definition, bindings: tuple[Binding, ...] = ()) -> Step:
-        if (callee, bindings) not in self._calls:
+    def _call(
+        self, callee: Definition, bindings: tuple[Binding, ...], node: Node, scope: Scope
+    ) -> Step:
+        if (key := (callee, bindings)) not in self._calls:
             names = [parameter.name for parameter in callee.parameters]
             local = dict(zip(names, bindings, strict=True))
-            self._calls[callee, bindings] = yield callee.body, callee.scope, local
-        return self._calls[callee, bindings]
+            self.log.enter()
+            self._calls[key] = yield callee.body, callee.scope, local
+            self.log.leave(key)
+        if self.log.is_outermost or not scope.shipped:  # The library's inner calls are its own.
+            arguments = tuple(map(self._argument, bindings, node.children[1:]))
+            self.log.note(key, DefCall(callee.name, arguments, self._calls[key]))
+        return self._calls[key]
+
+    def _argument(self, binding: Binding, written: Node) -> Term | str:
+        if isinstance(binding, Family):
+            return binding.name
+        assert isinstance(binding, Term)
+        is_size = written.kind == "name" and self._given.get(written.word) is binding
+        return written.word if is_size and self.log.is_outermost else binding
 
     def _power(self, node: Node, scope: Scope, local: Local) -> Step:
         op = Op(node.word)

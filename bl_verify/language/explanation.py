@@ -15,15 +15,19 @@ WIDTH = 200
 _MOST_SIDES = 12
 
 
-def sides(condition: Term, values: dict[Term, Any]) -> tuple[tuple[str, Any], ...]:
-    """The values of the formulas that are compared, or that must be 1 (with their operands)."""
+def compared(condition: Term) -> list[Term]:
+    """The formulas that are compared, or that must be 1 (with their operands)."""
     shown: list[Term] = []
     for term in subterms(condition, operands=lambda t: [a for a in outermost(t) if a.is_condition]):
         if term.op is Op.HOLDS:
             shown += [*outermost(term.args[0]), term.args[0]]
         elif term.op in COMPARISONS:
             shown += term.args
-    worth = [t for t in dict.fromkeys(shown) if t.args and not isinstance(values[t], Undefined)]
+    return [term for term in dict.fromkeys(shown) if term.args]
+
+
+def sides(condition: Term, values: dict[Term, Any]) -> tuple[tuple[str, Any], ...]:
+    worth = [term for term in compared(condition) if not isinstance(values[term], Undefined)]
     return tuple((show(term, WIDTH), values[term]) for term in worth[-_MOST_SIDES:])
 
 

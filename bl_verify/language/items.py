@@ -68,17 +68,23 @@ def expand_sizes(
     state: Callable[[Local], Statement], sizes: Sizes | None, expander: Expander
 ) -> tuple[tuple[Statement, ...], Statement | str | None]:
     """A claim's `statements` and `general`, from a function that expands it for one binding."""
+
+    def logged(local: Local, size: int | None = None) -> Statement:
+        statement = state(local)._replace(size=size)
+        expander.log.keep(size)
+        return statement
+
     if sizes is None:
-        statements: tuple[Statement, ...] = (state({}),)
+        statements: tuple[Statement, ...] = (logged({}),)
         if not expander.long_folds:
             return statements, None
     else:
         name, first, last = sizes
         stop = first + SEARCHED_SIZES if last is None else last + 1
-        statements = tuple(state({name: const(n)})._replace(size=n) for n in range(first, stop))
+        statements = tuple(logged({name: const(n)}, n) for n in range(first, stop))
     expander.keep_long_folds()
     try:
-        return statements, state({sizes.name: SIZE} if sizes else {})
+        return statements, logged({sizes.name: SIZE}) if sizes else state({})
     except NotInductive as obstacle:
         return statements, str(obstacle)
 
@@ -99,7 +105,17 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
     statements, general = expand_sizes(state, sizes, expander)
     name = node.children[0]
     place, refute = place_of(name, scope.source), node.word == "refute"
-    claim = Claim(name.word, place, logics, statements, refute, sizes, general, expander.places)
+    claim = Claim(
+        name.word,
+        place,
+        logics,
+        statements,
+        refute,
+        sizes,
+        general,
+        expander.places,
+        calls=tuple(expander.log.kept),
+    )
     if not uses:
         return claim
     cited = tuple(use.claim for use in uses)

@@ -51,6 +51,7 @@ def _terms(
         for x, key in PARTS.items()
     }
     given = [x for x in PARTS if parts[x]]
+    expander.log.made = []  # In those two, `S` and `E` may mean something else.
     expression = expander.truth_value(*written["definition"], local)
     assumptions, (expression, s, e), _ = resolved(
         expander,
@@ -66,7 +67,9 @@ def _terms(
     if not (E in subterms(s) and S in subterms(e)):
         s, e = substitute(s, meanings(E)), substitute(e, meanings(S))
     new = substitutions([expression, *assumptions], meanings(S, E))
+    expander.log.substitute(new)
     return {
+        "calls": tuple(expander.log.made),
         "expression": new[expression],
         "membership": s,
         "discrimination": e,

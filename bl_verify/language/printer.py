@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, localcontext
 from fractions import Fraction
 
@@ -37,8 +37,11 @@ _FOLDS = {Op.TNORM: "conj", Op.MIN: "min", Op.MAX: "max", Op.ADD: "sum", Op.MUL:
 _Piece = str | tuple[Term, int]
 
 
-def show(term: Term, limit: int | None = None) -> str:
-    """The term's text, cut with `…` past `limit` characters: shared subterms can make it huge."""
+def show(term: Term, limit: int | None = None, names: Mapping[Term, str] | None = None) -> str:
+    """The term's text, cut with `…` past `limit` characters: shared subterms can make it huge.
+
+    A subterm that is no atom is written as `names` has it.
+    """
     text: list[str] = []
     length = 0
     stack: list[_Piece] = [(term, 0)]
@@ -51,10 +54,17 @@ def show(term: Term, limit: int | None = None) -> str:
                 return "".join(text)[: limit - 1] + "…"
         elif limit is not None and len(stack) > 2 * limit:
             stack.append("…")  # What is already waiting is too long, so go no deeper.
+        elif names and (name := _name_of(piece[0], names)):
+            stack.append(name)
         else:
             level, pieces = _layout(piece[0])
             stack += reversed(pieces if level >= piece[1] else ["(", *pieces, ")"])
     return "".join(text)
+
+
+def _name_of(term: Term, names: Mapping[Term, str]) -> str | None:
+    term = term.args[0] if term.op is Op.HOLDS and term not in names else term
+    return names.get(term) if term.args else None
 
 
 def show_fraction(number: Fraction) -> str:

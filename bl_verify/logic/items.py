@@ -31,6 +31,18 @@ class Statement(NamedTuple):
     facts: tuple[Term, ...] = ()
 
 
+class DefCall(NamedTuple):
+    """A `def` as it was called, in the statement for one `size`, and what that expands to.
+
+    An argument is text where it is the name of a family or of the size.
+    """
+
+    name: str
+    arguments: tuple[Term | str, ...]
+    term: Term
+    size: int | None = None
+
+
 class Sizes(NamedTuple):
     """`for name in first..last`; with no last, every size from the first on."""
 
@@ -62,6 +74,7 @@ class Claim:
     uses: tuple[Claim, ...] = field(default=(), repr=False)
     # How long the longest chain of uses from here is.
     depth: int = 0
+    calls: tuple[DefCall, ...] = field(default=(), repr=False)
     # The verdict in each logic that it has been decided in, for the claims that use it.
     verdicts: dict[Logic, str] = field(default_factory=dict, repr=False, compare=False)
     # The plans with which its folds were proved in each logic, for a certificate.
@@ -94,6 +107,7 @@ class Fairness:
     against: Against | None = None
     # Whether it is an item of the shipped library.
     shipped: bool = False
+    calls: tuple[DefCall, ...] = field(default=(), repr=False)
 
 
 class ProofStep(NamedTuple):

@@ -12,10 +12,21 @@ from bl_verify.logic.terms import Term
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.verdicts import Counterexample, Verdict
 
+_Values = tuple[tuple[str, Any], ...]
+
 
 def json_value(value: Any) -> str | bool | None:
     """An exact number as a string; a Boolean as itself; null for no value."""
     return value if value is None or isinstance(value, bool) else show_number(value)
+
+
+def _json_values(values: _Values) -> list[dict[str, Any]]:
+    return [{"formula": formula, "value": json_value(value)} for formula, value in values]
+
+
+def _after_definitions(definitions: _Values, others: _Values) -> list[tuple[str, Any]]:
+    shown = {formula for formula, _ in others}
+    return [*(each for each in definitions if each[0] not in shown), *others]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +47,7 @@ class Result:
     reason: str | None = None
     counterexample: Counterexample | None = None
     sides: tuple[tuple[str, Any], ...] = ()
+    definitions: tuple[tuple[str, Any], ...] = ()
     witness: str | None = None
     region: str | None = None
     closed_form: str | None = None
@@ -45,6 +57,8 @@ class Result:
     cross_check: str | None = None
     certified: bool | None = None
     _library_defects: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    # The sides, with the names of definitions in their formulas.
+    _own_sides: tuple[tuple[str, Any], ...] = field(default=(), repr=False, compare=False)
     _place: Place | None = field(default=None, repr=False)
     _evidence: Evidence = field(default=(), repr=False, compare=False)
     _witness: Term | None = field(default=None, repr=False, compare=False)
@@ -53,6 +67,11 @@ class Result:
     def __bool__(self) -> bool:
         return self.ok
 
+    @property
+    def _values(self) -> list[tuple[str, Any]]:
+        """What a person is shown at the counterexample."""
+        return _after_definitions(self.definitions, self._own_sides or self.sides)
+
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON data. A field with nothing to say is left out."""
         data = {key: value for key, value in vars(self).items() if not key.startswith("_")}
@@ -60,7 +79,8 @@ class Result:
             "verdict": self.verdict.value,
             "seconds": round(self.seconds, 6),
             "counterexample": self.counterexample and self.counterexample.to_dict(),
-            "sides": [{"formula": f, "value": json_value(v)} for f, v in self.sides] or None,
+            "sides": _json_values(self.sides) or None,
+            "definitions": _json_values(self.definitions) or None,
             "warnings": list(self.warnings) if self.kind == "fairness" else None,
         }
         return {key: value for key, value in data.items() if value is not None}
@@ -74,12 +94,20 @@ class Evaluation:
     value: Any
     subformulas: tuple[tuple[str, Any], ...]
     reason: str | None = None
+    definitions: _Values = ()
+    # The subformulas, with the names of definitions in them.
+    _own_subformulas: _Values = field(default=(), repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.reason is None
 
+    @property
+    def _values(self) -> list[tuple[str, Any]]:
+        return _after_definitions(self.definitions, self._own_subformulas or self.subformulas)
+
     def to_dict(self) -> dict[str, Any]:
-        parts = [{"formula": f, "value": json_value(v)} for f, v in self.subformulas]
+        parts = _json_values(self.subformulas)
         data = {"logic": self.logic, "value": json_value(self.value), "subformulas": parts}
+        data |= {"definitions": _json_values(self.definitions)} if self.definitions else {}
         fault = {"verdict": Verdict.ILL_DEFINED.value, "reason": self.reason}
         return data | fault if self.reason else data

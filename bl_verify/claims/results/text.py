@@ -63,7 +63,7 @@ def describe(result: Result, paint: Paint = plain) -> list[str]:
     details += (result.reason or "").splitlines()
     if result._place:
         details += [f"at {result._place}", *result._place.excerpt()]
-    details += aligned((text, show_briefly(value)) for text, value in result.sides)
+    details += aligned((text, show_briefly(value)) for text, value in result._values)
     notes = [
         ("witness", result.witness),
         ("region", result.region),
@@ -192,7 +192,7 @@ def counts(results: Sequence[Result]) -> str:
 
 def evaluation_text(evaluations: Sequence[Evaluation]) -> str:
     """A row for each subformula, the whole expression last, and a column for each logic."""
-    parts = zip(*(evaluation.subformulas for evaluation in evaluations), strict=True)
+    parts = zip(*(evaluation._values for evaluation in evaluations), strict=True)
     rows = [[row[0][0], *(show_briefly(value) for _, value in row)] for row in parts]
     logics: dict[str, list[str]] = {}
     for each in evaluations:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from bl_verify.base import budget
 from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Result
@@ -20,7 +22,7 @@ _SHARE_FOR_A_WITNESS = 1 / 5
 
 def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
     decision = _decided(claim, logic, timeout)
-    return Result(
+    result = Result(
         name=claim.name,
         kind="refute" if claim.refute else "claim",
         logic=str(logic),
@@ -29,6 +31,11 @@ def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
         witness=_witness(claim, logic, timeout) if decision.verdict is Verdict.PROVED else None,
         **decision.fields(claim.place, claim.places),
     )
+    if decision.counterexample and claim.calls:
+        from bl_verify.claims.runner.wording import in_own_words
+
+        return in_own_words(result, decision, claim, logic, timeout)
+    return result
 
 
 def _witness(claim: Claim, logic: Logic, timeout: float) -> str | None:
@@ -56,8 +63,13 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
     unproved = [used for used in claim.uses if not _is_proved(used, logic, timeout)]
     with run_of(timeout):
         decision = _given(claim, logic, unproved)
+        is_stuck = decision.verdict is Verdict.UNKNOWN and decision.method != "using"
         if decision.verdict is Verdict.PROVED:
             decision = unless_claim_is_vacuous(decision, claim, logic)
+    if is_stuck and any(goal.link for goal in claim.statements[0].goals):
+        from bl_verify.claims.runner.links import with_stuck_link
+
+        decision = with_stuck_link(decision, claim, partial(claim_validity, logic=logic), timeout)
     if decision.verdict is Verdict.PROVED and claim.uses:
         names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
         decision = decision._replace(method=f"{decision.method}; using {names}")

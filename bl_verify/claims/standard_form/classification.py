@@ -64,7 +64,7 @@ def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
         *(_TOO_LONG[key] for key, text in extra.items() if text is None),
     ]
     decision = decision._replace(reason="; ".join(filter(None, reasons)) or None)
-    return Result(
+    result = Result(
         name=item.name,
         kind="fairness",
         logic=str(logic),
@@ -74,6 +74,11 @@ def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
         **decision.fields(item.place, item.places),
         **extra,
     )
+    if decision.counterexample and item.calls:
+        from bl_verify.claims.runner.wording import in_own_words
+
+        return in_own_words(result, decision, item, logic, timeout)
+    return result
 
 
 def passing_verdicts(item: Fairness) -> list[str]:

@@ -39,7 +39,7 @@ def checks_in(text, reader=None):
         ("var", "# A comment.\n\nvar Z,", ""),
         (" show Y", "\n  show Y", ""),
         ("claim c", "claim renamed", ""),
-        ("f(X) = X", "(X & X) = X", ""),
+        ("f(X) = X", "(f( (X) )) == X", ""),
         ("x & x", "x & x & x", "ab"),
         ("f(X) = X", "f(X) >= X", "ab"),
         ("Y <= X", "X >= Y", "b"),

@@ -1,0 +1,96 @@
+"""The calls of definitions that an expansion meets, so that a result can speak of them by name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Hashable, Iterable, Mapping
+
+from bl_verify.language.printer import show
+from bl_verify.logic.items import DefCall
+from bl_verify.logic.terms import Term
+
+# For one expression: how many calls are kept of one definition, and of all.
+_MOST_OF_ONE, _MOST = 8, 24
+_WIDTH = 80
+
+
+class CallLog:
+    """`made` has the calls of the statement that is being expanded; `kept`, those of earlier ones.
+
+    A call is expanded once, so the calls within it are remembered under its key.
+    """
+
+    def __init__(self) -> None:
+        self.made: list[DefCall] = []
+        self.kept: list[DefCall] = []
+        self._within: dict[Hashable, dict[Hashable, DefCall]] = {}
+        self._open: list[dict[Hashable, DefCall]] = [{}]
+
+    @property
+    def is_outermost(self) -> bool:
+        return len(self._open) == 1
+
+    def begin(self) -> None:
+        self._open = [{}]
+
+    def enter(self) -> None:
+        self._open.append({})
+
+    def leave(self, key: Hashable) -> None:
+        self._within[key] = self._open.pop()
+
+    def note(self, key: Hashable, call: DefCall) -> None:
+        self._open[-1].setdefault(key, call)
+
+    def end(self) -> None:
+        """An expression is done. Its outermost calls are the first to be kept."""
+        taken: dict[Hashable, DefCall] = {}
+        counts, levels = Counter[str](), [self._open[0]]
+        for level in levels:
+            for key, call in level.items():
+                if key not in taken and counts[call.name] < _MOST_OF_ONE and len(taken) < _MOST:
+                    taken[key] = call
+                    counts[call.name] += 1
+                    levels.append(self._within[key])
+        self.made += taken.values()
+
+    def substitute(self, new: Mapping[Term, Term]) -> None:
+        """Follow the statement, whose subterms became `new`. A call that is none of them goes."""
+        self.made = [
+            call._replace(
+                term=new[call.term],
+                arguments=tuple(x if isinstance(x, str) else new[x] for x in call.arguments),
+            )
+            for call in self.made
+            if all(isinstance(x, str) or x in new for x in (call.term, *call.arguments))
+        ]
+
+    def keep(self, size: int | None) -> None:
+        self.kept += [call._replace(size=size) for call in self.made]
+        self.made = []
+
+
+def spelled(calls: Iterable[DefCall], present: Container[Term]) -> dict[str, Term]:
+    """Those that are `present`, each by its spelling, such as `Mean(B, n)`."""
+    best: dict[tuple[str, Term], DefCall] = {}
+    for call in (call for call in calls if call.term in present):
+        key = call.name, call.term  # `Mean(B, n)` says more than `Mean(B, 2)`.
+        best[key] = max(best.get(key, call), call, key=_named_arguments)
+    names: dict[Term, str] = {}
+    found: dict[str, Term] = {}
+    for call in best.values():  # An argument comes before its call, so it has its name by then.
+        arguments = [x if isinstance(x, str) else show(x, _WIDTH, names) for x in call.arguments]
+        spelling = f"{call.name}({', '.join(arguments)})" if arguments else call.name
+        if "#" not in spelling:  # A bound variable has no name of its own.
+            found.setdefault(spelling, call.term)
+            names.setdefault(call.term, spelling)
+    return found
+
+
+def _named_arguments(call: DefCall) -> int:
+    return sum(isinstance(each, str) for each in call.arguments)
+
+
+def names_of(spellings: Mapping[str, Term]) -> dict[Term, str]:
+    """For the printer: each term's first spelling."""
+    return {term: spelling for spelling, term in reversed([*spellings.items()])}
