@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
@@ -38,7 +39,9 @@ class _Guard(io.BufferedWriter):
             super().write(data)
             super().flush()
         except OSError as error:
-            self.failure = error
+            # On Windows, this is how a pipe that nobody reads fails.
+            is_unread = sys.platform == "win32" and error.errno == errno.EINVAL
+            self.failure = BrokenPipeError() if is_unread else error
             _discard(self.fileno())
         return memoryview(data).nbytes
 
@@ -48,7 +51,9 @@ def _guard(name: str, descriptor: int) -> _Guard:
     if stream is None:
         _discard(descriptor)  # Otherwise the next file to be opened would take its number.
     guard = _Guard(open(descriptor, "wb", buffering=0, closefd=False))  # noqa: SIM115
-    encoding = stream.encoding if stream else "utf-8"
+    # Windows would give a file or a pipe a legacy code page, which lacks most names and signs.
+    is_legacy = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    encoding = stream.encoding if stream and not is_legacy else "utf-8"
     setattr(sys, name, io.TextIOWrapper(guard, encoding, "backslashreplace", line_buffering=True))
     return guard
 

@@ -5,6 +5,7 @@ pyproject.toml turns off its pytest plugin, whose imports would slow every run o
 
 import asyncio
 import sys
+import warnings
 from importlib.util import find_spec
 
 import psutil
@@ -127,6 +128,7 @@ async def session(folder):
     import pytest_lsp
     from lsprotocol import types
 
+    warnings.simplefilter("error", pytest_lsp.LspSpecificationWarning)
     (folder / "lib.bl").write_text("# With ``` in it.\ndef Twice(x) = x & x\n")
     command = [sys.executable, "-m", "bl_verify", "lsp", "--timeout", "600"]
     client = await pytest_lsp.ClientServerConfig(command).start()
@@ -162,7 +164,6 @@ def is_at_work(process):
         return False
 
 
-@pytest.mark.filterwarnings("error::pytest_lsp.LspSpecificationWarning")
 def test_a_session(tmp_path):
     asyncio.run(asyncio.wait_for(session(tmp_path.resolve()), 240))
 

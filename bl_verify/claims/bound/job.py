@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from bl_verify.base import budget
@@ -55,7 +55,7 @@ def bound(
     for each in logics:
         if progress:
             progress(len(results), len(logics), str(each))
-        began = monotonic()
+        began = perf_counter()
         with run_of(timeout):
             decision, limits = _bounded(assumptions, formula, parameter, each)
         results.append(
@@ -64,7 +64,7 @@ def bound(
                 kind="bound",
                 logic=str(each),
                 ok=decision.verdict is Verdict.PROVED,
-                seconds=monotonic() - began,
+                seconds=perf_counter() - began,
                 **decision.fields(None, reader.places),
                 **limits,
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from time import monotonic
+from time import perf_counter
 
 from bl_verify.base import budget
 from bl_verify.claims.compare.outcome import BiasComparison, Relation
@@ -37,7 +37,7 @@ def compared(
     defined: dict[tuple[str, Logic], Decision],
 ) -> BiasComparison:
     """Over the points that meet the assumptions of both. `defined` keeps each item's own check."""
-    began, (first, second) = monotonic(), items
+    began, (first, second) = perf_counter(), items
     result = BiasComparison(first=first, second=second, logic=str(logic), relation="unknown")
     if isinstance(ready := admitted(logic, timeout), str):
         return replace(result, reason=ready)
@@ -61,7 +61,7 @@ def compared(
         first_smaller=points[0] and points[0].counterexample,
         first_greater=points[1] and points[1].counterexample,
         _sizes=tuple(f"{sizes.name} = {x.size}" if sizes and x else "" for x in points),
-        seconds=monotonic() - began,
+        seconds=perf_counter() - began,
     )
     for decision, claim in ((at_least, "never smaller"), (at_most, "never greater")):
         if decision.verdict is Verdict.UNKNOWN:

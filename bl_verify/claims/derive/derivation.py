@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from time import monotonic
+from time import perf_counter
 from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place
@@ -51,7 +51,7 @@ class Derivation(Result):
 
 
 def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
-    began = monotonic()
+    began = perf_counter()
     text, term, assumptions, places = question
     form = None
     with run_of(timeout):
@@ -69,7 +69,7 @@ def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
         kind="region" if term.is_condition else "formula",
         logic=str(logic),
         ok=form is not None,
-        seconds=monotonic() - began,
+        seconds=perf_counter() - began,
         closed_form=show(form) if form else None,
         latex=latex(show(form)) if form else None,
         simplified=decision.reason is None if form else None,

@@ -72,6 +72,7 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # For Windows.
         )
 
     def call(self, task: Callable[[], T]) -> T:
@@ -99,11 +100,15 @@ class Worker:
 def serve() -> None:
     """A worker's life. It ends as soon as its input does, so it cannot outlive its parent."""
     tasks: SimpleQueue[Callable[[], object]] = SimpleQueue()
+    # On Windows, importing numpy can hang while a thread reads standard input itself.
+    requests = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def listen() -> None:
         try:
             while True:
-                tasks.put(pickle.load(sys.stdin.buffer))
+                tasks.put(pickle.load(requests))
         finally:
             os._exit(1)
 

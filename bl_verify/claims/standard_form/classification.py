@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from math import inf
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from bl_verify.base import budget
@@ -47,7 +47,7 @@ _DECIDED = (Verdict.STANDARD, Verdict.CONVERTIBLE, Verdict.NOT_STANDARD)
 
 def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
     """The verdict, with its witness, region or counterexample, and the warnings."""
-    began, ready = monotonic(), admitted(logic, timeout)
+    began, ready = perf_counter(), admitted(logic, timeout)
     if isinstance(ready, str):
         decision, extra = Decision(Verdict.UNKNOWN, "z3", ready), dict[str, Any]()
     else:
@@ -69,7 +69,7 @@ def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
         kind="fairness",
         logic=str(logic),
         ok=verdict in passing,
-        seconds=monotonic() - began,
+        seconds=perf_counter() - began,
         sizes=item.sizes and str(item.sizes),
         **decision.fields(item.place, item.places),
         **extra,
@@ -92,7 +92,7 @@ def with_closed_form(result: Result, item: Fairness, logic: Logic, timeout: floa
     """The result with what the bias equals in ordinary arithmetic, or with why that is missing."""
     from bl_verify.closed_forms.derivation import NoClosedForm, closed_form, has_one_value
 
-    began, bias = monotonic(), bias_of(item)
+    began, bias = perf_counter(), bias_of(item)
     if result.verdict not in _DECIDED or not has_one_value(bias, logic):
         return result
     logic = lawful(logic, timeout) if isinstance(logic, OneTNorm) else logic
@@ -108,7 +108,7 @@ def with_closed_form(result: Result, item: Fairness, logic: Logic, timeout: floa
     except NoClosedForm as failure:
         reasons = filter(None, [result.reason, f"the bias is not shown: {failure}"])
         result = replace(result, reason="\n".join(reasons))
-    return replace(result, seconds=result.seconds + monotonic() - began)
+    return replace(result, seconds=result.seconds + perf_counter() - began)
 
 
 def _explained(ask: Questions, timeout: float) -> tuple[Decision, dict[str, Any]]:
