@@ -11,17 +11,20 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache, wraps
 from inspect import CO_GENERATOR
 from math import inf
 from time import monotonic
 from types import FrameType
-from typing import Generic, TypeVar
+from typing import Generic, ParamSpec, TypeVar
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 # About as many steps as a laptop takes in a second.
 SECOND = 2_000_000
 _GROWTH, _STEPS_A_STRIDE = 3, 4_000
+_MOST_REMEMBERED, _DEAREST_REMEMBERED = 128, SECOND / 20
 
 
 class Exhausted(BaseException):
@@ -114,6 +117,30 @@ def _in_strides(items: Sequence[T], stride: int) -> Iterator[T]:
     for start in range(0, len(items), stride):
         check(_STEPS_A_STRIDE)
         yield from items[start : start + stride]
+
+
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """For a pure function that is often called again, as for one claim in each logic.
+
+    A call costs the same steps whether or not its result was kept, so nothing depends on that.
+    """
+
+    @lru_cache(_MOST_REMEMBERED)
+    def kept(*_: object, **__: object) -> list[tuple[T, float]]:
+        return []
+
+    @wraps(function)
+    def call(*args: P.args, **keywords: P.kwargs) -> T:
+        known, began = kept(*args, **keywords), _meter.spent
+        if known and began + known[0][1] < _meter.limit:
+            _meter.spent += known[0][1]
+        else:
+            known[:] = [(function(*args, **keywords), _meter.spent - began)]
+            if known[0][1] > _DEAREST_REMEMBERED:  # It would hold on to much memory.
+                kept.cache_clear()
+        return known[0][0]
+
+    return call
 
 
 def watched(job: Callable[[], T]) -> T:

@@ -9,19 +9,18 @@ from typing import Literal
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
-from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.logic.logics import BASE_LOGICS, MTL, EveryTNorm, Logic, OneTNorm, TNorm
 from bl_verify.logic.terms import Term
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.encodings.shape import Shape
+from bl_verify.prover.encodings.shape import Shape, shape_of
 from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
 from bl_verify.prover.witnesses.guesses import Guesses
 from bl_verify.prover.witnesses.replay import Confirmation
 from bl_verify.prover.witnesses.shrink import shrink
 
-_FIRST_GUESSES, _SHARE_TO_GUESS = budget.SECOND / 4, 0.2
+_FIRST_GUESSES, _SHARE_TO_GUESS = budget.SECOND / 8, 0.2
 _TO_POLISH = budget.SECOND
 # How many subterms may be evaluated to shrink a witness.
 _REPLAY_OPERATIONS = 20_000
@@ -39,7 +38,7 @@ class _Leaf(Question):
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape(normalised(self.condition))
+        return shape_of(self.condition)
 
     def _impossible(self, reply: Reply) -> Impossible:
         evidence = asked(self.condition, self.logic, reply.encoding, "unsat")

@@ -35,8 +35,14 @@ def abstract(sequent: Sequent) -> list[Sequent]:
 
     Elements at equal indices are equal, and whole numbers that differ do so by 1 at least.
     """
-    whole = sequent.forms.canonical(sequent.failure)
-    whole = all_of([whole, *_congruences(whole, sequent.forms)])
+    return [sequent.as_if(_abstracted(sequent.failure, sequent.forms.least_size))]
+
+
+@budget.remembered
+def _abstracted(failure: Term, least_size: int | None) -> Term:
+    forms = NormalForms(least_size)
+    whole = forms.canonical(failure)
+    whole = all_of([whole, *_congruences(whole, forms)])
     whole = all_of([whole, *_gaps(whole)])
     unit, new = unit_valued(whole), namer(whole)
 
@@ -47,7 +53,7 @@ def abstract(sequent: Sequent) -> list[Sequent]:
             return apply(Op.LE, ONE, var(new()))
         return var(new(), UNIT_INTERVAL if term in unit else REALS)
 
-    return [sequent.as_if(bottom_up(whole, step, in_sight))]
+    return bottom_up(whole, step, in_sight)
 
 
 def in_sight(term: Term) -> tuple[Term, ...]:

@@ -76,7 +76,7 @@ class NormalForms:
     """
 
     def __init__(self, least_size: int | None = None) -> None:
-        self._least_size = least_size
+        self.least_size = least_size
         self._atoms: dict[int, Term] = {}
         self._digests: dict[Term, int] = {}
         self._polynomials: dict[Term, Polynomial] = {}
@@ -119,7 +119,7 @@ class NormalForms:
     def times(self, f: Polynomial, g: Polynomial) -> Polynomial:
         """A size that is not 0 cancels against its reciprocal."""
         pair = [self._digest(SIZE), self._digest(_RECIPROCAL)]
-        if not self._least_size or not any(pair[1] in monomial for monomial, _ in (*f, *g)):
+        if not self.least_size or not any(pair[1] in monomial for monomial, _ in (*f, *g)):
             return times(f, g)
 
         def cancelled(monomial: Monomial) -> Monomial:
@@ -134,7 +134,7 @@ class NormalForms:
             return bool(whole.value >= number)
         lead = self.offset(whole, SIZE)
         return (
-            lead is not None and self._least_size is not None and self._least_size + lead >= number
+            lead is not None and self.least_size is not None and self.least_size + lead >= number
         )
 
     def _atom(self, term: Term) -> Polynomial:

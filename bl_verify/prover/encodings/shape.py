@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from bl_verify.base.budget import paced
-from bl_verify.kernel.laws.connectives import comparisons_of_indices, survives_clamping
+from bl_verify.base.budget import paced, remembered
+from bl_verify.kernel.laws.connectives import comparisons_of_indices, normalised, survives_clamping
 from bl_verify.logic.polarity import polarities
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, bottom_up, subterms, var
@@ -89,3 +89,8 @@ class Shape:
             return Term(Op.LE, (ONE, names[term])) if term.is_condition else names[term]
 
         return bottom_up(self.root, step)
+
+
+@remembered
+def shape_of(condition: Term) -> Shape:
+    return Shape(normalised(condition))

@@ -20,18 +20,18 @@ from bl_verify.prover.evidence import Evidence, Obligation
 from bl_verify.prover.routes import Encoding, Route
 from bl_verify.prover.solving.solver import Z3, GaveUp, NoAnswer
 
-_LINEAR = ("smt",)
+_LINEAR = "(using-params smt :arith.solver 6)"
 # Where most lemmas have no case split, z3's filter for relevance costs more than it saves.
-_EVERY_ATOM = "(using-params smt :relevancy 0 :auto_config false)"
+_EVERY_ATOM = "(using-params smt :arith.solver 6 :relevancy 0 :auto_config false)"
 _NONLINEAR = ("qfnra-nlsat", "smt", "qfnra")
 # nlqsat gives up on an `ite` that is a number, and its luck turns on the order of the unknowns.
 _NLQSAT = [
     f"(then simplify blast-term-ite {step} simplify nlqsat)" for step in ("skip", "qe-light")
 ]
-_QUANTIFIED = {False: ("qsat", "smt"), True: (*_NLQSAT, "smt")}
+_QUANTIFIED = {False: ("(then simplify blast-term-ite qsat)", "qsat", "smt"), True: (*_NLQSAT, "smt")}
 _FIRST_TURN = budget.SECOND / 10
 # A longer script gets a longer turn.
-_USUAL_LINES = 3_000
+_USUAL_CHARACTERS = 60_000
 
 
 class Reply(NamedTuple):
@@ -98,7 +98,7 @@ class Portfolio:
             for other in others if route.exact else ():
                 schedule.add(_Attempt(route, other))
         tactic, began = attempt.tactic, budget.spent()
-        weight = route.share * max(1, len(encoding.script) / _USUAL_LINES)
+        weight = route.share * max(1, len(str(encoding.script)) / _USUAL_CHARACTERS)
         pauses = bool(meanwhile) and not schedule.rounds
         # A lone route's pause makes z3 start again, which on a long script costs too much.
         if meanwhile and pauses and len(schedule) == 1 and weight > route.share and not relaxation:
@@ -117,7 +117,7 @@ class Portfolio:
         if schedule.was_cut_short:
             # Where one query took most of the turn, the other search may suit it better.
             if relaxation and budget.spent() - began > schedule.steps * route.share / 3:
-                attempt.tactic = _LINEAR[0] if tactic == _EVERY_ATOM else _EVERY_ATOM
+                attempt.tactic = _LINEAR if tactic == _EVERY_ATOM else _EVERY_ATOM
             return None
         with schedule.turn(weight):
             answer = judge(Reply(route, encoding, satisfiable))
@@ -155,4 +155,4 @@ def asked(
 def _tactics(script: Script) -> tuple[str, ...]:
     if script.quantified:
         return _QUANTIFIED[script.nonlinear]
-    return _NONLINEAR if script.nonlinear else _LINEAR
+    return _NONLINEAR if script.nonlinear else (_LINEAR,)

@@ -11,12 +11,13 @@ import subprocess
 import sys
 import threading
 import weakref
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from math import ceil, inf
 from queue import Empty, SimpleQueue
-from typing import IO
+from typing import IO, NamedTuple
 
 from bl_verify.base import budget, limits
 from bl_verify.prover.solving.worker import AFRESH, PATIENCE, STALLED
@@ -31,6 +32,12 @@ _LONG_SCRIPT, _MOST_WORTH = 16_000, 8
 # times the processor time that its steps usually take, and so many seconds more.
 _SLOWEST, _SPARE_SECONDS = 2.5, 0.1
 _LONG_RUN = budget.SECOND / 10
+# A short linear script first goes to z3's standing solver, for so many steps. That need not be set
+# up each time, and goes on from where it was when a script grows. Its older simplex is the quicker.
+_STANDING, _SHORT_SCRIPT, _STEPS_STANDING = "(check-sat)", 12_000, 30_000
+_SIMPLEX = {True: 2, False: 6}
+# One claim often asks the same in each logic. So many answers are kept, to scripts up to so long.
+_MOST_KEPT, _LONGEST_KEPT = 200, 20_000
 _COUNTED = re.compile(r"\(:rlimit (\d+)\)\s+(sat|unsat|unknown)\s+\(:rlimit (\d+)\)")
 
 
@@ -61,8 +68,8 @@ class _Process:
     def __init__(self, engine: str) -> None:
         self.owner = os.getpid()
         self.ready = False
-        # The `set-logic` line of the last script, while z3 holds nothing else outside its scope.
-        self.logic: str | None = None
+        # The last script, while z3 holds nothing else.
+        self.script = ""
         self.answers: SimpleQueue[bytes] = SimpleQueue()
         # In a session of its own, Ctrl-C reaches only us, and we decide what happens to it.
         self.child = subprocess.Popen(
@@ -111,6 +118,18 @@ def _kill(child: subprocess.Popen[bytes], owner: int) -> None:
                 child.stdin.close()
 
 
+def _is_linear(script: str) -> bool:
+    return script.startswith("(set-logic QF_LRA)")
+
+
+class _Reply(NamedTuple):
+    """`values` has those that were read from the model."""
+
+    satisfiable: bool
+    steps: float
+    values: dict[str, str]
+
+
 class Solver(threading.local):
     """One engine, `z3` or `cvc5`, with a process for each thread that uses it."""
 
@@ -118,6 +137,9 @@ class Solver(threading.local):
         self.engine = engine
         self._process: _Process | None = None
         self._is_to_forget = False
+        self._replies: dict[tuple[str, str], _Reply] = {}
+        self._hard = deque[str](maxlen=8)
+        self._last = "", "", _Reply(False, 0, {})
 
     def start(self) -> _Process:
         """Start the process, if need be, without waiting for it."""
@@ -129,23 +151,55 @@ class Solver(threading.local):
     def forget(self) -> None:
         """z3's models depend on what it was asked before. The next ones are not to."""
         self._is_to_forget = True
+        self._replies.clear()
+        self._hard.clear()
 
     def is_satisfiable(self, script: str, tactic: str) -> bool:
-        """z3's answer within the budget. The script's first line sets its logic.
+        """z3's answer within the budget. The script's first line sets its logic."""
+        if reply := self._replies.get((script, tactic)):
+            budget.check(reply.steps)
+        else:
+            began = budget.spent()
+            reply = _Reply(self._answer(script, tactic), budget.spent() - began, {})
+            if len(script) <= _LONGEST_KEPT:
+                self._replies[script, tactic] = reply
+            if len(self._replies) > _MOST_KEPT:
+                del self._replies[next(iter(self._replies))]
+        self._last = script, tactic, reply
+        return reply.satisfiable
+
+    def _answer(self, script: str, tactic: str) -> bool:
+        if _is_linear(script) and len(script) <= _SHORT_SCRIPT and script not in self._hard:
+            with budget.allow(_STEPS_STANDING), suppress(budget.Exhausted, GaveUp):
+                return self._checked(script, _STANDING)
+            budget.check()
+            self._hard.append(script)
+        return self._checked(script, f"(check-sat-using {tactic})")
+
+    def _loading(self, script: str, check: str) -> str:
+        """The commands after which z3 holds this script and nothing else.
 
         For a small script, a `reset` takes as long as the answer. Leaving a scope is quick.
         """
-        budget.check(_STEPS_A_QUERY + _STEPS_A_CHARACTER * len(script))
-        logic, _, body = script.partition("\n")
-        worth = min(_MOST_WORTH, max(1, len(script) / _LONG_SCRIPT)) if "QF_L" in logic else 1
+        held, (logic, _, body) = self.start().script, script.partition("\n")
+        if self._is_to_forget or not held.startswith(f"{logic}\n"):
+            clear = AFRESH if self._is_to_forget else "(reset)"
+            simplex = _SIMPLEX[_is_linear(script)]
+            return f"{clear}(set-option :smt.arith.solver {simplex}){logic}(push 1){body}"
+        if check == _STANDING and script.startswith(held):
+            return script[len(held) :]
+        return f"(pop 1)(push 1){body}"
+
+    def _checked(self, script: str, check: str) -> bool:
+        loading = self._loading(script, check)
+        budget.check(_STEPS_A_QUERY + _STEPS_A_CHARACTER * len(loading))
+        worth = min(_MOST_WORTH, max(1, len(script) / _LONG_SCRIPT)) if _is_linear(script) else 1
         steps = max(1, budget.steps_left()) * worth
-        clear = "(pop 1)" if self.start().logic == logic else f"(reset){logic}"
-        clear = f"{AFRESH}{logic}" if self._is_to_forget else clear
         limit, patience = 0, inf
         if steps < _MOST_STEPS:
             limit, patience = ceil(steps), _SLOWEST * steps / budget.SECOND + _SPARE_SECONDS
-        check = f"(set-option :rlimit {limit})(check-sat-using {tactic})(set-option :rlimit 0)"
-        text = f"{clear}(push 1){body}(get-info :rlimit){check}(get-info :rlimit)"
+        check = f"(set-option :rlimit {limit}){check}(set-option :rlimit 0)"
+        text = f"{loading}(get-info :rlimit){check}(get-info :rlimit)"
         # Unless z3 answers, what it was left with depends on where it was stopped.
         self._is_to_forget = True
         try:
@@ -163,25 +217,30 @@ class Solver(threading.local):
         if match[2] == "unknown":
             budget.check()
             raise GaveUp(", or ran out of memory")
-        self._is_to_forget, self.start().logic = False, logic
+        self._is_to_forget, self.start().script = False, script
         return match[2] == "sat"
 
     def values(self, wanted: list[str]) -> str:
-        """The values of these terms, in the model that z3 has just found."""
-        try:
-            text = self.ask(f"(get-value ({' '.join([*wanted, '0.0'])}))", budget.seconds_left())
-        except OutOfTime:
-            raise budget.Exhausted from None
-        if "(error" in text:
-            raise NoAnswer(f"failed: {text[:200]}")
-        budget.spend(_STEPS_A_QUERY / 4 + len(text))
-        return text
+        """The values of these terms, in a model of the last script."""
+        (script, tactic, reply), terms = self._last, " ".join([*wanted, "0.0"])
+        if terms not in reply.values:
+            if self.start().script != script:
+                self._answer(script, tactic)
+            try:
+                text = self.ask(f"(get-value ({terms}))", budget.seconds_left())
+            except OutOfTime:
+                raise budget.Exhausted from None
+            if "(error" in text:
+                raise NoAnswer(f"failed: {text[:200]}")
+            reply.values[terms] = text
+        budget.spend(_STEPS_A_QUERY / 4 + len(reply.values[terms]))
+        return reply.values[terms]
 
     def ask(self, text: str, seconds: float) -> str:
         """The solver's output for some commands. If it is not read, the solver is stopped."""
         process = self.start()
         if not text.startswith("(get-value"):
-            process.logic = None
+            process.script = ""
         try:
             if not process.ready:
                 process.answer(_START_SECONDS)
