@@ -9,6 +9,7 @@ from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, su
 _BITS = 256
 _ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.QUANTIFIED}
 _DECLARED = {Op.VAR, Op.ELEMENT}
+_set_interval = vars(Term)["interval"].__set__
 
 
 def doubtful_operands(root: Term) -> dict[Term, list[Term]]:
@@ -29,21 +30,29 @@ def unit_valued(root: Term) -> set[Term]:
 
 
 def intervals(root: Term) -> dict[Term, Interval]:
+    """For each subformula. A term keeps its own, once that is known."""
     ranges: dict[Term, Interval] = {}
     for term in paced(subterms(root)):
-        if term.is_condition:
-            continue
-        if term.op in _DECLARED:
-            ranges[term] = term.value.range.span
-        elif term.op in _ALWAYS_IN_UNIT:
-            ranges[term] = UNIT
-        elif term.op is Op.CONST:
-            ranges[term] = term.value, term.value
-        elif term.op is Op.FOLD:
-            ranges[term] = _of_fold(term.value.op, ranges[term.args[-1]])
-        else:
-            ranges[term] = _range(term, [ranges[a] for a in term.args if not a.is_condition])
+        if not term.is_condition:
+            try:
+                ranges[term] = term.interval
+            except AttributeError:
+                _set_interval(term, ranges.setdefault(term, _interval(term, ranges)))
     return ranges
+
+
+def _interval(term: Term, ranges: dict[Term, Interval]) -> Interval:
+    if term.op in _DECLARED:
+        declared: Interval = term.value.range.span
+        return declared
+    if term.op in _ALWAYS_IN_UNIT:
+        return UNIT
+    if term.op is Op.CONST:
+        return term.value, term.value
+    if term.op is Op.FOLD:
+        return _of_fold(term.value.op, ranges[term.args[-1]])
+    found = _range(term, [ranges[a] for a in term.args if not a.is_condition])
+    return UNIT if found == UNIT else found
 
 
 def _of_fold(op: Op, body: Interval) -> Interval:

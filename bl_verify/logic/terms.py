@@ -51,13 +51,14 @@ class Term:
     Build terms with `var`, `const` and `apply`. Only `min` and `max` take over three operands.
     """
 
-    __slots__ = ("__weakref__", "args", "is_condition", "op", "range", "value")
+    __slots__ = ("__weakref__", "args", "interval", "is_condition", "op", "range", "value")
     __match_args__ = ("op", "args", "value")
     op: Op
     args: tuple[Term, ...]
     value: Any
     range: VariableRange | None
     is_condition: bool
+    interval: Any  # for `ranges` alone
 
     def __new__(cls, op: Op, args: tuple[Term, ...] = (), value: Any = None) -> Term:
         # A Fraction's own hash is slow.

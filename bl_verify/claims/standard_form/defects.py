@@ -32,7 +32,7 @@ from bl_verify.prover.answers import Found
 from bl_verify.prover.decisions import holds
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.search import search
-from bl_verify.prover.witnesses.guesses import is_met_at_a_glance
+from bl_verify.prover.witnesses.guesses import is_met_at_a_few_points
 
 # Of the time-out.
 _SHARE_FOR_EACH, _SHARE_IN_ALL = 1 / 16, 1 / 4
@@ -71,7 +71,7 @@ class _Inspection:
     def _always(self, condition: Term, *more: Term) -> bool:
         with budget.allow(budget.share(_SHARE_FOR_EACH)):
             given = [*self.item.assumptions, *more]
-            fails = is_met_at_a_glance(all_of([*given, apply(Op.NOT, condition)]), self.logic)
+            fails = is_met_at_a_few_points(all_of([*given, apply(Op.NOT, condition)]), self.logic)
             return not fails and holds(condition, given, self.logic)
 
     def _example(self, *conditions: Term) -> Witness | None:

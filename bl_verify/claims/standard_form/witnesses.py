@@ -13,8 +13,9 @@ from bl_verify.logic.biases import bias_of
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, extends
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, f_gen, substitute, subterms
+from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, apply, f_gen, substitute, subterms
 from bl_verify.prover.evidence import Evidence, with_role
+from bl_verify.prover.witnesses.guesses import is_met_at_a_few_points
 
 _MOST_PARTS, _SHARE_TO_GUESS = 12, 1 / 10
 
@@ -53,6 +54,14 @@ def _proved(ask: Questions, factor: Term, role: str) -> tuple[Term, Evidence] | 
     return factor, evidence
 
 
+def _is_seen_to_fail(ask: Questions, factor: Term) -> bool:
+    item, logic = ask
+    serves = all_of([gives_the_bias(item, factor), equation_5(item, factor)])
+    return not item.sizes and is_met_at_a_few_points(
+        all_of([*item.assumptions, apply(Op.NOT, serves)]), logic
+    )
+
+
 def witness(ask: Questions) -> tuple[Term, Evidence] | None:
     """A factor, short if possible, that is proved to meet Equation 5 and give the same bias."""
     item, logic = ask
@@ -72,7 +81,8 @@ def witness(ask: Questions) -> tuple[Term, Evidence] | None:
         for guess in dict.fromkeys([*evident, ZERO, ONE, generator, *shorter]):
             budget.check()
             with budget.allow(budget.share(_SHARE_TO_GUESS / 8)):
-                if as_input(guess, item) and (found := _proved(ask, guess, "the witness")):
+                is_likely = as_input(guess, item) and not _is_seen_to_fail(ask, guess)
+                if is_likely and (found := _proved(ask, guess, "the witness")):
                     return found
     return _proved(ask, sure, "the witness")
 

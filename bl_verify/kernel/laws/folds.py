@@ -70,7 +70,8 @@ def _as_operand(term: Term) -> Term:
 
 def trend(term: Term) -> int:
     """1 if further terms can only raise the fold, -1 if they can only lower it, and else 0."""
-    op, span = term.value.op, intervals(term).get(term.args[-1])
+    op, body = term.value.op, term.args[-1]
+    span = intervals(body)[body] if op in (Op.ADD, Op.MUL) else None
     if op is Op.ADD:
         return int(span is not None and span[0] >= 0)
     if op is Op.MUL:

@@ -86,7 +86,7 @@ class NormalForms:
         def operands(term: Term) -> tuple[Term, ...]:
             return term.args if term.op in _RING and term not in self._polynomials else ()
 
-        for term in subterms(root, operands=operands):
+        for term in () if root in self._polynomials else subterms(root, operands=operands):
             if term not in self._polynomials:
                 found = self._expanded(term, [self._polynomials[arg] for arg in operands(term)])
                 if found is None or len(found) > _MOST_MONOMIALS:
@@ -133,9 +133,7 @@ class NormalForms:
         if whole.op is Op.CONST:
             return bool(whole.value >= number)
         lead = self.offset(whole, SIZE)
-        return (
-            lead is not None and self.least_size is not None and self.least_size + lead >= number
-        )
+        return lead is not None and self.least_size is not None and self.least_size + lead >= number
 
     def _atom(self, term: Term) -> Polynomial:
         self._atoms[number := self._digest(term)] = term
@@ -194,7 +192,8 @@ class NormalForms:
 
     def canonical(self, root: Term) -> Term:
         """The same value, with bound variables unnamed and indices in their normal form."""
-        new = self._canonical
+        if root in (new := self._canonical):
+            return new[root]
         for term in subterms(root, operands=lambda t: () if t in new else t.args):
             if term not in new:
                 args, value = [new[arg] for arg in term.args], term.value

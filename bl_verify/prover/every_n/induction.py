@@ -9,7 +9,6 @@ from typing import NamedTuple
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws import structure
-from bl_verify.kernel.laws.abstraction import abstract
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.obligations import Part, folded, parts_of
 from bl_verify.kernel.rejection import Rejected
@@ -23,7 +22,7 @@ from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from bl_verify.prover.answers import Answer, Cause, Impossible, Question, Undecided, is_late
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.every_n import totals
-from bl_verify.prover.every_n.instances import Instances, Reach
+from bl_verify.prover.every_n.instances import Reach, grounded
 from bl_verify.prover.every_n.invariants import ACCUMULATING, Conjecture, candidates
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.search import question
@@ -344,9 +343,7 @@ class FoldProver:
     def _with_laws(self, sequent: Sequent, reach: Reach) -> Answer:
         budget.check()
         if (key := (sequent.failure, reach)) not in self._grounds:
-            laws = Instances(sequent, reach).laws
-            (ground,) = abstract(sequent.knowing(*laws))
-            self._grounds[key] = (*laws.values(), abstract.step()), ground.failure
+            self._grounds[key] = grounded(sequent, reach)
         steps, condition = self._grounds[key]
         answer = self._ask(condition)
         return (

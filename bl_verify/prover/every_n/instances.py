@@ -9,10 +9,12 @@ from itertools import count, islice, permutations, product
 
 from bl_verify.base import budget
 from bl_verify.kernel.laws import folds as laws
-from bl_verify.kernel.laws.abstraction import Element, element_of, in_sight
-from bl_verify.kernel.sequents import Fact, Sequent, Step, at_most
+from bl_verify.kernel.laws.abstraction import Element, abstract, element_of, in_sight
+from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.sequents import Fact, Plan, Sequent, Step, at_most
 from bl_verify.logic.binders import outermost, rebuilt
 from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold
+from bl_verify.logic.logics import MTL, Logic
 from bl_verify.logic.polarity import BOTH, DOWN, UP
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
@@ -51,6 +53,22 @@ _COMPARED_AT = {
     Op.TNORM: (Reach.ALGEBRA, Reach.MEANS, Reach.TERMWISE),
     Op.ADD: (Reach.PAIRS, Reach.TERMWISE),
 }
+
+
+def grounded(sequent: Sequent, reach: Reach) -> tuple[Plan, Term]:
+    """Steps that leave no fold, and the condition that must then have no solution."""
+    logic = sequent.logic if reach >= Reach.ALGEBRA else MTL  # No earlier law depends on it.
+    return _grounded(sequent.premises, sequent.goal, logic, sequent.forms.least_size, reach)
+
+
+@budget.remembered
+def _grounded(
+    premises: tuple[Term, ...], goal: Term, logic: Logic, least_size: int | None, reach: Reach
+) -> tuple[Plan, Term]:
+    sequent = Sequent(logic, NormalForms(least_size), premises, goal)
+    stated = Instances(sequent, reach).laws
+    (ground,) = abstract(sequent.knowing(*stated))
+    return (*stated.values(), abstract.step()), ground.failure
 
 
 class Instances:

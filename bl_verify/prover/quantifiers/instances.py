@@ -157,33 +157,45 @@ class Instantiation:
 
 
 class _Solution:
-    """Values at a solution. They only guide the choice, so an inner quantifier is just sampled."""
+    """Values at a solution. They only guide the choice, so an inner quantifier is just sampled.
+
+    Each value goes by a number of its own, as fractions are slow to look up.
+    """
 
     def __init__(self, witness: Witness, instances: Instantiation) -> None:
-        self._tnorm, self._values = witness
+        self._tnorm, self._values = witness.tnorm, witness.values
         self._instances = instances
-        self._known: dict[tuple[Any, ...], Any] = {}
+        self._listed: list[Any] = []
+        self._numbers: dict[Any, int] = {}
+        self._known: dict[tuple[Any, ...], int | None] = {}
 
-    def value(self, term: Term, **given: Any) -> Any:
-        """None where it has none, as `e_inf` may not."""
-        if (key := (term, *given.values())) not in self._known:
+    def value(self, term: Term, *given: int) -> int | None:
+        """With values for X and Y, if it is a combination. None where it has none."""
+        if (key := (term, *given)) not in self._known:
             budget.spend(_STEPS_A_VALUE)
+            pairs = zip((X, Y), given, strict=False)
+            values = {x.value.name: self._listed[at] for x, at in pairs} or self._for(term)
             try:
-                values = dict.fromkeys(variables(term), Fraction(0)) | self._values | given
-                self._known[key] = evaluate(term, self._tnorm, values)
+                found = evaluate(term, self._tnorm, values)
             except InputError:
                 self._known[key] = None
+            else:
+                self._known[key] = at = self._numbers.setdefault(found, len(self._listed))
+                self._listed += [found] if at == len(self._listed) else []
         return self._known[key]
 
-    def breaks(self, term: Term, point: tuple[Any, ...]) -> bool:
+    def breaks(self, term: Term, point: tuple[int, ...]) -> bool:
         if (key := (term, *point)) not in self._known:
             budget.spend(_STEPS_A_VALUE)
             try:
-                values = dict.fromkeys(variables(term), Fraction(0)) | self._values
-                self._known[key] = not self._holds(term, point, values)
+                numbers = tuple(self._listed[at] for at in point)
+                self._known[key] = not self._holds(term, numbers, self._for(term))
             except InputError:
                 self._known[key] = False
         return bool(self._known[key])
+
+    def _for(self, term: Term) -> dict[str, Any]:
+        return dict.fromkeys(variables(term), Fraction(0)) | self._values
 
     def _holds(self, term: Term, point: tuple[Any, ...], outer: dict[str, Any]) -> bool:
         _, bound, body, _ = self._instances.opened(term)
@@ -223,7 +235,7 @@ def _candidates(parts: list[Term], solutions: list[_Solution]) -> Iterator[_Cand
         for form, (ys, right), (xs, left) in product(forms, others, first[:_MOST_PARTS]):
             budget.spend(_STEPS_A_VALUE * len(solutions))
             rows = zip(solutions, xs, ys, strict=True)
-            yield tuple(s.value(form, x=x, y=y) for s, x, y in rows), (form, left, right)
+            yield tuple(s.value(form, x, y) for s, x, y in rows), (form, left, right)
 
     first: list[_Candidate] = []
     second: list[_Candidate] = []

@@ -28,7 +28,10 @@ _NONLINEAR = ("qfnra-nlsat", "smt", "qfnra")
 _NLQSAT = [
     f"(then simplify blast-term-ite {step} simplify nlqsat)" for step in ("skip", "qe-light")
 ]
-_QUANTIFIED = {False: ("(then simplify blast-term-ite qsat)", "qsat", "smt"), True: (*_NLQSAT, "smt")}
+_QUANTIFIED = {
+    False: ("(then simplify blast-term-ite qsat)", "qsat", "smt"),
+    True: (*_NLQSAT, "smt"),
+}
 _FIRST_TURN = budget.SECOND / 10
 # A longer script gets a longer turn.
 _USUAL_CHARACTERS = 60_000
