@@ -11,7 +11,11 @@ from bl_verify.kernel.laws import (
     continuity,
     folds,
     logics,
+    monoid,
+    products,
     quantifiers,
+    quotients,
+    short_factors,
     structure,
     sums,
 )
@@ -22,7 +26,8 @@ from bl_verify.logic.terms import Term, subterms
 from bl_verify.logic.variables import WHOLES
 
 # Importing these states their rules.
-_MODULES = abstraction, continuity, folds, logics, quantifiers, structure, sums
+_FOR_BINDERS = abstraction, continuity, folds, quantifiers, structure, sums
+_FOR_LEAVES = logics, monoid, products, quotients, short_factors
 
 
 def taken(sequent: Sequent, step: Step) -> list[Sequent]:

@@ -110,7 +110,22 @@ class Law:
         return Fact(Step(self._name, args), condition)
 
 
-rule, law = Inference, Law
+class PlainLaw:
+    """A law that needs nothing of the sequent, and has no new variables."""
+
+    def __init__(self, function: Callable[..., Term]) -> None:
+        self._function = function
+        LAWS.add(function.__name__)
+        RULES[function.__name__] = lambda known, *args: [known.knowing(function(*args))]
+
+    def __call__(self, *args: Term) -> Term:
+        return self._function(*args)
+
+    def step(self, *args: Term) -> Step:
+        return Step(self._function.__name__, args)
+
+
+rule, law, plain_law = Inference, Law, PlainLaw
 
 
 def namer(*roots: Term) -> Callable[[], str]:
@@ -125,6 +140,11 @@ def require_truth_values(*terms: Term) -> None:
 
 def implies(premise: Term, conclusion: Term) -> Term:
     return apply(Op.IMPLIES, premise, conclusion)
+
+
+def provided(premise: Term, conclusion: Term) -> Term:
+    """As `implies`, but with no premise that is always true."""
+    return conclusion if premise is ALWAYS else implies(premise, conclusion)
 
 
 def at_most(x: Term, y: Term) -> Term:

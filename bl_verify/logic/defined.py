@@ -8,7 +8,8 @@ from functools import lru_cache, reduce
 from itertools import combinations_with_replacement, product
 
 from bl_verify.base.errors import InputError, Unsupported
-from bl_verify.logic.logics import DefinedTNorm, X, Y
+from bl_verify.logic.logics import DefinedTNorm, OneTNorm, X, Y
+from bl_verify.logic.ordinal_sums import by_formulas
 from bl_verify.logic.terms import (
     LOGIC_DEPENDENT,
     ONE,
@@ -24,12 +25,13 @@ from bl_verify.logic.terms import (
 Table = Mapping[tuple[Fraction, Fraction], Fraction]
 
 
-def spelled_out(root: Term, tnorm: DefinedTNorm) -> Term:
+def spelled_out(root: Term, tnorm: OneTNorm) -> Term:
     """The term with the t-norm's formulas in place of the connectives that depend on it."""
+    defined = tnorm if isinstance(tnorm, DefinedTNorm) else by_formulas(tnorm)
 
     def step(term: Term, args: list[Term]) -> Term:
         if term.op in LOGIC_DEPENDENT:
-            return by_its_formulas(term, args, tnorm)
+            return by_its_formulas(term, args, defined)
         return apply(term.op, *args, value=term.value)
 
     return bottom_up(root, step)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from bl_verify.base.errors import Place
 from bl_verify.logic.logics import DefinedTNorm, Logic
@@ -77,8 +77,6 @@ class Claim:
     calls: tuple[DefCall, ...] = field(default=(), repr=False)
     # The verdict in each logic that it has been decided in, for the claims that use it.
     verdicts: dict[Logic, str] = field(default_factory=dict, repr=False, compare=False)
-    # The plans with which its folds were proved in each logic, for a certificate.
-    plans: dict[Logic, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 FairnessKind = Literal["factor", "imbalance", "bias"]

@@ -128,6 +128,8 @@ class Op(Enum):
     ELEMENT = Row("element")  # of the family `value`, at an index that is not known
     FOLD = Row("fold")  # see `binders`
     BOUND = Row("bound")
+    # Only the laws of products have this: the logarithm of its operand's absolute value.
+    LOG_ABS = Row("logarithm")
 
     TNORM = _of_the_tnorm("&", r"\mathbin{\&}", Level.TNORM, (UP, UP), continuity=_FROM_BELOW)
     POWER = _of_the_tnorm("^", "", Level.POWER, (UP,), continuity=_FROM_BELOW)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from math import inf
@@ -12,7 +12,6 @@ from bl_verify.base import budget
 from bl_verify.base.errors import Place, TooLarge
 from bl_verify.kernel.definedness import defined
 from bl_verify.kernel.obligations import Failure, failures
-from bl_verify.kernel.sequents import Plan
 from bl_verify.language import explanation
 from bl_verify.language.printer import show
 from bl_verify.logic.items import Goal, Statement
@@ -44,8 +43,6 @@ class Decision(NamedTuple):
     evidence: Evidence = ()
     # Whether it is undecided only because the budget ran out.
     is_late: bool = False
-    # For a claim that is proved with its folds as they are, those of its obligations.
-    plans: Sequence[Plan] = ()
 
     @classmethod
     def undecided(cls, answer: Undecided, doubt: str = "") -> Decision:

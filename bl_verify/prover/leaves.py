@@ -9,13 +9,15 @@ from typing import Literal
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.sequents import Sequent
 from bl_verify.logic.logics import BASE_LOGICS, MTL, EveryTNorm, Logic, OneTNorm, TNorm
 from bl_verify.logic.terms import Term
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape, shape_of
+from bl_verify.prover.findings import findings
 from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
-from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
+from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked, core
 from bl_verify.prover.witnesses.guesses import Guesses
 from bl_verify.prover.witnesses.replay import Confirmation
 from bl_verify.prover.witnesses.shrink import shrink
@@ -42,6 +44,9 @@ class _Leaf(Question):
 
     def _impossible(self, reply: Reply) -> Impossible:
         evidence = asked(self.condition, self.logic, reply.encoding, "unsat")
+        if plan := reply.encoding.plan:
+            leaf = Sequent.denying(self.condition, self.logic)
+            findings().keep(leaf, partial(plan, partial(core, reply.encoding)))
         return Impossible(reply.encoding.method, evidence)
 
     def _late(self) -> Undecided:

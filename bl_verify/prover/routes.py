@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from enum import Enum
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from bl_verify.kernel.definedness import clamped
 from bl_verify.kernel.laws.connectives import normalised, with_biresidua_as_products
 from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import (
     BASE_LOGICS,
+    BL,
     GODEL,
     LUKASIEWICZ,
     PRODUCT,
@@ -21,8 +24,9 @@ from bl_verify.logic.logics import (
     Logic,
     OneTNorm,
     TNorm,
+    extends,
 )
-from bl_verify.logic.terms import IRRATIONAL, Op, Term, substitute
+from bl_verify.logic.terms import IRRATIONAL, Op, Term, substitute, variables
 from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.algebras import (
     Algebra,
@@ -44,12 +48,12 @@ from bl_verify.prover.encodings.models import (
     from_logarithms,
     real_values,
 )
-from bl_verify.prover.encodings.script import Script
+from bl_verify.prover.encodings.script import Core, Script
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.witnesses.symmetry import Restriction, restrictions
 
 if TYPE_CHECKING:
-    from bl_verify.prover.products.unknowns import SignRule
+    from bl_verify.kernel.sequents import Plan
 
 _FEW_ROOTS = 4
 _FEW_UNKNOWNS, _SOME_UNKNOWNS = 4, 16
@@ -66,7 +70,7 @@ class Refinable(Protocol):
     @property
     def has_cases(self) -> bool: ...
     @property
-    def lemmas(self) -> tuple[SignRule, ...]: ...
+    def is_nonlinear(self) -> bool: ...
     def asked(self) -> list[str]: ...
     def refine(self, model: Model) -> bool: ...
 
@@ -74,7 +78,8 @@ class Refinable(Protocol):
 class Encoding(NamedTuple):
     """A script, the terms to read from its model, and what those values suggest.
 
-    With a `relaxation`, a model may be an artefact, which further lemmas rule out.
+    With a `relaxation`, a model may be an artefact, which further lemmas rule out. Once the
+    script has no model, the `plan` states those lemmas of the condition as it was asked.
     """
 
     method: str
@@ -82,10 +87,11 @@ class Encoding(NamedTuple):
     wanted: list[str]
     witnesses: Callable[[Model], Iterator[Witness]]
     relaxation: Refinable | None = None
+    plan: Callable[[Core], Plan] | None = None
 
     @property
-    def lemmas(self) -> tuple[SignRule, ...]:
-        return self.relaxation.lemmas if self.relaxation else ()
+    def is_nonlinear(self) -> bool:
+        return self.script.nonlinear or bool(self.relaxation and self.relaxation.is_nonlinear)
 
     @property
     def is_faithful(self) -> bool:
@@ -120,8 +126,8 @@ def in_reals(shape: Shape, tnorm: OneTNorm, *, bounds: bool) -> Encoder[str]:
     return Encoder(shape, Rescaled(script, tnorm) if tnorm.rescaling else plain, bounds=bounds)
 
 
-def in_arithmetic(shape: Shape, tnorm: DefinedTNorm) -> Shape:
-    return Shape(normalised(spelled_out(shape.root, tnorm)))
+def in_arithmetic(shape: Shape, tnorm: OneTNorm) -> Shape:
+    return Shape(normalised(spelled_out(clamped(shape.root), tnorm)))
 
 
 def direct(shape: Shape, tnorm: TNorm) -> Encoding:
@@ -175,27 +181,43 @@ def levels(shape: Shape) -> Encoding:
     return Encoding("levels and costs", encoder.script, wanted, witnesses)
 
 
-def linearised(shape: Shape, logic: Logic, *, logarithms: bool = False) -> Encoding:
+class Way(Enum):
+    """How to search for products of inequalities. The value is the name of the method."""
+
+    PLAIN = "products of inequalities"
+    WITH_LOGARITHMS = "products of inequalities and logarithms"
+    # Beside the exact encoding of every continuous t-norm.
+    IN_LEVELS = "levels and costs, with products of inequalities"
+    # For a small claim that rests on an identity.
+    MULTIPLIED_OUT = "products of inequalities, with divisors cleared"
+
+
+def linearised(shape: Shape, logic: Logic, way: Way = Way.PLAIN) -> Encoding:
     """Products as unknowns of a linear script. Lemmas about them are added as models need them."""
-    from bl_verify.prover.products.relaxation import Relaxation
+    from bl_verify.prover.products.search import ProductSearch
 
     script = Script()
     tnorm = logic if isinstance(logic, TNorm) else GODEL
     algebra: Algebra[Any] = OrdinalSum(script, spans_of(tnorm))
-    if logic != PRODUCT and (logic != tnorm or tnorm.has_product or tnorm.rescaling):
-        algebra = AnyTNorm(script)
-    encoder = Relaxation(shape, algebra, is_product=logic == PRODUCT, logarithms=logarithms)
-    method = f"products of inequalities{' and logarithms' if logarithms else ''}"
-    return with_real_values(method, encoder, tnorm)._replace(relaxation=encoder)
+    if way is Way.IN_LEVELS:
+        algebra = Levels(script)
+    elif shape.depends_on_logic and logic != PRODUCT:
+        is_linear = logic == tnorm and not (tnorm.has_product or tnorm.rescaling)
+        algebra = algebra if is_linear else AnyTNorm(script)
+    search = ProductSearch(
+        shape.root,
+        logic,
+        algebra,
+        logarithms=way is Way.WITH_LOGARITHMS,
+        in_full=way is Way.MULTIPLIED_OUT,
+    )
+    encoding, own = with_real_values(way.value, search.relaxation, tnorm), variables(shape.root)
 
+    def witnesses(model: Model) -> Iterator[Witness]:
+        for _, values in encoding.witnesses(model) if algebra.is_numeric else ():
+            yield Witness(tnorm, {name: values[name] for name in own if name in values})
 
-def linearised_levels(shape: Shape) -> Encoding:
-    """The same, beside the exact encoding of every continuous t-norm."""
-    from bl_verify.prover.products.relaxation import Relaxation
-
-    encoder = Relaxation(shape, Levels(Script()), is_product=False, logarithms=False)
-    method = "levels and costs, with products of inequalities"
-    return Encoding(method, encoder.script, [], lambda _: iter(()), encoder)
+    return encoding._replace(witnesses=witnesses, relaxation=search, plan=search.relaxation.plan)
 
 
 def symmetric(shape: Shape, tnorm: TNorm, restriction: Restriction) -> Encoding:
@@ -283,17 +305,20 @@ def _symmetric_routes(shape: Shape, logic: Logic) -> list[Route]:
 
 
 def _linearised_routes(shape: Shape, logic: Logic) -> list[Route]:
+    ways = ways_to_linearise(shape, logic)
+    return [Route(partial(linearised, shape, logic, x), proves=True, refutes=True) for x in ways]
+
+
+def ways_to_linearise(shape: Shape, logic: Logic) -> list[Way]:
     in_product = logic == PRODUCT and shape.depends_on_logic and not shape.is_pure
     if not (in_product or shape.multiplies):
         return []
-    builders = [partial(linearised, shape, logic)]
+    ways = [Way.PLAIN]
     if shape.has_long_products(in_product):
-        builders.insert(
-            0 if shape.has_ratios else 1, partial(linearised, shape, logic, logarithms=True)
-        )
-    if shape.depends_on_logic and logic not in BASE_LOGICS:
-        builders.append(partial(linearised_levels, shape))
-    return [Route(build, proves=True, refutes=True) for build in builders]
+        ways.insert(0 if shape.has_ratios else 1, Way.WITH_LOGARITHMS)
+    if shape.depends_on_logic and logic not in BASE_LOGICS and extends(logic, BL):
+        ways.append(Way.IN_LEVELS)
+    return ways
 
 
 def _usual_routes(shape: Shape, logic: Logic) -> tuple[list[Route], list[Route]]:

@@ -29,11 +29,13 @@ from bl_verify.kernel.certificates.proofs import claims_behind
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim, Fairness
-from bl_verify.logic.logics import DefinedTNorm, Logic
+from bl_verify.logic.logics import GODEL, DefinedTNorm, Logic
 from bl_verify.logic.terms import ALWAYS, Term
 from bl_verify.prover.certificates.points import point_of, point_that_meets, with_proof
 from bl_verify.prover.certificates.producer import Disproved, NotFound, claim_proof, tnorm_proofs
 from bl_verify.prover.certificates.writing import TermRows
+from bl_verify.prover.encodings.models import Witness
+from bl_verify.prover.findings import Findings, keeping
 from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Counterexample, Verdict
 
@@ -59,12 +61,15 @@ def certifying(run: Run, timeout: float, *, keep: bool = False) -> Run:
 
 
 def _run_and_certify(run: Run, certifier: _Certifier, keep: bool, check: Check) -> Result:
-    result = _certified(run(check), check.subject, certifier)
+    with keeping(certifier.findings_for(check.subject and check.subject[0])):
+        result = _certified(run(check), check.subject, certifier)
     return result if keep else replace(result, _records=())
 
 
 def certified(result: Result, about: tuple[Claim | Fairness, Logic], timeout: float) -> Result:
-    return _certified(result, about, _Certifier(timeout))
+    """It follows the plans behind the result, if those are being kept."""
+    with keeping():
+        return _certified(result, about, _Certifier(timeout))
 
 
 def _certified(
@@ -119,9 +124,16 @@ class _Certifier:
         # The item is kept, so that no other takes its `id`.
         self._proved: dict[tuple[int, Logic], tuple[Subject, _Outcome]] = {}
         self._tnorms: dict[DefinedTNorm, Any] = {}
+        self._last: tuple[object, Findings] = None, Findings()
 
     def __reduce__(self) -> tuple[type[_Certifier], tuple[float]]:
         return _Certifier, (self.timeout,)  # In another process, an `id` means something else.
+
+    def findings_for(self, item: object) -> Findings:
+        """Those of one item serve in each of its logics."""
+        if item is not self._last[0]:
+            self._last = item, Findings()
+        return self._last[1]
 
     def outcome(self, subject: Subject, result: Result | None = None) -> _Outcome:
         """With no result, it is a claim that is used, and so was proved."""
@@ -203,18 +215,20 @@ class _Recorder:
         return record
 
     def _proof(self, claim: Claim) -> dict[str, Any]:
-        logic, (*needs, _) = self.logic, claims_behind(claim)
-        proofs = [claim_proof(each, logic) for each in needs]
-        proofs.append(claim_proof(claim, logic, claim.plans.get(logic, ())))
+        proofs = [claim_proof(each, self.logic) for each in claims_behind(claim)]
         part: dict[str, Any] = {"kind": "plans", "proofs": proofs}
         if claim.statements[0].assumptions:
-            part["point"] = self._spelled(*point_that_meets(claim, logic))
+            part["point"] = self._spelled(*point_that_meets(claim, self.logic))
         return part
 
     def _counterexample(self, claim: Claim, result: Result | None) -> dict[str, Any]:
         known, size = (None, None) if result is None else (result.counterexample, result.n)
         failure = failure_at(claim, size)
-        if not (found := point_of(failure, self.logic, size, by_z3=not known)):
+        found = None
+        # A fraction is checked with less trust, and more quickly, than an irrational number.
+        if not known or Witness(GODEL, known.values).is_irrational:
+            found = point_of(failure, self.logic, size, by_z3=not known)
+        if not found:
             if not known:
                 raise NotFound("no counterexample was found again")
             values = values_in(known.to_dict()["values"])

@@ -73,7 +73,7 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
     if decision.verdict is Verdict.PROVED and claim.uses:
         names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
         decision = decision._replace(method=f"{decision.method}; using {names}")
-    claim.verdicts[logic], claim.plans[logic] = decision.verdict, decision.plans
+    claim.verdicts[logic] = decision.verdict
     return decision
 
 

@@ -20,6 +20,7 @@ from bl_verify.claims.standard_form.classification import classify, with_closed_
 from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Reader, Texts, text_list
 from bl_verify.logic.items import Fairness, FairnessKind
+from bl_verify.prover.findings import keeping
 
 
 @writes(plot=PICTURE, report=PAGE)
@@ -67,12 +68,13 @@ def standard_form(
         titled = replace(item, name=f"the {kind} {text}")
         surfaces = [surface_of(titled, quantity) for quantity in _quantities(draw)]
         pictures = Pictures(surfaces, plot, report, axes, set or {})
-    results = _classified(item, timeout, closed_form or report is not None, progress)
-    if certify:
-        from bl_verify.claims.certificates.certify import certified
+    with keeping():
+        results = _classified(item, timeout, closed_form or report is not None, progress)
+        if certify:
+            from bl_verify.claims.certificates.certify import certified
 
-        pairs = zip(results, item.logics, strict=True)
-        results = [certified(result, (item, logic), timeout) for result, logic in pairs]
+            pairs = zip(results, item.logics, strict=True)
+            results = [certified(result, (item, logic), timeout) for result, logic in pairs]
     if pictures:
         if progress:
             progress(len(results), len(results), "drawing")

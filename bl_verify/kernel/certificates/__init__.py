@@ -5,8 +5,6 @@ Read it in this order:
     inequalities   polynomials, and the literals that compare them
     tnorms         each connective, case by case
     meanings       the clauses that say what a term means
-    monoid         the laws that hold in MTL
-    quotients      clearing divisors
     refutations    the rules that lead from clauses to a contradiction
     theorems       reading terms, and the theorems that refutations prove
     proofs         a claim's plans, with a refutation for each leaf; the laws of a defined t-norm

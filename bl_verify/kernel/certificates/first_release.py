@@ -10,12 +10,13 @@ from itertools import pairwise
 from typing import Any
 
 from bl_verify.kernel import definedness
-from bl_verify.kernel.certificates.folds import counters, implies
-from bl_verify.kernel.certificates.meanings import CONNECTIVES, is_truth_value
+from bl_verify.kernel.certificates.folds import counters
 from bl_verify.kernel.certificates.proofs import claims_behind
 from bl_verify.kernel.certificates.theorems import theorems
+from bl_verify.kernel.laws.truth_values import is_truth_value
 from bl_verify.kernel.obligations import restated
 from bl_verify.kernel.rejection import Rejected, require
+from bl_verify.kernel.sequents import provided
 from bl_verify.logic.binders import BINDERS, Binder, outermost
 from bl_verify.logic.folds import SIZE, Fold, is_power
 from bl_verify.logic.items import Claim, Goal, Statement
@@ -23,6 +24,7 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import Quantified, for_all, fresh_variables
 from bl_verify.logic.terms import (
     ALWAYS,
+    CONNECTIVES,
     ONE,
     ZERO,
     Op,
@@ -69,7 +71,7 @@ def defined(root: Term) -> Term:
 
 
 def _member_is_defined(passes: Term, body: Term, *, is_operand: bool) -> Term:
-    return defined(implies(passes, Term(Op.POWER, (body,), 1) if is_operand else body))
+    return defined(provided(passes, Term(Op.POWER, (body,), 1) if is_operand else body))
 
 
 def _fold_is_defined(term: Term) -> Term:
@@ -126,7 +128,7 @@ def _of_statement(statement: Statement, known: list[Term]) -> Iterator[Term]:
     """
 
     def shown(*conditions: Term) -> list[Term]:
-        return [implies(all_of(known), each) for each in conditions if each is not ALWAYS]
+        return [provided(all_of(known), each) for each in conditions if each is not ALWAYS]
 
     wanted = [goal.condition for goal in statement.goals]
     assumptions, needs, facts, goals = (

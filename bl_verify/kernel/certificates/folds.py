@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from bl_verify.kernel.rejection import require
-from bl_verify.kernel.sequents import equal
+from bl_verify.kernel.sequents import equal, provided
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -27,10 +27,6 @@ from bl_verify.logic.variables import WHOLES, Variable
 
 TOTALS = {Op.ADD: ZERO, Op.MUL: ONE, Op.TNORM: ONE}
 EXTREMES = {Op.MIN: None, Op.MAX: None, Op.AND: ALWAYS, Op.OR: NEVER}
-
-
-def implies(premise: Term, conclusion: Term) -> Term:
-    return conclusion if premise is ALWAYS else Term(Op.IMPLIES, (premise, conclusion))
 
 
 def is_index(root: Term) -> bool:
@@ -75,7 +71,7 @@ def bounds(term: Term, *indices: Term) -> Term:
     """An extreme bounds each of its members."""
     fold = _at(term, indices)
     pair = (term, fold.body) if fold.op in (Op.MIN, Op.AND) else (fold.body, term)
-    return implies(fold.domain, Term(Op.IMPLIES if term.is_condition else Op.LE, pair))
+    return provided(fold.domain, Term(Op.IMPLIES if term.is_condition else Op.LE, pair))
 
 
 def reached(term: Term, *indices: Term) -> Term:
@@ -84,7 +80,7 @@ def reached(term: Term, *indices: Term) -> Term:
     is_reached = all_of([fold.domain, equal(term, fold.body)])
     if unit := EXTREMES[fold.op]:
         return Term(Op.OR, (equal(term, unit), is_reached))
-    return implies(_at(term, indices).domain, is_reached)
+    return provided(_at(term, indices).domain, is_reached)
 
 
 def unfolded(term: Term) -> Term:
@@ -111,7 +107,7 @@ def instance(term: Term, values: Mapping[Term, Term]) -> Term:
 def replaced(term: Term, counter: Term, one: Term, other: Term) -> Term:
     """Equal indices can be put for each other."""
     pair = instance(term, {counter: one}), instance(term, {counter: other})
-    return implies(equal(one, other), equal(*pair))
+    return provided(equal(one, other), equal(*pair))
 
 
 def induction(condition: Term, counter: Term, start: Term) -> tuple[Term, Term, Term]:
@@ -119,5 +115,5 @@ def induction(condition: Term, counter: Term, start: Term) -> tuple[Term, Term, 
     require(counter not in subterms(start), "the start must not depend on the counter")
     has_begun = Term(Op.LE, (start, counter))
     following = instance(condition, {counter: apply(Op.ADD, counter, ONE)})
-    step = implies(Term(Op.AND, (has_begun, condition)), following)
-    return instance(condition, {counter: start}), step, implies(has_begun, condition)
+    step = provided(Term(Op.AND, (has_begun, condition)), following)
+    return instance(condition, {counter: start}), step, provided(has_begun, condition)

@@ -17,15 +17,13 @@ from bl_verify.base.budget import paced
 from bl_verify.kernel.certificates import tnorms
 from bl_verify.kernel.certificates.inequalities import Clauses, Literal, Polynomial, number, when
 from bl_verify.kernel.certificates.tnorms import AllTNorms, Line, OneTNorm, Spot, same
+from bl_verify.kernel.laws.truth_values import CHAIN, clamped, factors, is_truth_value
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.logics import BL, MTL, PRODUCT, Logic, TNorm
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, const, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
+from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, ONE, ZERO, Op, Term, const, subterms
+from bl_verify.logic.variables import WHOLES
 
-OF_THE_TNORM = {Op.TNORM, Op.POWER, Op.RESIDUUM, Op.BIRESIDUUM, Op.STRONG_NOT, Op.E_INF}
-CONNECTIVES = OF_THE_TNORM | {Op.MEET, Op.JOIN, Op.WEAK_NOT}
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.WEAK_NOT, Op.MUL, Op.DIV, Op.POW}
-_CHAIN = {Op.TNORM, Op.POWER}
 # A larger polynomial is given an unknown of its own: its length, degree and bits.
 _WRITTEN_OUT = (64, 12, 30_000)
 
@@ -37,31 +35,6 @@ class Aspect(IntEnum):
     POSITION = 1
     FLOOR = 2
     RESCALED = 3
-
-
-def is_truth_value(root: Term) -> bool:
-    """Whether it lies in [0,1] by its very form."""
-
-    def sources(term: Term) -> tuple[Term, ...]:
-        if term.op is Op.FOLD and term.value.op in (Op.MIN, Op.MAX):
-            return term.args[-1:]
-        return term.args[term.op is Op.IF :] if term.op in (Op.MIN, Op.MAX, Op.IF) else ()
-
-    return all(
-        sources(term)
-        or term.op in CONNECTIVES
-        or term.range is UNIT_INTERVAL
-        or term.op is Op.CALL
-        or (term.op is Op.ELEMENT and term.value.range is UNIT_INTERVAL)
-        or (term.op is Op.QUANTIFIED and not term.is_condition)
-        or (term.op is Op.CONST and 0 <= term.value <= 1)
-        or (term.op is Op.FOLD and term.value.op is Op.TNORM)
-        for term in subterms(root, operands=sources)
-    )
-
-
-def clamped(x: Term) -> Term:
-    return x if is_truth_value(x) else Term(Op.MIN, (ONE, Term(Op.MAX, (ZERO, x))))
 
 
 def operands(term: Term) -> list[Term]:
@@ -189,9 +162,9 @@ class Meanings:
             x = self.value(term.args[0])
             yield from when([number(0) <= x], z.equals(x))
             yield from when([x < number(0)], z.equals(number(0) - x))
-        elif term.op in OF_THE_TNORM and not self.tnorm:
+        elif term.op in LOGIC_DEPENDENT and not self.tnorm:
             yield from _connective(term, AllTNorms(self._point(ONE)), self._point)
-        elif term.op in OF_THE_TNORM and self.tnorm:
+        elif term.op in LOGIC_DEPENDENT and self.tnorm:
             point = self._rescaled if self.tnorm.rescaling else self._point
             for each in [term, *operands(term), ZERO] if self.tnorm.rescaling else []:
                 yield from self._rescaling(each, self.tnorm)
@@ -217,9 +190,9 @@ class Meanings:
         yield from self._on_any_line(term, self.position)
         if z.floor:
             yield from when([], [z.floor <= z.at, z.at < z.floor + number(1)])
-        if term.op in OF_THE_TNORM and not self.tnorm:
+        if term.op in LOGIC_DEPENDENT and not self.tnorm:
             yield from _connective(term, AllTNorms(self.position(ONE)), self.position)
-        elif term.op in OF_THE_TNORM and self.tnorm and not self.tnorm.rescaling:
+        elif term.op in LOGIC_DEPENDENT and self.tnorm and not self.tnorm.rescaling:
             line = OneTNorm(self.tnorm, lambda x: self.position(const(x)), is_logarithmic=True)
             yield from _connective(term, line, self.position)
         elif term.op in (Op.MUL, Op.DIV) and self.tnorm == PRODUCT:  # A position is a logarithm.
@@ -254,21 +227,10 @@ class Meanings:
 
     def regrouped(self, one: Term, other: Term) -> Clauses:
         """`&` is associative and commutative."""
-        if not (one.op in _CHAIN and other.op in _CHAIN and factors(one) == factors(other)):
+        if not (one.op in CHAIN and other.op in CHAIN and factors(one) == factors(other)):
             raise Rejected("these are not conjunctions of the same factors")
         yield from when([], self.value(one).equals(self.value(other)))
         yield from when([], same(self.position(one), self.position(other)))
-
-
-def factors(root: Term) -> dict[Term, int]:
-    """How often each factor occurs in a chain of `&` and powers."""
-    counts = {root: 1}
-    for term in reversed(subterms(root, operands=lambda t: t.args if t.op in _CHAIN else ())):
-        if term.op in _CHAIN:
-            times = counts.pop(term) * (term.value if term.op is Op.POWER else 1)
-            for x in term.args:
-                counts[x] = counts.get(x, 0) + times
-    return counts
 
 
 def _just_if_all(z: Literal, parts: list[Literal]) -> Clauses:

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bl_verify.kernel.certificates.folds import implies
-from bl_verify.kernel.certificates.meanings import clamped, is_truth_value
+from bl_verify.kernel.laws.truth_values import clamped, is_truth_value
 from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import provided
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import Op, Term
 
@@ -22,7 +22,7 @@ def _bounds(term: Term, bound: Term, x: Term) -> Term:
 
 def _bounds_the_member(term: Term, bound: Term, values: Sequence[Term]) -> Term:
     _, _, body, passes = Quantified.of(term, values)
-    return implies(passes, _bounds(term, bound, body if term.is_condition else clamped(body)))
+    return provided(passes, _bounds(term, bound, body if term.is_condition else clamped(body)))
 
 
 def covers(term: Term, *values: Term) -> Term:
@@ -43,4 +43,4 @@ def exception(term: Term, bound: Term) -> list[Term]:
 def tightest(term: Term, bound: Term) -> Term:
     """What bounds even its exception bounds each member, and so the quantifier."""
     has_none = _bounds_the_member(term, bound, exception(term, bound))
-    return implies(has_none, _bounds(term, bound, term))
+    return provided(has_none, _bounds(term, bound, term))

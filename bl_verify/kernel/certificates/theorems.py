@@ -11,10 +11,11 @@ from fractions import Fraction
 from typing import Any
 
 from bl_verify.base import budget, limits
-from bl_verify.kernel.certificates import folds, monoid, quantifiers, quotients
+from bl_verify.kernel.certificates import folds, quantifiers
 from bl_verify.kernel.certificates.inequalities import Clauses, Polynomial, number
 from bl_verify.kernel.certificates.meanings import Aspect, Meanings
 from bl_verify.kernel.certificates.refutations import Atoms, Refutation
+from bl_verify.kernel.laws import monoid, quotients
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, IndexRange

@@ -8,7 +8,7 @@ from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import Sequent, namer, rule
 from bl_verify.logic.binders import BINDERS
 from bl_verify.logic.defined import spelled_out
-from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, MTL, DefinedTNorm, extends
+from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, MTL, OneTNorm, extends
 from bl_verify.logic.polarity import DOWN, polarities
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, bottom_up, subterms, var
 from bl_verify.logic.variables import UNIT_INTERVAL
@@ -16,7 +16,7 @@ from bl_verify.logic.variables import UNIT_INTERVAL
 _BY_ORDER = LOGIC_DEPENDENT | {UNIT_INTERVAL, Op.MIN, Op.MAX}
 
 
-def _plain(sequent: Sequent) -> Term:
+def plain_failure(sequent: Sequent) -> Term:
     has_more = any(term.op in {*BINDERS, Op.CALL} for term in subterms(sequent.failure))
     require(not has_more, "it has a fold, a quantifier or a function")
     return sequent.failure
@@ -24,7 +24,7 @@ def _plain(sequent: Sequent) -> Term:
 
 @rule
 def normalise(sequent: Sequent) -> list[Sequent]:
-    return [sequent.as_if(normalised(_plain(sequent)))]
+    return [sequent.as_if(normalised(plain_failure(sequent)))]
 
 
 @rule
@@ -42,9 +42,11 @@ def in_mtl(sequent: Sequent) -> list[Sequent]:
 @rule
 def spell_out(sequent: Sequent) -> list[Sequent]:
     """A t-norm's formulas replace its connectives. Then any logic will do."""
-    if not isinstance(tnorm := sequent.logic, DefinedTNorm):
-        raise Rejected("this t-norm has no formulas")
-    return [sequent.as_if(spelled_out(clamped(_plain(sequent)), tnorm))._replace(logic=GODEL)]
+    if not isinstance(tnorm := sequent.logic, OneTNorm):
+        raise Rejected("this logic has no formulas")
+    return [
+        sequent.as_if(spelled_out(clamped(plain_failure(sequent)), tnorm))._replace(logic=GODEL)
+    ]
 
 
 @rule
@@ -53,7 +55,7 @@ def one_component(sequent: Sequent) -> list[Sequent]:
 
     The one exception is that `x -> y` may be 0 where y is: that 0 may have been lower still.
     """
-    terms = subterms(root := normalised(_plain(sequent)))
+    terms = subterms(root := normalised(plain_failure(sequent)))
     on_indices, polarity, new = comparisons_of_indices(terms), polarities(terms), namer(root)
     on_values = subterms(root, operands=lambda term: () if term in on_indices else term.args)
     is_pure = all(

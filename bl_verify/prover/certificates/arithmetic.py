@@ -81,10 +81,6 @@ class Arithmetic:
         whole = [times * common // self.bounds[literal].size for literal, times in conflict]
         return [each // gcd(*whole) for each in whole]
 
-    def scaled_model(self) -> dict[Monomial, int]:
-        values, divisors = self.simplex.values, self.simplex.divisors
-        return {m: values[x] // divisors[x] for m, x in self.monomials.items()} | {(): self.unit}
-
     def model(self) -> dict[Monomial, Fraction]:
         values, divisors = self.simplex.values, self.simplex.divisors
         found = {m: Fraction(values[x], divisors[x] * self.unit) for m, x in self.monomials.items()}

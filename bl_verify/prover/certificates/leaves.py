@@ -1,122 +1,125 @@
-"""Refuting a leaf with the producer's own solver, and writing that down for the kernel."""
+"""Closing a leaf for a certificate: the lemmas that it needs, and then a refutation.
+
+Where the prover has found lemmas for it, those serve. Where z3 decided it by nonlinear arithmetic,
+which gives no reasons, the prover's search for lemmas is run on it now.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from math import inf
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError
-from bl_verify.kernel.certificates.meanings import Meanings
-from bl_verify.kernel.certificates.proofs import theorem_of
-from bl_verify.kernel.laws import logics
-from bl_verify.kernel.rejection import Rejected
-from bl_verify.kernel.sequents import Inference, Sequent
-from bl_verify.logic.logics import BL, MTL, DefinedTNorm, Logic
+from bl_verify.kernel.laws import logics as rules
+from bl_verify.kernel.plans import leaves
+from bl_verify.kernel.sequents import LEAF, Plan, Sequent
+from bl_verify.logic.logics import BL, GODEL, MTL, PRODUCT, DefinedTNorm, Logic, TNorm
 from bl_verify.logic.terms import LOGIC_DEPENDENT, Term, subterms
-from bl_verify.prover.certificates.attempts import (
-    Attempt,
-    comparisons_of_quotients,
-    uses_of_positions,
-)
-from bl_verify.prover.certificates.examples import point_in
-from bl_verify.prover.certificates.writing import Cited, TermRows, steps
-from bl_verify.prover.encodings.models import Witness
+from bl_verify.prover.answers import Found, Question, is_late
+from bl_verify.prover.certificates.refuting import Fails, Refuting
+from bl_verify.prover.encodings.shape import Shape
+from bl_verify.prover.findings import Findings, findings, keeping
+from bl_verify.prover.leaves import Exclusion, WitnessSearch
+from bl_verify.prover.left_continuous.routes import SPELLING_OUT, after, in_monoid
+from bl_verify.prover.routes import Route, Way, in_arithmetic, linearised, ways_to_linearise
 
-_FIRST_TURN = budget.SECOND / 25
-
-
-class Fails(Exception):
-    """The leaf has a solution: this point, which the exact semantics has confirmed."""
-
-    def __init__(self, point: Witness) -> None:
-        self.point = point
+_FIRST_TURN = budget.SECOND / 2
+# Multiplying out in full suits only so many unknowns.
+_FEW_UNKNOWNS = 12
 
 
-@dataclass
-class _Way:
-    """The rules `via` which the leaf becomes a theorem in a logic, and an attempt at that."""
+class Closed(NamedTuple):
+    """The plan has one leaf, with this `failure`; and this `logic`, if the plan changes that."""
 
-    via: list[str]
-    theorem: Term
-    logic: Logic
-    by_position: bool
-    clears: bool = False
-    attempt: Attempt | None = None
+    plan: Plan
+    failure: Term
+    logic: Logic | None
+    refutation: dict[str, Any]
 
 
 class Closing:
-    """It can be resumed. With `replay`, it raises `Fails` if a model gives a counterexample."""
+    """It can be resumed. With `replay`, it raises `Fails` if it finds a counterexample."""
 
     def __init__(self, leaf: Sequent, *, replay: bool) -> None:
-        self._leaf, self._replay = leaf, replay
-        self._schedule = budget.Schedule(_ways(leaf), _FIRST_TURN)
+        self._leaf, self._replay = Sequent.denying(leaf.failure, leaf.logic), replay
+        self._refuting: dict[Plan, tuple[Sequent, Refuting]] = {}
+        ways: list[Callable[[], Plan | None]] = [lambda: (LEAF,), self._searched]
+        if planned := findings().plan(self._leaf):
+            ways.insert(0, planned)
+        self._schedule, self._own = budget.Schedule(ways, _FIRST_TURN), Findings()
+        # With no connective, it is the same in each logic that needs no spelling out.
+        depends = any(term.op in LOGIC_DEPENDENT for term in subterms(leaf.failure))
+        self._key = (
+            leaf.failure,
+            leaf.logic if depends or isinstance(leaf.logic, DefinedTNorm) else None,
+        )
 
-    def refutation(self) -> dict[str, Any] | None:
-        """None if each attempt ends in a model."""
+    def closed(self) -> Closed | None:
+        if self._key not in (known := findings().closed):
+            known[self._key] = self._closed()
+        found: Closed | None = known[self._key]
+        return found
+
+    def _closed(self) -> Closed | None:
         for way in self._schedule:
             with self._schedule.turn():
-                if attempt := self._refuted(way):
-                    with budget.allow(inf, extra=True):
-                        return _written(way, attempt)
+                if plan := way():
+                    if plan not in self._refuting:
+                        (last,) = leaves(self._leaf, plan)
+                        replay = self._replay and plan == (LEAF,)
+                        self._refuting[plan] = last, Refuting(last, replay=replay)
+                    last, refuting = self._refuting[plan]
+                    if refutation := refuting.refutation():
+                        logic = None if last.logic == self._leaf.logic else last.logic
+                        return Closed(plan, last.failure, logic, refutation)
         return None
 
-    def _refuted(self, way: _Way) -> Attempt | None:
-        if not way.attempt:
-            if (lemmas := _lemmas(way)) is None:
-                return None
-            with budget.allow(inf, extra=True):
-                meanings = Meanings(way.logic)
-                how = {"by_position": way.by_position, "clears": way.clears}
-                way.attempt = Attempt(way.theorem, meanings, lemmas, **how)
-        attempt = way.attempt
-        while (model := attempt.solve()) is not None:
-            # Replaying each model would take longer than most proofs do.
-            is_due = not attempt.rounds & (attempt.rounds - 1)
-            with budget.allow(inf, extra=True):
-                goes_on = attempt.refine(model)
-                is_replayed = self._replay and not way.via and (is_due or not goes_on)
-                if is_replayed and (point := point_in(model, attempt, self._leaf.failure)):
-                    raise Fails(point)
-            if not goes_on:
-                return None
-        return attempt
+    @cached_property
+    def _question(self) -> Question:
+        seeks = WitnessSearch if self._replay else Exclusion
+        return seeks(self._leaf.failure, self._leaf.logic, lambda x, y, _: [*_routes(x, y)])
+
+    def _searched(self) -> Plan | None:
+        if not self._own.plan(self._leaf):
+            with keeping(self._own):
+                answer = self._question.ask()
+            if is_late(answer):
+                raise budget.Exhausted
+            if isinstance(answer, Found):
+                raise Fails(answer.witness)
+        planned = self._own.plan(self._leaf)
+        return planned() if planned else None
 
 
-def _ways(leaf: Sequent) -> Iterator[_Way]:
-    """The likeliest first."""
-    choices: list[list[Inference]] = [[]]
-    depends = any(term.op in LOGIC_DEPENDENT for term in subterms(leaf.failure))
-    if isinstance(leaf.logic, DefinedTNorm):
-        wider = [[logics.one_component], [logics.in_bl], [logics.in_mtl, logics.normalise]]
-        choices = [[logics.spell_out], *(wider if depends else [])]
-    elif depends and leaf.logic in (BL, MTL):
-        choices = [[logics.one_component], []] if leaf.logic == BL else [[logics.normalise]]
-    for rules in choices:
-        via = [rule.step().rule for rule in rules]
-        try:
-            theorem, logic = theorem_of(leaf, via)
-        except (Rejected, InputError):
-            continue
-        yield from (_Way(via, theorem, logic, each) for each in uses_of_positions(theorem, logic))
-        if comparisons_of_quotients(theorem):
-            yield _Way(via, theorem, logic, by_position=False, clears=True)
+def _routes(shape: Shape, logic: Logic) -> Iterator[Route]:
+    """Those whose lemmas the kernel can state."""
+    if isinstance(logic, DefinedTNorm):
+        yield from _spelled_out(shape, logic)
+        if shape.depends_on_logic:
+            rule, wider = (rules.in_bl, BL) if logic.is_continuous else (rules.in_mtl, MTL)
+            yield from (after((rule.step(),), route) for route in _routes(shape, wider))
+        return
+    if logic == MTL and shape.depends_on_logic:
+        yield Route(partial(in_monoid, shape), proves=True, share=3)
+    ways = ways_to_linearise(shape, logic)
+    if ways and shape.unknowns <= _FEW_UNKNOWNS:
+        ways.insert(_AT, Way.MULTIPLIED_OUT)
+    yield from (Route(partial(linearised, shape, logic, x), True, refutes=True) for x in ways)
+    is_a_sum = isinstance(logic, TNorm) and logic.has_product and logic != PRODUCT
+    if isinstance(logic, TNorm) and is_a_sum and shape.depends_on_logic:
+        yield from _spelled_out(shape, logic)
 
 
-def _lemmas(way: _Way) -> list[Cited] | None:
-    """In MTL, the laws of an ordered monoid with which z3 refutes it, if it does."""
-    if way.logic != MTL or not way.via:
-        return []
-    from bl_verify.prover.left_continuous.routes import laws_that_refute
+import os
 
-    found = laws_that_refute(way.theorem.args[0])
-    return None if found is None else [Cited(*each) for each in found]
+_AT = int(os.environ.get("AT", 1))
 
 
-def _written(way: _Way, attempt: Attempt) -> dict[str, Any]:
-    rows = TermRows([way.theorem])
-    found = steps(attempt.search, attempt.supposition, attempt.meanings, rows)
-    proofs = [["refutation", *rows(way.theorem), found]]
-    return ({"via": way.via} if way.via else {}) | {"terms": rows.rows, "proofs": proofs}
+def _spelled_out(shape: Shape, tnorm: DefinedTNorm | TNorm) -> Iterator[Route]:
+    try:
+        routes = _routes(in_arithmetic(shape, tnorm), GODEL)
+    except InputError:  # It has no formula for `e_inf`.
+        return
+    yield from (after(SPELLING_OUT, route._replace(refutes=False)) for route in routes)

@@ -16,8 +16,8 @@ from bl_verify.logic.logics import BL, Logic, OneTNorm, TNorm
 from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
 from bl_verify.logic.terms import Term, subterms
 from bl_verify.prover.answers import Found
-from bl_verify.prover.certificates.leaves import Closing, Fails
 from bl_verify.prover.certificates.producer import NotFound, proof_of
+from bl_verify.prover.certificates.refuting import Fails, Refuting
 from bl_verify.prover.search import search
 from bl_verify.prover.solving.solver import Z3
 from bl_verify.prover.witnesses.counterexamples import as_listed
@@ -52,7 +52,7 @@ def point_of(condition: Term, logic: Logic, size: int | None, *, by_z3: bool) ->
     if is_plain and len(terms) <= _LARGEST and (logic == BL or isinstance(logic, TNorm)):
         try:
             with budget.optional(_STEPS):
-                if Closing(Sequent.denying(condition, logic), replay=True).refutation():
+                if Refuting(Sequent.denying(condition, logic), replay=True).refutation():
                     return None
         except Fails as found:
             return Example(*found.point, size)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -12,14 +12,16 @@ from bl_verify.kernel import obligations
 from bl_verify.kernel.certificates import proofs
 from bl_verify.kernel.certificates.points import Example
 from bl_verify.kernel.plans import leaves
-from bl_verify.kernel.sequents import LEAF, Plan, Sequent
+from bl_verify.kernel.sequents import LEAF, Plan, Sequent, Step
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic
 from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
 from bl_verify.logic.terms import Term, subterms
 from bl_verify.prover.answers import Impossible, is_late
-from bl_verify.prover.certificates.leaves import Closing, Fails
+from bl_verify.prover.certificates.leaves import Closing
+from bl_verify.prover.certificates.refuting import Fails
 from bl_verify.prover.certificates.writing import TermRows
+from bl_verify.prover.findings import findings, keeping
 from bl_verify.prover.search import question
 
 # For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
@@ -41,21 +43,21 @@ class Disproved(Exception):
 
 
 class _ProofWriter:
-    """The proof of some obligations. It can be resumed."""
+    """The proof of some obligations. It can be resumed.
 
-    def __init__(self, wanted: list[Sequent], plans: Callable[[], Sequence[Plan]] | None) -> None:
-        self.wanted, self._given = wanted, plans
+    If they have folds, `search` is the prover's own search for plans, where that has not been run.
+    """
+
+    def __init__(self, wanted: list[Sequent], search: Callable[[], None] | None = None) -> None:
+        self.wanted, self._search = wanted, search
         self.plans: list[Plan] = []
         self._pruned: dict[int, Plan] = {}
         self._closings: dict[tuple[Term, Logic], Closing] = {}
-        self._refutations: dict[tuple[Term, Logic], dict[str, Any] | None] = {}
+        self._refutations: dict[tuple[Term, Logic], dict[str, Any]] = {}
 
     def proof(self) -> dict[str, Any]:
         for at in range(len(self.plans), len(self.wanted)):
-            plan = (
-                self._of_folds(at, self._given()[at]) if self._given else _plan_for(self.wanted[at])
-            )
-            if not self._closes(self.wanted[at], plan):
+            if not (plan := self._of_folds(at) if self._search else self._of_instances(at)):
                 raise NotFound(_NO_REFUTATION)
             self.plans.append(plan)
         rows = TermRows([each.failure for each in self.wanted])
@@ -67,66 +69,85 @@ class _ProofWriter:
             "leaves": [self._refutations[key] for key in keys],
         }
 
-    def _of_folds(self, at: int, plan: Plan) -> Plan:
+    def _of_folds(self, at: int) -> Plan | None:
         from bl_verify.prover.certificates.pruning import pruned
 
+        obligation = self.wanted[at]
         if at not in self._pruned:
+            if self._search and not findings().plan(obligation):
+                self._search()
+            plan = _found(obligation)
             with budget.optional(_UNPRUNED):
-                if self._closes(self.wanted[at], plan):
-                    return plan
-            self._pruned[at] = pruned(self.wanted[at], plan)
-        return self._pruned[at]
+                if closed := self._closed(obligation, plan):
+                    return closed
+            self._pruned[at] = pruned(obligation, plan)
+        return self._closed(obligation, self._pruned[at])
 
-    def _closes(self, obligation: Sequent, plan: Plan) -> bool:
-        for leaf in leaves(obligation, plan):
-            if is_quantified(leaf.failure):
-                return False
-            if (key := (leaf.failure, leaf.logic)) not in self._refutations:
-                if key not in self._closings:
-                    self._closings[key] = Closing(leaf, replay=plan == (LEAF,) and not self._given)
-                self._refutations[key] = self._closings[key].refutation()
-                del self._closings[key]
-            if not self._refutations[key]:
-                return False
-        return True
+    def _of_instances(self, at: int) -> Plan | None:
+        """A quantifier that z3 was given as it stands needs instances."""
+        obligation = self.wanted[at]
+        if not has_quantifier_or_call(subterms(obligation.failure)):
+            return self._closed(obligation, (LEAF,), replay=True)
+        known = findings().plan(obligation)
+        if not known or any(is_quantified(x.failure) for x in leaves(obligation, known())):
+            answer = question(obligation.failure, obligation.logic, finds=False, by_z3=False).ask()
+            if is_late(answer):
+                raise budget.Exhausted
+            if not isinstance(answer, Impossible):
+                raise NotFound("no instances of its quantifiers were found that prove it")
+        return self._closed(obligation, _found(obligation))
+
+    def _closed(self, obligation: Sequent, plan: Plan, *, replay: bool = False) -> Plan | None:
+        """The plan, with the lemmas that each of its leaves needs."""
+        steps, ends = list[Step](), leaves(obligation, plan)
+        for step in plan:
+            if step != LEAF:
+                steps.append(step)
+                continue
+            if is_quantified((leaf := next(ends)).failure):
+                return None
+            if (key := (leaf.failure, leaf.logic)) not in self._closings:
+                self._closings[key] = Closing(leaf, replay=replay)
+            if not (closed := self._closings[key].closed()):
+                return None
+            del self._closings[key]
+            self._refutations[closed.failure, closed.logic or leaf.logic] = closed.refutation
+            steps += closed.plan
+        return tuple(steps)
 
 
-def _plan_for(obligation: Sequent) -> Plan:
-    """For one that is written out. A quantifier that z3 was given as it stands needs instances."""
-    if not has_quantifier_or_call(subterms(obligation.failure)):
-        return (LEAF,)
-    answer = question(obligation.failure, obligation.logic, finds=False, by_z3=False).ask()
-    if is_late(answer):
-        raise budget.Exhausted
-    if not isinstance(answer, Impossible):
-        raise NotFound("no instances of its quantifiers were found that prove it")
-    return answer.plan
+def _found(obligation: Sequent) -> Plan:
+    if not (plan := findings().plan(obligation)):
+        raise NotFound("no plan was found for it")
+    return plan()
 
 
 def proof_of(wanted: list[Sequent]) -> dict[str, Any]:
     """For obligations with no fold."""
     try:
-        return _ProofWriter(wanted, None).proof()
+        with keeping():
+            return _ProofWriter(wanted).proof()
     except Fails:
         raise NotFound("what it rests on is false") from None
 
 
-def claim_proof(claim: Claim, logic: Logic, plans: Sequence[Plan] = ()) -> dict[str, Any]:
-    """By the `plans` for its folds, if the prover has made them. It may be `Disproved`.
+@keeping()
+def claim_proof(claim: Claim, logic: Logic) -> dict[str, Any]:
+    """By the plans that the prover has found for it. It may be `Disproved`.
 
     A claim of bounded sizes is also tried in the other way: written out, or with its folds.
     """
-    is_bounded = not claim.sizes or claim.sizes.last is not None
-    ways = [False] * is_bounded + [True] * isinstance(claim.general, Statement)
-    schedule, obstacle = budget.Schedule(ways[:: -1 if plans else 1], _FIRST_TURN), _NO_REFUTATION
 
     @cache
     def writer(folded: bool) -> _ProofWriter:
         wanted = proofs.obligations_of(claim, logic, folded=folded)
-        if not folded:
-            return _ProofWriter(wanted, None)
-        return _ProofWriter(wanted, (lambda: plans) if plans else _searching(claim, logic))
+        return _ProofWriter(wanted, _searching(claim, logic) if folded else None)
 
+    is_bounded = not claim.sizes or claim.sizes.last is not None
+    ways = [False] * is_bounded + [True] * isinstance(claim.general, Statement)
+    if len(ways) > 1 and all(map(findings().plan, writer(True).wanted)):
+        ways.reverse()
+    schedule, obstacle = budget.Schedule(ways, _FIRST_TURN), _NO_REFUTATION
     for folded in schedule:
         with schedule.turn():
             try:
@@ -139,21 +160,20 @@ def claim_proof(claim: Claim, logic: Logic, plans: Sequence[Plan] = ()) -> dict[
     raise NotFound(obstacle)
 
 
-def _searching(claim: Claim, logic: Logic) -> Callable[[], Sequence[Plan]]:
-    """The prover's own search for plans, where it has not been run on this claim."""
+def _searching(claim: Claim, logic: Logic) -> Callable[[], None]:
     from bl_verify.prover.every_n.induction import FoldProver
 
-    assert isinstance(claim.general, Statement)
-    prover = FoldProver(claim.general, claim.sizes, logic)
-
     @cache
-    def plans() -> Sequence[Plan]:
-        if obstacle := prover.prove():
+    def prover() -> FoldProver:
+        assert isinstance(claim.general, Statement)
+        return FoldProver(claim.general, claim.sizes, logic)
+
+    def search() -> None:
+        if obstacle := prover().prove():
             budget.check()
             raise NotFound(f"no laws of folds were found that prove {obstacle.step}")
-        return prover.plans
 
-    return plans
+    return search
 
 
 def tnorm_proofs(tnorm: DefinedTNorm) -> dict[str, Any]:

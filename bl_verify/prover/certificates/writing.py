@@ -9,7 +9,6 @@ from bl_verify.kernel.certificates import folds
 from bl_verify.kernel.certificates.inequalities import Clause, Literal, Polynomial
 from bl_verify.kernel.certificates.meanings import Meanings
 from bl_verify.kernel.certificates.refutations import TRUE, Atoms
-from bl_verify.kernel.certificates.theorems import CONDITIONS
 from bl_verify.kernel.sequents import namer
 from bl_verify.logic.binders import BINDERS, outermost
 from bl_verify.logic.folds import Fold
@@ -24,12 +23,6 @@ class Cited(NamedTuple):
     name: str
     terms: tuple[Term, ...]
 
-    @property
-    def condition(self) -> Term:
-        """What a law says that is one condition."""
-        condition: Term = CONDITIONS[self.name](*self.terms)
-        return condition
-
 
 class Stated(NamedTuple):
     """The clause of a law that is at this place among its clauses."""
@@ -37,11 +30,6 @@ class Stated(NamedTuple):
     law: Cited
     at: int
     clause: Clause
-
-
-class Times(NamedTuple):
-    one: int
-    other: int
 
 
 class TermRows:
@@ -120,9 +108,6 @@ def steps(search: Search, supposition: Literal, meanings: Meanings, rows: TermRo
                 new.number(literal)
     for at, origin in origins.items():
         match origin:
-            case Times(one, other):
-                written.append(["times", factors := [renumbered(one), renumbered(other)]])
-                new.number(new.product(*factors))
             case Sum(conflict):
                 literals = [renumbered(literal) for literal, _ in conflict]
                 written.append(["sum", literals, search.arithmetic.multipliers(conflict)])

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from fractions import Fraction
 
 from bl_verify.language.printer import show_fraction
 
 ZERO, ONE = "0.0", "1.0"
+# For a script with no model: of some of its lines, those that are needed for that.
+Core = Callable[[list[int]], Container[int]]
 
 
 def number(value: Fraction | int) -> str:
@@ -60,8 +62,17 @@ class Script:
             self._lines.append(f"(define-fun {name} () {sort} {expression})")
         return self._names[expression]
 
-    def require(self, condition: str) -> None:
+    def require(self, condition: str) -> int:
+        """It returns the number of the line."""
         self._lines.append(f"(assert {condition})")
+        return len(self._lines) - 1
+
+    def naming(self, lines: Iterable[int]) -> str:
+        """The text, with the assertion on each of these lines named `a` and its number."""
+        first, *rest = str(self).split("\n")
+        for at in lines:
+            rest[at] = f"(assert (! {rest[at].removeprefix('(assert ')[:-1]} :named a{at}))"
+        return "\n".join([first, *rest])
 
     def product(self, factors: Iterable[tuple[str, int]]) -> str:
         """The product of powers of unknowns, by repeated squaring."""

@@ -62,9 +62,7 @@ def _written_out_or_folded(claim: Claim, logic: Logic) -> Decision:
 def _proved(prover: FoldProver, scope: str = "") -> Decision:
     inducts = any(step.rule == "induction" for plan in prover.plans for step in plan)
     method = "induction" if inducts else "laws of folds, with no induction"
-    return Decision(
-        Verdict.PROVED, f"z3: {method}{scope}", evidence=prover.evidence, plans=prover.plans
-    )
+    return Decision(Verdict.PROVED, f"z3: {method}{scope}", evidence=prover.evidence)
 
 
 def _for_every_size(

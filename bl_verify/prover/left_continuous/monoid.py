@@ -8,48 +8,24 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice, product
-from operator import add, sub
-from typing import Any, NamedTuple
+from itertools import islice, permutations, product
 
-from bl_verify.base import budget
-from bl_verify.kernel.certificates.monoid import leads_to
+from bl_verify.kernel.laws.monoid import adjoint, leads_to, monotone, powers, reaches
 from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import PlainLaw
 from bl_verify.prover.encodings.algebras import Godel
 from bl_verify.prover.encodings.models import Model
 from bl_verify.prover.encodings.script import ONE, ZERO, Script, call
+from bl_verify.prover.left_continuous.paths import Floor, Lemma, Monomial, Paths
 
-# How often each factor occurs; a factor is any value that is no conjunction.
-Monomial = frozenset[tuple[str, int]]
-Citation = tuple[str, tuple[str | Monomial, ...]]
-_Vector = tuple[int, ...]
-_LONGEST_PATH, _MOST_STATES, _MOST_DIVISORS, _MOST_ROUNDS = 8, 6_000, 64, 600
-
-
-class _Floor(NamedTuple):
-    """That the monomial is at least `name`, or above it, if these conditions hold."""
-
-    monomial: Monomial
-    name: str
-    is_strict: bool
-    # The edge that a value must pass for that, and the value.
-    passing: tuple[str, ...] = ()
-
-
-class _Lemma(NamedTuple):
-    """The path lists each part that is replaced, and then its replacement. The `ones` are 1."""
-
-    floor: _Floor
-    path: tuple[str, ...]
-    end: str
-    ones: tuple[str, ...]
+Citation = tuple[PlainLaw, tuple[str | Monomial, ...]]
+_LONGEST_PATH, _MOST_DIVISORS, _MOST_ROUNDS = 8, 64, 600
 
 
 class Monoid(Godel):
-    """`cited` has the kernel's laws from which its constraints follow, with their arguments."""
+    """`cited` has the kernel's laws from which each line of the script follows."""
 
-    has_cases, is_faithful = True, False
-    lemmas: tuple[Any, ...] = ()
+    has_cases, is_faithful, is_nonlinear = True, False, False
 
     def __init__(self, script: Script) -> None:
         super().__init__(script)
@@ -59,8 +35,11 @@ class Monoid(Godel):
         self._edges: list[tuple[str, str, str, bool]] = []
         self._powers: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
         self._rounds, self._has_divisors = 0, False
-        self.cited: dict[Citation, None] = {}
+        self.cited: dict[int, list[Citation]] = {}
         self._monomial(ZERO)
+
+    def _require(self, condition: str, *laws: Citation) -> None:
+        self.cited[self.script.require(condition)] = [*laws]
 
     def _monomial(self, x: str) -> Monomial:
         if x not in self._monomials:
@@ -80,9 +59,8 @@ class Monoid(Godel):
     def _power(self, name: str, base: str, times: int) -> None:
         """Equal powers are in the order of their bases, which a path would be slow to show."""
         for other, other_base in self._powers[times]:
-            self.script.require(f"(=> (<= {base} {other_base}) (<= {name} {other}))")
-            self.script.require(f"(=> (<= {other_base} {base}) (<= {other} {name}))")
-            self.cited |= {("powers", (name, other)): None, ("powers", (other, name)): None}
+            for (x, low), (y, high) in permutations([(name, base), (other, other_base)]):
+                self._require(f"(=> (<= {low} {high}) (<= {x} {y}))", (powers, (x, y)))
         self._powers[times].append((name, base))
 
     def _product(self, factors: list[tuple[str, int]]) -> Monomial:
@@ -96,11 +74,11 @@ class Monoid(Godel):
 
     def residuum(self, x: str, y: str, polarity: int) -> str:
         result = self.script.declare_unit()
-        self.script.require(self.at_most(self.tnorm([(x, 1), (result, 1)], polarity), y))
+        undone = self.tnorm([(x, 1), (result, 1)], polarity)
+        self._require(self.at_most(undone, y), (adjoint, (result, result)))
         self.script.require(f"(and (<= {y} {result}) (= (<= {x} {y}) (>= {result} 1.0)))")
         self._monomial(y)
         self._edges.append((x, y, result, True))
-        self.cited["adjoint", (result, result)] = None
         return result
 
     def e_inf(self, s: str, e: str) -> str:
@@ -117,8 +95,7 @@ class Monoid(Godel):
         for (s, reached, edge, is_strict), z in product(self._edges, short):
             if not is_strict:
                 passes = self.at_most(reached, self.tnorm([(s, 1), (z, 1)], 0))
-                self.script.require(f"(=> {passes} {self.at_most(edge, z)})")
-                self.cited["reaches", (edge, z)] = None
+                self._require(f"(=> {passes} {self.at_most(edge, z)})", (reaches, (edge, z)))
 
     def monomial_of(self, name: str) -> Monomial:
         return self._monomial(name)
@@ -131,7 +108,7 @@ class Monoid(Godel):
         # Only the order of the values matters, and whole numbers are compared far faster.
         ranks = {x: 1 - at for at, x in enumerate(sorted({*model.values()}, reverse=True))}
         model = {name: ranks[x] for name, x in model.items()}
-        paths, floors = _Paths(self._names, model), list(self._floors(model))
+        paths, floors = Paths(self._names, model), list(self._floors(model))
         for length in range(_LONGEST_PATH + 1):
             if lemmas := list(paths.lemmas(floors, length)):
                 for lemma in dict.fromkeys(lemmas):
@@ -142,7 +119,7 @@ class Monoid(Godel):
                 break
         return self._name_divisors()
 
-    def _state(self, lemma: _Lemma) -> None:
+    def _state(self, lemma: Lemma) -> None:
         """Only once the kernel has checked its path."""
         (start, name, is_strict, passing), path, end, ones = lemma
         last, *parts = (dict(self._monomials[each]) for each in (end, *path))
@@ -150,20 +127,19 @@ class Monoid(Godel):
         steps = [f"(<= {low} {high})" for low, high in zip(path[::2], path[1::2], strict=True)]
         conditions = [f"(< {' '.join(passing)})"] if passing else []
         conditions += [*steps, *(f"(>= {x} 1.0)" for x in ones)]
-        self.script.require(
-            call("=>", [*conditions, f"({'<' if is_strict else '<='} {name} {end})"])
+        self._require(
+            call("=>", [*conditions, f"({'<' if is_strict else '<='} {name} {end})"]),
+            (monotone, (start, end, frozenset((x, 1) for x in ones), *path)),
+            *([(adjoint if is_strict else reaches, passing)] if passing else []),
         )
-        self.cited["monotone", (start, end, frozenset((x, 1) for x in ones), *path)] = None
-        if passing:
-            self.cited["adjoint" if is_strict else "reaches", passing] = None
 
-    def _floors(self, model: Model) -> Iterator[_Floor]:
+    def _floors(self, model: Model) -> Iterator[Floor]:
         for monomial, name in self._names.items():
-            yield _Floor(monomial, name, False)
+            yield Floor(monomial, name, False)
             for x, y, edge, is_strict in self._edges:
                 if model[name] > model[edge]:
                     both = self._product([(x, 1), (name, 1)])
-                    yield _Floor(both, y, is_strict, (edge, name))
+                    yield Floor(both, y, is_strict, (edge, name))
 
     def _name_divisors(self) -> bool:
         """Once, have the solver put the parts of each conjunction in order too."""
@@ -174,62 +150,3 @@ class Monoid(Godel):
                 self._name(self._product(list(factors)))
         self._has_divisors = True
         return len(self._names) > known
-
-
-class _Paths:
-    """From a monomial with a floor, upwards, to one that the model puts below that floor.
-
-    Factors that are 1 in the model are left out, on the condition that they are.
-    """
-
-    def __init__(self, names: dict[Monomial, str], model: Model) -> None:
-        self._model, self._monomials = model, {name: each for each, name in names.items()}
-        factors = {x for monomial in names for x, _ in monomial}
-        self._factors = sorted(x for x in factors if model[x] < 1)
-        known = [(self._vector(monomial), name) for monomial, name in names.items()]
-        self._known = sorted(known, key=lambda each: model[each[1]])
-        self.is_exhausted = False
-
-    def _vector(self, monomial: Monomial) -> _Vector:
-        counts = dict(monomial)
-        return tuple(counts.get(x, 0) for x in self._factors)
-
-    def lemmas(self, floors: list[_Floor], length: int) -> Iterator[_Lemma]:
-        """Those with so many steps at most. A higher floor goes first, and is not done again."""
-        floors.sort(key=lambda floor: (self._model[floor.name], floor.is_strict), reverse=True)
-        seen: set[_Vector] = set()
-        self.is_exhausted = length > 0
-        for floor in floors:
-            if lemma := self._from(floor, length, seen):
-                yield lemma
-            if len(seen) > _MOST_STATES:
-                self.is_exhausted = True
-                return
-
-    def _from(self, floor: _Floor, length: int, seen: set[_Vector]) -> _Lemma | None:
-        value, least = self._model, self._model[floor.name]
-        paths: dict[_Vector, tuple[str, ...]] = {self._vector(floor.monomial): ()}
-        for step in range(length + 1):
-            further: dict[_Vector, tuple[str, ...]] = {}
-            for state, path in paths.items():
-                if state in seen or len(seen) > _MOST_STATES:
-                    continue
-                seen.add(state)
-                budget.check(3 * len(self._known))
-                for part, low in self._known:
-                    if min(rest := tuple(map(sub, state, part)), default=0) < 0:
-                        continue
-                    if value[low] < least or (floor.is_strict and value[low] == least):
-                        return self._lemma(floor, path, low)
-                    self.is_exhausted &= step < length
-                    budget.spend(2 * len(self._known) * (step < length))
-                    for other, high in self._known if step < length else ():
-                        if value[low] <= value[high] < 1:
-                            further.setdefault(tuple(map(add, rest, other)), (*path, low, high))
-            paths = further
-        return None
-
-    def _lemma(self, floor: _Floor, path: tuple[str, ...], end: str) -> _Lemma:
-        used = [floor.monomial, *(self._monomials[name] for name in (*path, end))]
-        ones = sorted({x for monomial in used for x, _ in monomial if self._model[x] == 1})
-        return _Lemma(floor, path, end, tuple(ones))

@@ -7,17 +7,21 @@ from functools import partial
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError
-from bl_verify.kernel.certificates.meanings import factors
+from bl_verify.kernel.laws import logics as rules
+from bl_verify.kernel.laws.monoid import monotone
+from bl_verify.kernel.laws.truth_values import factors
+from bl_verify.kernel.sequents import LEAF, Plan
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.logics import BL, GODEL, MTL, DefinedTNorm, Logic, OneTNorm
 from bl_verify.logic.terms import ONE, Op, Term, chain
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.models import Model, Witness, real_values
-from bl_verify.prover.encodings.script import Script
+from bl_verify.prover.encodings.script import Core, Script
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.left_continuous.admission import admission
 from bl_verify.prover.left_continuous.chains import FiniteChain
-from bl_verify.prover.left_continuous.monoid import Monoid, Monomial
+from bl_verify.prover.left_continuous.monoid import Monoid
+from bl_verify.prover.left_continuous.paths import Monomial
 from bl_verify.prover.routes import (
     Encoding,
     Route,
@@ -27,10 +31,10 @@ from bl_verify.prover.routes import (
     linearised,
     with_real_values,
 )
-from bl_verify.prover.solving.portfolio import Portfolio, Reply
 from bl_verify.prover.solving.solver import NoAnswer
 
 CHAIN_SIZES = (4, 5, 6, 7, 9)
+SPELLING_OUT = rules.normalise.step(), rules.spell_out.step()
 
 
 def routes_without_continuity(shape: Shape, logic: Logic, is_likely_true: bool) -> list[Route]:
@@ -43,7 +47,7 @@ def routes_without_continuity(shape: Shape, logic: Logic, is_likely_true: bool) 
     refuting += [Route(partial(_in_nilpotent_minimum, shape), refutes=True)]
     refuting += [Route(partial(_in_chain, shape, size), refutes=True) for size in CHAIN_SIZES]
     relaxed = [Route(partial(linearised, shape, MTL), proves=True)] if shape.multiplies else []
-    monoid = Route(partial(_in_monoid, shape), proves=True, share=3)
+    monoid = Route(partial(in_monoid, shape), proves=True, share=3)
     return [refuting[0], monoid, *relaxed, *refuting[1:]]
 
 
@@ -53,7 +57,7 @@ def _in_defined_tnorm(shape: Shape, tnorm: DefinedTNorm, is_likely_true: bool) -
         raise InputError(f"the laws of the t-norm `{tnorm}` have not been checked")
     arithmetic = in_arithmetic(shape, tnorm)
     exact = [
-        route._replace(build=partial(_with_tnorm, route, tnorm))
+        after(SPELLING_OUT, route._replace(build=partial(_with_tnorm, route, tnorm)))
         for route in continuous_routes(arithmetic, GODEL, is_likely_true)
     ]
     if not (arithmetic.multiplies and shape.depends_on_logic):
@@ -62,7 +66,8 @@ def _in_defined_tnorm(shape: Shape, tnorm: DefinedTNorm, is_likely_true: bool) -
         general = continuous_routes(shape, BL, is_likely_true)
     else:
         general = routes_without_continuity(shape, MTL, is_likely_true)
-    first, *others = (Route(route.build, proves=True) for route in general if route.proves)
+    wider = (rules.in_bl if tnorm.is_continuous else rules.in_mtl).step()
+    first, *others = (after((wider,), Route(x.build, proves=True)) for x in general if x.proves)
     return [first, *exact, *others]
 
 
@@ -73,23 +78,24 @@ def _with_tnorm(route: Route, tnorm: OneTNorm) -> Encoding:
     )
 
 
-def _in_monoid(shape: Shape) -> Encoding:
-    Encoder(shape, monoid := Monoid(Script()), bounds=False)
-    return _of_monoid(monoid)
+def after(steps: Plan, route: Route) -> Route:
+    """A route for what the condition has become after these steps."""
+
+    def build() -> Encoding:
+        plan = (encoding := route.build()).plan
+        return encoding._replace(plan=plan and (lambda core: (*steps, *plan(core))))
+
+    return route._replace(build=build)
 
 
-def _of_monoid(monoid: Monoid) -> Encoding:
-    monoid.finish()
-    return Encoding("the laws of an ordered monoid", monoid.script, [], lambda _: iter(()), monoid)
+def in_monoid(shape: Shape) -> Encoding:
+    encoder = Encoder(shape, monoid := Monoid(Script()), bounds=False)
+    monoid.finish()  # Once more, for the conjunctions that this has itself brought in.
+    method, plan = "the laws of an ordered monoid", partial(_monoid_plan, encoder, monoid)
+    return Encoding(method, monoid.script, [], lambda _: iter(()), monoid, plan)
 
 
-def laws_that_refute(condition: Term) -> list[tuple[str, tuple[Term, ...]]] | None:
-    """For a normalised condition: the kernel's laws with which z3 refutes it in MTL, if it does."""
-    encoder = Encoder(Shape(condition), monoid := Monoid(Script()), bounds=False)
-    replies: list[Reply] = []
-    Portfolio([Route(partial(_of_monoid, monoid))]).run(replies.append)
-    if not replies or replies[-1].satisfiable:
-        return None
+def _monoid_plan(encoder: Encoder[str], monoid: Monoid, core: Core) -> Plan:
     # `min(x, x)` has the name of x, which comes first and is the term that the laws are about.
     named = [*encoder.values.items(), *encoder.reals.items()]
     terms = {name: term for term, name in reversed(named)}
@@ -101,8 +107,11 @@ def laws_that_refute(condition: Term) -> list[tuple[str, tuple[Term, ...]]] | No
     # For z3, a conjunction was the same with a factor 1 left out.
     with_ones = (x for x in encoder.values if x.op in (Op.TNORM, Op.POWER) and ONE in factors(x))
     pairs = [(term, _product(factors(term).items())) for term in with_ones]
-    same = [("monotone", (*each, ONE)) for pair in pairs for each in (pair, pair[::-1])]
-    return [*same, *((name, tuple(map(term_of, args))) for name, args in monoid.cited)]
+    same = [monotone.step(*each, ONE) for pair in pairs for each in (pair, pair[::-1])]
+    needed = core([*monoid.cited])
+    cited = (each for line, laws in monoid.cited.items() if line in needed for each in laws)
+    steps = dict.fromkeys(law.step(*map(term_of, args)) for law, args in cited)
+    return rules.normalise.step(), *same, *steps, LEAF
 
 
 def _product(counts: Iterable[tuple[Term, int]]) -> Term:

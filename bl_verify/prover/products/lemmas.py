@@ -1,13 +1,13 @@
 """Choosing lemmas: those that the last model breaks, and their like at every other index.
 
-Nothing here bears on soundness, since each `SignRule` is true whatever its factors are. So the
+Nothing here bears on soundness, since the kernel's laws are true whatever their factors are. So the
 model is read in floats.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise, product, starmap
@@ -26,22 +26,31 @@ from bl_verify.kernel.laws.polynomials import (
     scaled,
     single,
 )
-from bl_verify.prover.products.unknowns import HIGHEST_DEGREE, SignRule, Unknowns
+from bl_verify.kernel.laws.products import Lemma, nonnegative_product, positive_product
+from bl_verify.prover.products.unknowns import Unknowns
 
 Factors = tuple[Polynomial, Polynomial]
 # For a monomial that is split into a part and the rest, pairs of factors whose product holds it.
 Source = Callable[[Monomial, Monomial], Iterable[Factors]]
 
 TINY = 1e-12
-_ROUNDS_TO_GROW = 4
+_ROUNDS_TO_GROW, _HIGHEST_DEGREE = 4, 4
 _FEW, _MOST_THRESHOLDS, _MOST_FACTS = 12, 8, 12
 
 
 class Choice:
     """One round. `values` are the model's, by name."""
 
-    def __init__(self, unknowns: Unknowns, values: Mapping[str, float], round: int) -> None:
-        self.unknowns, self.round = unknowns, round
+    def __init__(
+        self,
+        unknowns: Unknowns,
+        values: Mapping[str, float],
+        round: int,
+        stated: Container[object],
+        in_full: bool,
+    ) -> None:
+        self.unknowns, self.round, self._stated, self._in_full = unknowns, round, stated, in_full
+        self._highest = _HIGHEST_DEGREE * (2 if in_full else 1)
         self.values = {m: values[name] for m, name in unknowns.names.items()} | {(): 1.0}
         numbered: dict[Hashable, int] = {}
         self._role = [numbered.setdefault(atom.role, len(numbered)) for atom in unknowns.atoms]
@@ -63,7 +72,7 @@ class Choice:
             for monomial, _ in fact:
                 self.facts[monomial].append(fact)
         self.thresholds = self._thresholds(facts)
-        self.kin = _connected([m for m, _ in fact if m] for fact in facts if len(fact) <= 4)
+        self._linked = _connected([m for m, _ in fact if m] for fact in facts if len(fact) <= 4)
         self._strangers = False
         # A number that a factor is held against, or that scales one side of a comparison.
         levels = (x for m in self.cofactors for x in self.thresholds.get(m, ()) if not degree(x))
@@ -71,7 +80,7 @@ class Choice:
         numbers += [-Fraction(f[0][1]) / f[1][1] for f in facts if len(f) == 2 and f[0][0]]
         self.ratios = [*dict.fromkeys(min(c, 1 / c) for c in numbers if c > 0 and c != 1)][:3]
 
-    def lemmas(self, *, may_grow: bool) -> list[SignRule]:
+    def lemmas(self, *, may_grow: bool) -> list[Lemma]:
         """Those of the first tier that cuts the model off.
 
         The first brings in no new unknown, so it soon runs dry. Only then does the script grow,
@@ -99,7 +108,7 @@ class Choice:
 
     def _from(
         self, sources: list[Source], monomials: list[Monomial], *, growing: bool = False
-    ) -> list[SignRule]:
+    ) -> list[Lemma]:
         alike: dict[Hashable, list[Factors]] = defaultdict(list)
         for monomial in paced(monomials, 20):
             for split, source in product(self.splits[monomial], sources):
@@ -107,12 +116,12 @@ class Choice:
                     if growing or all(merged(m, k) in self.values for m, _ in f for k, _ in g):
                         alike[self._pattern((f, g))].append((f, g))
         lemmas = (
-            SignRule(scaled(left, f), scaled(right, g), strict)
+            (positive_product if strict else nonnegative_product)(scaled(left, f), scaled(right, g))
             for group in paced(list(alike.values()), 20)
             for left, right, strict in dict.fromkeys(filter(None, starmap(self._broken, group)))
             for f, g in group
         )
-        return [lemma for lemma in lemmas if lemma not in self.unknowns.lemmas]
+        return [lemma for lemma in lemmas if lemma not in self._stated]
 
     def _broken(self, f: Polynomial, g: Polynomial) -> tuple[int, int, bool] | None:
         """The signs of the factors, if the model gives their product another."""
@@ -206,7 +215,7 @@ class Choice:
         return [minus(single(monomial), constant(end)) for end in dict.fromkeys(ends)]
 
     def _times_ends(self, factors: Iterable[Polynomial], rest: Monomial) -> Iterator[Factors]:
-        usable = (f for f in factors if f and degree(f) + len(rest) <= HIGHEST_DEGREE)
+        usable = (f for f in factors if f and degree(f) + len(rest) <= self._highest)
         return product(usable, self._ends(rest))
 
     def _at_ends(self, part: Monomial, rest: Monomial) -> Iterator[Factors]:
@@ -239,11 +248,11 @@ class Choice:
 
     def _partners(self, part: Monomial, rest: Monomial) -> list[Monomial]:
         """What else the rest is multiplied by. At first, only what the claim compares with it."""
-        kin = self.kin.get(part)
+        linked = self._linked.get(part)
         others = [
             other
             for other in self.cofactors[rest]
-            if other != part and (self._strangers or (kin and self.kin.get(other) is kin))
+            if other != part and (self._strangers or (linked and self._linked.get(other) is linked))
         ]
         if len(others) <= _FEW:
             return others
@@ -279,7 +288,7 @@ class Choice:
         """(x - y)**2, where x**2 is there."""
         others = self._partners(part, rest) if part == rest else [rest]
         for other in others if merged(part, part) in self.values else ():
-            if 2 * len(other) <= HIGHEST_DEGREE:
+            if 2 * len(other) <= self._highest:
                 yield (difference := minus(single(part), single(other))), difference
 
     def _tangents(self, part: Monomial, rest: Monomial) -> Iterator[Factors]:

@@ -1,25 +1,18 @@
-"""The unknowns of a linear script that stand for monomials, and the lemmas about them."""
+"""What a search for products knows of a relaxation: its products, comparisons and ratios."""
 
 from __future__ import annotations
 
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bl_verify.kernel.laws.polynomials import (
-    Coefficient,
-    Monomial,
-    Polynomial,
-    constant,
-    degree,
-    minus,
-    single,
-    times,
-)
-from bl_verify.logic.intervals import Interval
-from bl_verify.prover.encodings.script import ZERO, Script, call, number
+from bl_verify.kernel.laws.polynomials import Polynomial, degree, times
+from bl_verify.logic.intervals import UNIT, Interval
+from bl_verify.logic.ranges import intervals
+from bl_verify.logic.terms import ZERO, Op, Term, as_stored, subterms
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL
+from bl_verify.prover.products.relaxation import Relaxation
 
-HIGHEST_DEGREE = 4
-_number = cache(number)
+_EXTREMES = (Op.MIN, Op.MAX, Op.TNORM)
+_MOST_FAMILIES = 8
 
 
 class Role(NamedTuple):
@@ -30,100 +23,97 @@ class Role(NamedTuple):
 
 
 class Atom(NamedTuple):
-    """A real of the script. Atoms of one `role` play the same part, each `at` its own index."""
+    """Atoms of one `role` play the same part, each `at` its own index."""
 
-    name: str
     role: Role
     at: int | None
     interval: Interval
 
 
-class SignRule(NamedTuple):
-    """If both factors are at least 0, so is their product; with `strict`, above 0.
-
-    Every lemma about products is of this form, with the product multiplied out into unknowns.
-    """
-
-    left: Polynomial
-    right: Polynomial
-    strict: bool = False
-
-
 class Unknowns:
     """`products` has each product's two factors. `comparisons` are pairs whose order matters."""
 
-    def __init__(self, script: Script) -> None:
-        self.script = script
-        self.atoms: list[Atom] = []
-        self.names: dict[Monomial, str] = {}
+    def __init__(self, relaxation: Relaxation[Any], is_product: bool) -> None:
+        self.names, self._relaxation = relaxation.names, relaxation
+        self._factors, self._of = relaxation.factors, relaxation.ring.polynomial
         self.products: dict[Polynomial, tuple[Polynomial, Polynomial]] = {}
+        self.factors: list[tuple[Term, Term]] = []
         self.comparisons: dict[tuple[Polynomial, Polynomial], None] = {}
-        self.abbreviations: dict[Polynomial, Polynomial] = {}
-        self.lemmas: dict[SignRule, None] = {}
-        self._atoms: dict[str, Polynomial] = {}
-        self._nonnegative: set[Polynomial] = set()
+        self.abbreviations = {
+            self._of(term): self._of(new)
+            for new, term in self._factors.stands_for.items()
+            if new.range is REALS
+        }
+        own = {*self._factors.new.values()}
+        for term in relaxation.numeric:
+            self._note(term, is_own=term in own)
+        self.ratios = self._outer_ratios(is_product)
+        self.atoms = self._atoms()
 
-    def atom(self, atom: Atom) -> Polynomial:
-        if atom.name not in self._atoms:
-            self.names[(len(self.atoms),)] = atom.name
-            self._atoms[atom.name] = single((len(self.atoms),))
-            self.atoms.append(atom)
-        return self._atoms[atom.name]
+    def _note(self, term: Term, *, is_own: bool) -> None:
+        if term.op in (Op.LE, Op.EQ) and is_own:
+            self._compare(*term.args)
+        elif term.op in _EXTREMES or (term.op is Op.IF and not term.is_condition):
+            for part in self._relaxation.parts(term)[term.op is Op.IF :]:
+                self._compare(term, part)
+        elif term.op is Op.SQRT:
+            self.comparisons[self._product(term, term), self._of(term.args[0])] = None
+        elif term.op is Op.DIV:
+            self._undo(self._product(term, term.args[1]), *term.args)
+        elif term.op is Op.MUL:
+            result, ratio = self._product(*term.args), self._factors.stands_for.get(term.args[0])
+            if ratio and ratio.op is Op.RESIDUUM and not is_own:
+                self._undo(result, *ratio.args[::-1])
 
-    def text(self, f: Polynomial) -> str:
-        parts = (self._term(monomial, coefficient) for monomial, coefficient in f)
-        return call("+", parts) if f else ZERO
+    def _compare(self, left: Term, right: Term) -> None:
+        self.comparisons[self._of(left), self._of(right)] = None
 
-    def _term(self, monomial: Monomial, coefficient: Coefficient) -> str:
-        if not monomial:
-            return _number(coefficient)
-        if monomial not in self.names:
-            self.names[monomial] = self.script.declare()
-        name = self.names[monomial]
-        return name if coefficient == 1 else f"(* {_number(coefficient)} {name})"
+    def _undo(self, undone: Polynomial, top: Term, bottom: Term) -> None:
+        """`undone` is a ratio times its bottom."""
+        self.comparisons[undone, self._of(top)] = None
+        self._compare(top, bottom)
 
-    def product(self, f: Polynomial, g: Polynomial, of_f: Interval, of_g: Interval) -> Polynomial:
-        """f * g, with McCormick's lemmas. The caller answers for the factors' intervals."""
-        if not (degree(f) and degree(g)):
-            return times(f, g)
-        f, g = self._short(f, of_f), self._short(g, of_g)
-        if (result := times(f, g)) not in self.products:
+    def _product(self, x: Term, y: Term) -> Polynomial:
+        result = times(f := self._of(x), g := self._of(y))
+        if degree(f) and degree(g) and result not in self.products:
             self.products[result] = f, g
-            for left in self._margins(f, of_f):
-                for right in self._margins(g, of_g):
-                    self.add(SignRule(left, right))
+            self.factors.append((x, y))
         return result
 
-    def _short(self, f: Polynomial, interval: Interval) -> Polynomial:
-        """A long factor becomes an atom, so that a chain of products stays a chain."""
-        if len(f) <= 2 and degree(f) <= (HIGHEST_DEGREE // 2 if len(f) == 1 or not f[0][0] else 1):
-            return f
-        if f not in self.abbreviations:
-            inner = [self.atoms[at] for monomial, _ in f for at in monomial]
-            index = max((atom.at for atom in inner if atom.at is not None), default=None)
-            role = Role("long", frozenset().union(*(atom.role.families for atom in inner)))
-            name = self.script.declare()
-            self.script.require(f"(= {name} {self.text(f)})")
-            self.abbreviations[f] = self.atom(Atom(name, role, index, interval))
-        return self.abbreviations[f]
+    def _outer_ratios(self, is_product: bool) -> list[Polynomial]:
+        """The ratios, and their products and extremes, that arithmetic or a comparison uses."""
+        new, ratios, used = self._factors.new, set[Term](), list[Term]()
+        for term in new:
+            is_ratio = term.op is Op.RESIDUUM and is_product and term.args[1] is not ZERO
+            is_joined = term.op in (*_EXTREMES, Op.POWER) and not ratios.isdisjoint(term.args)
+            if is_ratio or is_joined or term.op is Op.DIV:
+                ratios.add(term)
+            if term not in ratios or len(term.args) > 2:
+                used += [new[arg] for arg in term.args if arg in ratios]
+        named = (x for x in used if x in self._relaxation.numeric or not x.args)
+        return [f for f in dict.fromkeys(map(self._of, named)) if f]
 
-    def _margins(self, f: Polynomial, interval: Interval) -> list[Polynomial]:
-        """The distances to the interval's ends, which are asserted to be at least 0."""
-        if interval is None:
-            return []
-        margins = [minus(f, constant(interval[0])), minus(constant(interval[1]), f)]
-        for margin in margins:
-            if margin not in self._nonnegative:
-                self._nonnegative.add(margin)
-                self.script.require(f"(>= {self.text(margin)} 0.0)")
-        return margins
+    def _atoms(self) -> list[Atom]:
+        stands_for, atoms = self._factors.stands_for, self._relaxation.ring.atoms
+        spans = intervals(self._factors.condition) | self._factors.spans
 
-    def add(self, lemma: SignRule) -> None:
-        if lemma in self.lemmas:
-            return
-        self.lemmas[lemma] = None
-        left, right, strict = lemma
-        sign = ">" if strict else ">="
-        guards = [f for f in (left, right) if strict or f not in self._nonnegative]
-        parts = [f"({sign} {self.text(f)} 0.0)" for f in (*guards, times(left, right))]
-        self.script.require(call("=>", parts))
+        def operands(term: Term) -> tuple[Term, ...]:
+            return (stands_for[term],) if term in stands_for else term.args
+
+        found: dict[Term, tuple[frozenset[str], int | None]] = {}
+        for term in subterms(*stands_for.values(), *atoms, operands=operands):
+            if term.range is UNIT_INTERVAL and term not in stands_for:
+                family, indices, *_ = term.value
+                found[term] = frozenset([family]), indices[0] if indices else None
+            else:
+                inner = [found[arg] for arg in operands(term)]
+                families = frozenset[str]().union(*(each for each, _ in inner))
+                index = max((at for _, at in inner if at is not None), default=None)
+                found[term] = families if len(families) <= _MOST_FAMILIES else frozenset(), index
+        kinds = {new: "long" if new.range is REALS else "ratio" for new in stands_for}
+        return [
+            Atom(
+                Role(kinds.get(x) or as_stored(x)[0], found[x][0]), found[x][1], spans.get(x, UNIT)
+            )
+            for x in atoms
+        ]

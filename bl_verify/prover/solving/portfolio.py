@@ -5,7 +5,8 @@ None of them wins everywhere.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -130,7 +131,7 @@ class Portfolio:
 
     def late(self, condition: Term, logic: Logic) -> Undecided:
         built = (encoding for route, encoding in self._built.items() if route.proves)
-        is_hard = any(encoding.script.nonlinear or encoding.lemmas for encoding in built)
+        is_hard = any(encoding.is_nonlinear for encoding in built)
         details = " on nonlinear arithmetic" if is_hard else ""
         return Undecided(Cause.LATE, details, self.evidence(condition, logic, "unknown"))
 
@@ -153,6 +154,15 @@ def asked(
 ) -> Evidence:
     question = condition, logic, encoding.method, str(encoding.script)
     return (Obligation(*question, answer, settled and answer != "unknown", condition),)
+
+
+def core(encoding: Encoding, lines: list[int]) -> Container[int]:
+    """Of these lines of a script with no model, those that z3 needs to see that."""
+    has_cases = not encoding.relaxation or encoding.relaxation.has_cases
+    with suppress(NoAnswer):
+        names = Z3.core(encoding.script.naming(lines), _LINEAR if has_cases else _EVERY_ATOM)
+        return lines if names is None else {int(name[1:]) for name in names}
+    return lines
 
 
 def _tactics(script: Script) -> tuple[str, ...]:

@@ -136,7 +136,7 @@ class Solver(threading.local):
     def __init__(self, engine: str) -> None:
         self.engine = engine
         self._process: _Process | None = None
-        self._is_to_forget = False
+        self._is_to_forget = self._wants_cores = False
         self._replies: dict[tuple[str, str], _Reply] = {}
         self._hard = deque[str](maxlen=8)
         self._last = "", "", _Reply(False, 0, {})
@@ -182,10 +182,11 @@ class Solver(threading.local):
         For a small script, a `reset` takes as long as the answer. Leaving a scope is quick.
         """
         held, (logic, _, body) = self.start().script, script.partition("\n")
-        if self._is_to_forget or not held.startswith(f"{logic}\n"):
+        if self._is_to_forget or self._wants_cores or not held.startswith(f"{logic}\n"):
             clear = AFRESH if self._is_to_forget else "(reset)"
             simplex = _SIMPLEX[_is_linear(script)]
-            return f"{clear}(set-option :smt.arith.solver {simplex}){logic}(push 1){body}"
+            cores = f"(set-option :produce-unsat-cores {str(self._wants_cores).lower()})"
+            return f"{clear}{cores}(set-option :smt.arith.solver {simplex}){logic}(push 1){body}"
         if check == _STANDING and script.startswith(held):
             return script[len(held) :]
         return f"(pop 1)(push 1){body}"
@@ -220,21 +221,36 @@ class Solver(threading.local):
         self._is_to_forget, self.start().script = False, script
         return match[2] == "sat"
 
+    def core(self, script: str, tactic: str) -> list[str] | None:
+        """Named assertions that, with the others, have no model; None if the script has one."""
+        self._wants_cores = True
+        try:
+            return (
+                None
+                if self._answer(script, tactic)
+                else self._read("(get-unsat-core)")[1:-1].split()
+            )
+        finally:
+            self._wants_cores, self.start().script = False, ""
+
     def values(self, wanted: list[str]) -> str:
         """The values of these terms, in a model of the last script."""
         (script, tactic, reply), terms = self._last, " ".join([*wanted, "0.0"])
         if terms not in reply.values:
             if self.start().script != script:
                 self._answer(script, tactic)
-            try:
-                text = self.ask(f"(get-value ({terms}))", budget.seconds_left())
-            except OutOfTime:
-                raise budget.Exhausted from None
-            if "(error" in text:
-                raise NoAnswer(f"failed: {text[:200]}")
-            reply.values[terms] = text
+            reply.values[terms] = self._read(f"(get-value ({terms}))")
         budget.spend(_STEPS_A_QUERY / 4 + len(reply.values[terms]))
         return reply.values[terms]
+
+    def _read(self, command: str) -> str:
+        try:
+            text = self.ask(command, budget.seconds_left())
+        except OutOfTime:
+            raise budget.Exhausted from None
+        if "(error" in text:
+            raise NoAnswer(f"failed: {text[:200]}")
+        return text
 
     def ask(self, text: str, seconds: float) -> str:
         """The solver's output for some commands. If it is not read, the solver is stopped."""

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 
 from bl_verify.kernel.certificates import folds
 from bl_verify.kernel.certificates.first_release import defined
-from bl_verify.kernel.certificates.meanings import Meanings, is_truth_value
+from bl_verify.kernel.certificates.meanings import Meanings
 from bl_verify.kernel.certificates.theorems import law
+from bl_verify.kernel.laws.truth_values import is_truth_value
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_logics

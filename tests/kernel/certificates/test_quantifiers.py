@@ -7,8 +7,8 @@ import pytest
 
 from bl_verify.kernel.certificates import quantifiers
 from bl_verify.kernel.certificates.first_release import defined
-from bl_verify.kernel.certificates.meanings import is_truth_value
 from bl_verify.kernel.certificates.theorems import Terms
+from bl_verify.kernel.laws.truth_values import is_truth_value
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import LUKASIEWICZ

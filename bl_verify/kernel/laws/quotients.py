@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bl_verify.kernel.certificates.folds import implies
 from bl_verify.kernel.rejection import require
-from bl_verify.kernel.sequents import equal
+from bl_verify.kernel.sequents import equal, plain_law, provided
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, bottom_up
 
 _FIELD = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG}
@@ -23,6 +22,7 @@ def operands_in_a_case(holds: Callable[[Term], bool]) -> Callable[[Term], tuple[
     return operands
 
 
+@plain_law
 def cleared(left: Term, right: Term, *true: Term) -> Term:
     """In one case, two formulas are in the order of their numerators over a positive divisor.
 
@@ -59,4 +59,4 @@ def cleared(left: Term, right: Term, *true: Term) -> Term:
 
     top, _ = bottom_up(Term(Op.SUB, (left, right)), step, operands_in_a_case(true.__contains__))
     orders = (equal(Term(op, (left, right)), Term(op, (top, ZERO))) for op in (Op.LE, Op.GE))
-    return implies(all_of(dict.fromkeys(case)), all_of(orders))
+    return provided(all_of(dict.fromkeys(case)), all_of(orders))
