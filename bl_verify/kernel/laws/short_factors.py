@@ -10,12 +10,14 @@ from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.kernel.laws.logics import plain_failure
 from bl_verify.kernel.laws.polynomials import Polynomial, degree
 from bl_verify.kernel.laws.ring import Ring
+from bl_verify.kernel.definedness import in_unit
+from bl_verify.kernel.laws.truth_values import is_truth_value
 from bl_verify.kernel.sequents import Sequent, namer, rule
 from bl_verify.logic.intervals import UNIT, Interval, is_within_unit, product
 from bl_verify.logic.logics import PRODUCT, Logic
 from bl_verify.logic.polarity import DOWN, UP, polarities
 from bl_verify.logic.ranges import intervals
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, const, subterms, var
+from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, all_of, const, subterms, var
 from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 
 _Factor = tuple[Term, Interval]
@@ -73,6 +75,8 @@ class ShortFactors:
             return self._ratio(*args, self._polarity[term])
         if self._is_product and term.op is Op.E_INF:
             return Term(Op.IF, (Term(Op.LE, (args[0], ZERO)), ZERO, args[1]))
+        for arg in args if term.op in LOGIC_DEPENDENT else ():
+            self._facts |= {} if is_truth_value(arg) else {in_unit(arg): None}
         return Term(term.op, args, term.value)
 
     def _squares(self, factor: _Factor, times: int) -> list[_Factor]:

@@ -105,16 +105,11 @@ def _routes(shape: Shape, logic: Logic) -> Iterator[Route]:
         yield Route(partial(in_monoid, shape), proves=True, share=3)
     ways = ways_to_linearise(shape, logic)
     if ways and shape.unknowns <= _FEW_UNKNOWNS:
-        ways.insert(_AT, Way.MULTIPLIED_OUT)
+        ways.insert(0, Way.MULTIPLIED_OUT)
     yield from (Route(partial(linearised, shape, logic, x), True, refutes=True) for x in ways)
     is_a_sum = isinstance(logic, TNorm) and logic.has_product and logic != PRODUCT
     if isinstance(logic, TNorm) and is_a_sum and shape.depends_on_logic:
         yield from _spelled_out(shape, logic)
-
-
-import os
-
-_AT = int(os.environ.get("AT", 1))
 
 
 def _spelled_out(shape: Shape, tnorm: DefinedTNorm | TNorm) -> Iterator[Route]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, M
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise, product, starmap
-from math import prod
+from math import inf, prod
 
 from bl_verify.base.budget import paced
 from bl_verify.kernel.laws.polynomials import (
@@ -25,6 +25,7 @@ from bl_verify.kernel.laws.polynomials import (
     minus,
     scaled,
     single,
+    times,
 )
 from bl_verify.kernel.laws.products import Lemma, nonnegative_product, positive_product
 from bl_verify.prover.products.unknowns import Unknowns
@@ -89,6 +90,7 @@ class Choice:
         roles = set(map(self._roles, self.wrong))
         suspects = [monomial for monomial in self.splits if self._roles(monomial) in roles]
         products = {monomial for f in self.unknowns.products for monomial, _ in f}
+        products.update(monomial for monomial in self.facts if self._in_full)
         own = [monomial for monomial in suspects if monomial in products]
         found = [
             *self._from([self._at_ends, self._at_thresholds, self._times_facts], suspects),
@@ -96,24 +98,29 @@ class Choice:
         ]
         self._strangers = True
         found = found or self._from([self._with_common_factor, self._in_ratio, self._squares], own)
+        found = found or self._from([self._two_facts], own)
         if not may_grow or (found and (self.round + 1) % _ROUNDS_TO_GROW):
             return found
+        if self._in_full:
+            found += self._from([self._times_facts], own, new=1)
+            found += self._from([self._completed_squares], own, new=3)
         return found + (
-            self._from([self._at_thresholds, self._squares], own, growing=True)
-            or self._from([self._definition_times], suspects, growing=True)
-            or self._from([self._side_by_side], own, growing=True)
-            or self._from([self._times_facts], own, growing=True)
+            self._from([self._at_thresholds, self._squares], own, new=inf)
+            or self._from([self._definition_times], suspects, new=inf)
+            or self._from([self._side_by_side], own, new=inf)
+            or self._from([self._times_facts], own, new=inf)
             or ([] if found else self._from([self._tangents], suspects))
         )
 
     def _from(
-        self, sources: list[Source], monomials: list[Monomial], *, growing: bool = False
+        self, sources: list[Source], monomials: list[Monomial], *, new: float = 0
     ) -> list[Lemma]:
+        """A lemma may bring in so many `new` monomials."""
         alike: dict[Hashable, list[Factors]] = defaultdict(list)
         for monomial in paced(monomials, 20):
             for split, source in product(self.splits[monomial], sources):
                 for f, g in source(*split):
-                    if growing or all(merged(m, k) in self.values for m, _ in f for k, _ in g):
+                    if self._fits(f, g, new):
                         alike[self._pattern((f, g))].append((f, g))
         lemmas = (
             (positive_product if strict else nonnegative_product)(scaled(left, f), scaled(right, g))
@@ -122,6 +129,12 @@ class Choice:
             for f, g in group
         )
         return [lemma for lemma in lemmas if lemma not in self._stated]
+
+    def _fits(self, f: Polynomial, g: Polynomial, new: float) -> bool:
+        for (m, _), (k, _) in product(f, g):
+            if merged(m, k) not in self.values and (new := new - 1) < 0:
+                return False
+        return True
 
     def _broken(self, f: Polynomial, g: Polynomial) -> tuple[int, int, bool] | None:
         """The signs of the factors, if the model gives their product another."""
@@ -166,7 +179,8 @@ class Choice:
         for size in range(1, len(monomial)):
             for part in dict.fromkeys(combinations(monomial, size)):
                 rest = tuple((Counter(monomial) - Counter(part)).elements())
-                if part in self.values and rest in self.values:
+                is_single = self._in_full and 1 in (size, len(rest))
+                if is_single or (part in self.values and rest in self.values):
                     splits.append((part, rest))
         return splits or [(monomial[:1], monomial[1:])]
 
@@ -239,6 +253,20 @@ class Choice:
             )
 
         return self._times_ends(filter(fits, self.facts[part][:_MOST_FACTS]), rest)
+
+    def _two_facts(self, part: Monomial, rest: Monomial) -> Iterator[Factors]:
+        """One comparison times another."""
+        return product(self.facts[part][:_FEW], self.facts[rest][:_FEW] if part <= rest else ())
+
+    def _completed_squares(self, part: Monomial, rest: Monomial) -> Iterator[Factors]:
+        """(x - 1/2)**2 * z, where a comparison has (x**2 - x) * z."""
+        whole = merged(part, rest)
+        for fact in map(dict, self.facts[whole]) if len(part) == 1 and part[0] in rest else ():
+            if linear := fact.get(rest):
+                root = combined([(part, 2 * fact[whole]), ((), linear)])
+                yield root, root
+                if others := tuple((Counter(rest) - Counter(part)).elements()):
+                    yield times(root, root), single(others)
 
     def _definition_times(self, part: Monomial, rest: Monomial) -> Iterator[Factors]:
         """A sum that was abbreviated, multiplied out by a parameter."""

@@ -55,7 +55,9 @@ class Logarithms:
             yield laws.logarithms_rise(*sorted((f, g)))
 
     def broken(self, value: Callable[[Polynomial], float]) -> Iterator[Lemma]:
-        points = sorted((value(f), value(log), f) for f, log in self._logarithms.items())
+        names = self._unknowns.names
+        known = (each for each in self._logarithms.items() if all(m in names for m, _ in each[1]))
+        points = sorted((value(f), value(log), f) for f, log in known)
         for (x, a, f), (y, b, g) in pairwise(point for point in points if point[0] > TINY):
             if (y - x > TINY) != (b - a > TINY) or a - b > TINY:
                 yield from self._order(f, g)
