@@ -28,7 +28,7 @@ _TO_POLISH = budget.SECOND
 _REPLAY_OPERATIONS = 20_000
 
 # When to look for a witness without the solver.
-Guess = Literal["meanwhile", "first", "only"]
+Guess = Literal["meanwhile", "first", "only", "never"]
 # The routes for a condition in a logic, given whether it is likely to have no solution.
 Routes = Callable[[Shape, Logic, bool], list[Route]]
 
@@ -118,7 +118,8 @@ class WitnessSearch(_Leaf):
                     if guessed := self._guessing():
                         return guessed
             self._portfolio = Portfolio(self._routes(self.shape, self.logic, False))
-        if answer := self._portfolio.run(self._judged, self._guessing):
+        meanwhile = None if self._guess == "never" else self._guessing
+        if answer := self._portfolio.run(self._judged, meanwhile):
             return answer
         otherwise = Undecided(Cause.NOT_IN_MTL if self.logic == MTL else Cause.GAVE_UP)
         if self._unreplayed:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd, lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bl_verify.logic.terms import Term
 
@@ -18,22 +19,32 @@ Summands = tuple[tuple[Monomial, int], ...]
 class Polynomial:
     """A coefficient, never 0, for each of some monomials. Comparing two gives a `Literal`."""
 
-    __slots__ = ("coefficients",)
+    __slots__ = ("_primitive", "coefficients")
 
     def __init__(self, summands: Iterable[tuple[Monomial, Rational]]) -> None:
-        self.coefficients: dict[Monomial, Rational] = {}
+        found: dict[Monomial, Rational] = {}
         for monomial, coefficient in summands:
-            if total := self.coefficients.pop(monomial, 0) + coefficient:
-                self.coefficients[monomial] = total
+            if total := found.pop(monomial, 0) + coefficient:
+                found[monomial] = total
+        self.coefficients = found
+        self._primitive: Summands | None = None
 
     def __iter__(self) -> Iterator[tuple[Monomial, Rational]]:
         return iter(self.coefficients.items())
 
     def __add__(self, other: Polynomial) -> Polynomial:
-        return Polynomial([*self, *other])
+        return self._plus(1, other)
 
     def __sub__(self, other: Polynomial) -> Polynomial:
-        return Polynomial([*self, *[(monomial, -c) for monomial, c in other]])
+        return self._plus(-1, other)
+
+    def _plus(self, sign: int, other: Polynomial) -> Polynomial:
+        result = Polynomial(())
+        result.coefficients = found = self.coefficients.copy()
+        for monomial, coefficient in other.coefficients.items():
+            if total := found.pop(monomial, 0) + sign * coefficient:
+                found[monomial] = total
+        return result
 
     def __mul__(self, other: Polynomial) -> Polynomial:
         return Polynomial((tuple(sorted(m + n)), c * d) for m, c in self for n, d in other)
@@ -49,9 +60,15 @@ class Polynomial:
 
     def primitive(self) -> Summands:
         """Its positive multiple whose coefficients are whole, and have no common factor."""
-        above = gcd(*[c.numerator for _, c in self])
-        below = lcm(*[c.denominator for _, c in self])
-        return tuple(sorted([(m, c.numerator * below // c.denominator // above) for m, c in self]))
+        if self._primitive is None:
+            found: dict[Monomial, Any] = self.coefficients
+            if Fraction in map(type, found.values()):
+                below = lcm(*[c.denominator for c in found.values()])
+                found = {m: c.numerator * below // c.denominator for m, c in found.items()}
+            if (above := gcd(*found.values())) > 1:
+                found = {m: c // above for m, c in found.items()}
+            self._primitive = tuple(sorted(found.items()))
+        return self._primitive
 
     def is_within(self, length: int, degree: int, bits: int) -> bool:
         return len(self.coefficients) <= length and all(
@@ -59,6 +76,7 @@ class Polynomial:
         )
 
 
+@lru_cache(maxsize=64, typed=True)
 def number(value: Rational) -> Polynomial:
     return Polynomial([((), value.numerator if value.denominator == 1 else value)])
 

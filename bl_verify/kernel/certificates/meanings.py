@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
 from bl_verify.base.budget import paced
@@ -51,6 +52,7 @@ class Meanings:
         self.unknowns: dict[tuple[Term, Aspect], int] = {}
         self.wholes: set[int] = set()
         self._values: dict[Term, Polynomial] = {}
+        self._literals: dict[Term, Literal] = {}
 
     def number(self, term: Term, aspect: Aspect) -> int:
         at = self.unknowns.setdefault((term, aspect), len(self.unknowns))
@@ -59,15 +61,17 @@ class Meanings:
         return at
 
     def unknown(self, term: Term, aspect: Aspect) -> Polynomial:
-        return Polynomial([((self.number(term, aspect),), 1)])
+        return _alone(self.number(term, aspect))
 
     def value(self, root: Term) -> Polynomial:
         """Short arithmetic is written out, and anything else is an unknown."""
+        if root in self._values:
+            return self._values[root]
 
         def unwritten(term: Term) -> list[Term]:
             return operands(term) if term.op in _RING and term not in self._values else []
 
-        for term in () if root in self._values else paced(subterms(root, operands=unwritten)):
+        for term in paced(subterms(root, operands=unwritten)):
             if term not in self._values:
                 written = self._arithmetic(term)
                 if not (written and written.is_within(*_WRITTEN_OUT)):
@@ -110,6 +114,11 @@ class Meanings:
 
     def literal(self, term: Term) -> Literal:
         """A comparison is an inequality, and any other condition an atom of its own."""
+        if term not in self._literals:
+            self._literals[term] = self._literal(term)
+        return self._literals[term]
+
+    def _literal(self, term: Term) -> Literal:
         holds = True
         while term.op is Op.NOT:
             term, holds = term.args[0], not holds
@@ -231,6 +240,11 @@ class Meanings:
             raise Rejected("these are not conjunctions of the same factors")
         yield from when([], self.value(one).equals(self.value(other)))
         yield from when([], same(self.position(one), self.position(other)))
+
+
+@lru_cache(maxsize=1_024)
+def _alone(unknown: int) -> Polynomial:
+    return Polynomial([((unknown,), 1)])
 
 
 def _just_if_all(z: Literal, parts: list[Literal]) -> Clauses:

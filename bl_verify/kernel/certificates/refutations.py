@@ -24,7 +24,7 @@ _ENTRY_BYTES, _NUMBER_BYTES = 250, 40
 
 
 def _bytes(summands: Summands) -> int:
-    return sum(_ENTRY_BYTES + 8 * len(monomial) + c.bit_length() // 7 for monomial, c in summands)
+    return sum([_ENTRY_BYTES + 8 * len(monomial) + c.bit_length() // 7 for monomial, c in summands])
 
 
 class Atoms:
@@ -48,13 +48,16 @@ class Atoms:
     def number(self, literal: Literal) -> int:
         atom, holds = literal
         key = atom if isinstance(atom, Term) else atom.primitive()
-        if isinstance(key, tuple) and not any(monomial for monomial, _ in key):
-            return TRUE if holds == all(c > 0 for _, c in key) else -TRUE
-        at = self.numbers.setdefault(key, len(self.numbers) + 1)
-        if at not in self.atoms:
+        if (at := self.numbers.get(key)) is None:
+            if isinstance(key, tuple) and not key[-1][0]:  # A constant; it would come first.
+                return TRUE if holds == (key[0][1] > 0) else -TRUE
             self.take_room(_ENTRY_BYTES + (0 if isinstance(key, Term) else _bytes(key)))
+            at = self.numbers[key] = len(self.numbers) + 1
             self.atoms[at] = key
         return at if holds else -at
+
+    def is_whole(self, f: Summands) -> bool:
+        return bool(self.wholes) and all(self.wholes.issuperset(monomial) for monomial, _ in f)
 
     def inequality(self, literal: int) -> tuple[Summands, bool]:
         """A polynomial that the literal says is at least 0, and whether it says above 0."""
@@ -64,7 +67,7 @@ class Atoms:
         if literal > 0:
             return atom, False
         negated = tuple([(monomial, -c) for monomial, c in atom])
-        if all(self.wholes.issuperset(monomial) for monomial, _ in atom):
+        if self.is_whole(atom):
             return (*negated, ((), -1)), False  # A whole number above 0 is at least 1.
         return negated, True
 

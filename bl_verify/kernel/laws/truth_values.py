@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bl_verify.logic.terms import CONNECTIVES, ONE, ZERO, Op, Term, subterms
+from bl_verify.logic.terms import CONNECTIVES, ONE, ZERO, Op, Term, is_plainly_unit, subterms
 from bl_verify.logic.variables import UNIT_INTERVAL
 
 CHAIN = {Op.TNORM, Op.POWER}
@@ -16,7 +16,7 @@ def is_truth_value(root: Term) -> bool:
             return term.args[-1:]
         return term.args[term.op is Op.IF :] if term.op in (Op.MIN, Op.MAX, Op.IF) else ()
 
-    return all(
+    return is_plainly_unit(root) or all(
         sources(term)
         or term.op in CONNECTIVES
         or term.range is UNIT_INTERVAL

@@ -42,15 +42,17 @@ class Arithmetic:
         summands = self.atoms.atoms[atom]
         if not isinstance(summands, tuple) or not summands:
             return
-        linear = [(monomial, c) for monomial, c in summands if monomial]
-        size = gcd(*(c for _, c in linear))
+        constant = 0 if summands[0][0] else summands[0][1]
+        linear = summands[bool(constant) :]
+        size = gcd(*[c for _, c in linear])
         sign = 1 if linear[0][1] > 0 else -1
-        x = self._variable(tuple((monomial, sign * c // size) for monomial, c in linear))
-        for literal, way in ((atom, sign), (-atom, -sign)):
-            polynomial, is_strict = self.atoms.inequality(literal)
-            constant = sum(c for monomial, c in polynomial if not monomial)
-            least = -constant * self.unit // size + is_strict * _MARGIN
-            self.bounds[literal] = _Bound(x, way > 0, way * least, size)
+        x = self._variable(
+            linear if sign * size == 1 else tuple([(m, sign * c // size) for m, c in linear])
+        )
+        is_strict = not self.atoms.is_whole(summands)
+        least = (constant + (not is_strict)) * self.unit // size + is_strict * _MARGIN
+        self.bounds[atom] = _Bound(x, sign > 0, sign * (-constant * self.unit // size), size)
+        self.bounds[-atom] = _Bound(x, sign < 0, -sign * least, size)
         rung = self.bounds[sign * atom].value, sign * atom
         ladder = self._ladders.setdefault(x, [])
         ladder.insert(at := bisect(ladder, rung), rung)
@@ -60,14 +62,12 @@ class Arithmetic:
                     yield [(above, 1), (below, 1)]
 
     def _variable(self, form: tuple[tuple[Monomial, int], ...]) -> int:
-        for monomial, _ in form:
-            for each in (*((unknown,) for unknown in monomial), monomial):
-                if each not in self.monomials:
-                    self.monomials[each] = self.simplex.variable()
-        if len(form) == 1:
-            return self.monomials[form[0][0]]
         if form not in self._forms:
-            self._forms[form] = self.simplex.variable((self.monomials[m], c) for m, c in form)
+            for monomial, _ in form:
+                if monomial not in self.monomials:
+                    self.monomials[monomial] = self.simplex.variable()
+            row = [(self.monomials[m], c) for m, c in form]
+            self._forms[form] = self.simplex.variable(row) if len(row) > 1 else row[0][0]
         return self._forms[form]
 
     def is_met(self, literal: int) -> bool:

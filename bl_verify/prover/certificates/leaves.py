@@ -78,7 +78,7 @@ class Closing:
 
     @cached_property
     def _question(self) -> Question:
-        seeks = WitnessSearch if self._replay else Exclusion
+        seeks = partial(WitnessSearch, guess="never") if self._replay else Exclusion
         return seeks(self._leaf.failure, self._leaf.logic, lambda x, y, _: [*_routes(x, y)])
 
     def _searched(self) -> Plan | None:

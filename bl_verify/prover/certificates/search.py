@@ -50,9 +50,13 @@ class Search:
         self._bump = 1.0
 
     def add(self, literals: Sequence[int], origin: object) -> None:
-        self._backtrack(0)
+        if self._marks:
+            self._backtrack(0)
+        if not self.true.isdisjoint(literals):
+            return
         for literal in literals:
-            self.notice(abs(literal))
+            if abs(literal) not in self._activity:
+                self.notice(abs(literal))
         if self.contradiction is not None or not self.true.isdisjoint(literals):
             return
         clause = sorted(dict.fromkeys(literals), key=lambda literal: -literal in self.true)
