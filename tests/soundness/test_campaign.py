@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from bl_verify.claims.runner import claims
 from bl_verify.kernel import definedness, sequents
-from bl_verify.kernel.laws import continuity, first_order, polynomials
+from bl_verify.kernel.laws import continuity, first_order, polynomials, products
 from bl_verify.kernel.laws import folds as laws
 from bl_verify.language import expansion
 from bl_verify.language.arguments import read_term
@@ -23,7 +23,6 @@ from bl_verify.prover.decisions import Decision
 from bl_verify.prover.encodings import algebras
 from bl_verify.prover.every_n import verdicts
 from bl_verify.prover.left_continuous import routes as without_continuity
-from bl_verify.prover.products import unknowns
 from bl_verify.prover.quantifiers import limits
 from bl_verify.prover.verdicts import Counterexample, Verdict
 from soundness.__main__ import main
@@ -86,7 +85,7 @@ def test_the_campaign_catches_and_shrinks_a_planted_fault(monkeypatch):
 def test_a_false_lemma_on_products_is_caught_though_the_verdict_is_right(monkeypatch):
     trial = Trial(case("X * Y <= Z", "Product"), "0", 4)
     assert not any(encodings(trial))
-    monkeypatch.setattr(unknowns, "times", lambda f, g: polynomials.times(f, g)[:1])
+    monkeypatch.setattr(products, "product", lambda f, g: polynomials.times(f, g)[:1])
     assert any(encodings(trial))
 
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import reduce
 
 from bl_verify.base.budget import paced
+from bl_verify.kernel.definedness import in_unit
 from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.kernel.laws.logics import plain_failure
 from bl_verify.kernel.laws.polynomials import Polynomial, degree
 from bl_verify.kernel.laws.ring import Ring
-from bl_verify.kernel.definedness import in_unit
 from bl_verify.kernel.laws.truth_values import is_truth_value
 from bl_verify.kernel.sequents import Sequent, namer, rule
 from bl_verify.logic.intervals import UNIT, Interval, is_within_unit, product

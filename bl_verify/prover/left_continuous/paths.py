@@ -1,4 +1,4 @@
-"""The search for lemmas of an ordered monoid: paths of steps `a & c <= b & c` that a model breaks."""
+"""The search for lemmas of a monoid: paths of steps `a & c <= b & c` that a model breaks."""
 
 from __future__ import annotations
 

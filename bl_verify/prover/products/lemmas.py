@@ -1,7 +1,7 @@
 """Choosing lemmas: those that the last model breaks, and their like at every other index.
 
 Nothing here bears on soundness, since the kernel's laws are true whatever their factors are. So the
-model is read in floats.
+model may be read in floats.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise, product, starmap
 from math import inf, prod
+from typing import Any
 
 from bl_verify.base.budget import paced
 from bl_verify.kernel.laws.polynomials import (
@@ -45,20 +46,23 @@ class Choice:
     def __init__(
         self,
         unknowns: Unknowns,
-        values: Mapping[str, float],
+        values: Mapping[str, Any],
         round: int,
         stated: Container[object],
         in_full: bool,
     ) -> None:
         self.unknowns, self.round, self._stated, self._in_full = unknowns, round, stated, in_full
+        self._tiny = TINY if float in map(type, values.values()) else 0
         self._highest = _HIGHEST_DEGREE * (2 if in_full else 1)
-        self.values = {m: values[name] for m, name in unknowns.names.items()} | {(): 1.0}
+        self.values = {m: values[name] for m, name in unknowns.names.items()} | {(): 1}
         numbered: dict[Hashable, int] = {}
         self._role = [numbered.setdefault(atom.role, len(numbered)) for atom in unknowns.atoms]
         self._players = Counter(self._role)
         self._ends, self._roles = cache(self._ends_of), cache(self._roles_of)
         self.splits = {m: self._splits(m) for m in unknowns.names if len(m) > 1}
-        self.wrong = [m for m in self.splits if abs(self.values[m] - self._true_value(m)) > TINY]
+        self.wrong = [
+            m for m in self.splits if abs(self.values[m] - self._true_value(m)) > self._tiny
+        ]
         self.cofactors: dict[Monomial, list[Monomial]] = defaultdict(list)
         self.at_index: dict[int | None, list[tuple[Monomial, Monomial]]] = defaultdict(list)
         for monomial, splits in self.splits.items():
@@ -98,7 +102,7 @@ class Choice:
         ]
         self._strangers = True
         found = found or self._from([self._with_common_factor, self._in_ratio, self._squares], own)
-        found = found or self._from([self._two_facts], own)
+        found += self._from([self._two_facts], own) if self._in_full else []
         if not may_grow or (found and (self.round + 1) % _ROUNDS_TO_GROW):
             return found
         if self._in_full:
@@ -139,18 +143,18 @@ class Choice:
     def _broken(self, f: Polynomial, g: Polynomial) -> tuple[int, int, bool] | None:
         """The signs of the factors, if the model gives their product another."""
         x, y = self.value(f), self.value(g)
-        z = sum(float(c * d) * self._value(merged(m, k)) for m, c in f for k, d in g)
-        left, right = (1 if value >= -TINY else -1 for value in (x, y))
-        if abs(z) <= TINY:
-            return (left, right, True) if abs(x * y) > TINY else None
-        if abs(x) <= TINY:
+        z = sum(c * d * self._value(merged(m, k)) for m, c in f for k, d in g)
+        left, right = (1 if value >= -self._tiny else -1 for value in (x, y))
+        if abs(z) <= self._tiny:
+            return (left, right, True) if abs(x * y) > self._tiny else None
+        if abs(x) <= self._tiny:
             left = -right if z > 0 else right
-        elif abs(y) <= TINY:
+        elif abs(y) <= self._tiny:
             right = -left if z > 0 else left
         return (left, right, False) if left * right * z < 0 else None
 
     def value(self, f: Polynomial) -> float:
-        return sum(float(c) * self._value(monomial) for monomial, c in f)
+        return sum(c * self._value(monomial) for monomial, c in f)
 
     def _value(self, monomial: Monomial) -> float:
         known = self.values.get(monomial)

@@ -65,10 +65,12 @@ class ProductSearch:
         return list(dict.fromkeys(self.relaxation.names.values()))
 
     def refine(self, model: Model) -> bool:
+        rounded = {name: float(min(max(x, -(10**30)), 10**30)) for name, x in model.items()}
+        # Near an irrational point, a model may be wrong by less than floats can tell.
+        return self._clears(model) or self._cuts(rounded) or (self._in_full and self._cuts(model))
+
+    def _cuts(self, values: Model) -> bool:
         relaxation, before = self.relaxation, len(self.relaxation.stated)
-        if self._clears(model):
-            return True
-        values = {name: float(min(max(x, -(10**30)), 10**30)) for name, x in model.items()}
         choice = Choice(self._unknowns, values, self._round, relaxation.stated, self._in_full)
         self.is_faithful = not choice.wrong and not isinstance(relaxation.algebra, AnyTNorm)
         most = _ROUNDS_WITH_LOGARITHMS if self._logarithms else _MOST_ROUNDS

@@ -9,8 +9,7 @@ from random import Random
 import pytest
 
 import bl_verify
-from bl_verify.kernel.certificates import monoid, quotients
-from bl_verify.kernel.laws import continuity, folds
+from bl_verify.kernel.laws import continuity, folds, monoid, quotients
 from bl_verify.kernel.obligations import folded
 from bl_verify.kernel.plans import taken
 from bl_verify.kernel.sequents import LAWS, Sequent
@@ -22,6 +21,7 @@ from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n.instances import Instances, Reach
 from bl_verify.prover.every_n.totals import restatements
 from tests.kernel.certificates.reference import Reference
+from tests.kernel.laws.test_products import NAMES
 
 ALL = "for i in 1..n"
 CLAIMS = [
@@ -36,6 +36,7 @@ CLAIMS = [
     "(exists i in 1..n: B[i] > X) iff (forall i in 0..n: C[i] < sum(B[j] for j in 1..i))",
 ]
 OF_QUANTIFIERS = {"bounds_its_body", "is_tight", "has_a_root", "has_a_neighbour"}
+OF_LEAVES = {"adjoint", "reaches", "powers", "monotone", "cleared", *NAMES}
 
 
 class Watching(Sequent):
@@ -65,7 +66,7 @@ def stated():
 
 
 def test_every_law_is_tried():
-    assert {*stated(), *OF_QUANTIFIERS} == LAWS
+    assert {*stated(), *OF_QUANTIFIERS, *OF_LEAVES} == LAWS
 
 
 def random_values(random, condition):
@@ -92,7 +93,7 @@ def is_met(condition, new, tnorm, values):
     )
 
 
-@pytest.mark.parametrize("name", sorted(LAWS - OF_QUANTIFIERS))
+@pytest.mark.parametrize("name", sorted(LAWS - OF_QUANTIFIERS - OF_LEAVES))
 def test_a_law_of_folds_is_true(name):
     random, steps = Random(name), list(stated()[name].items())
     for (step, tnorm), sequent in random.choices(steps, k=40):
@@ -153,7 +154,7 @@ def test_sides_that_may_jump_have_no_root(sides):
         (quotients.cleared, ("(X / Y) / (Z / Y)", "-W * X / (1 + Y)")),
     ],
 )
-def test_a_law_of_refutations_is_true(law, args):
+def test_a_law_of_leaves_is_true(law, args):
     random, condition = Random(0), law(*map(read_term, args))
     (nilpotent,) = bl_verify.claims.logics.tnorms_of("NilpotentMinimum")
     premises = Counter()

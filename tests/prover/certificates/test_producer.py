@@ -15,6 +15,10 @@ from bl_verify.logic.logics import BL
 from bl_verify.prover.certificates.producer import Disproved, claim_proof
 from bl_verify.prover.certificates.pruning import pruned
 from bl_verify.prover.every_n.induction import FoldProver
+from bl_verify.prover.left_continuous.monoid import Monoid
+from bl_verify.prover.products.search import ProductSearch
+from bl_verify.prover.quantifiers.instances import Instantiation
+from bl_verify.prover.solving.solver import Z3
 from tests.folders import ROOT
 
 
@@ -61,6 +65,8 @@ def test_theorems_1_to_3_in_all_four_logics():
         ("(X + Y)**2 >= 4 * X * Y", "BL", True),
         ("~(a <-> c) <= ~(a <-> b) + ~(b <-> c)", "Product", True),
         ("1 - conj(~B[i] for i in 1..12) <= sum(B[i] for i in 1..12)", "Product", True),
+        ("X <= 1/2 implies X & X <= X / 3 + X * X", "Product[0,1/2] + Lukasiewicz[1/2,1]", False),
+        ("X <= 1/2 implies X & X = 2 * X * X", "Product[0,1/2] + Lukasiewicz[1/2,1]", True),
         ("X * Y <= X / 2", "Godel", False),
     ],
 )
@@ -91,6 +97,30 @@ def test_a_proof_that_the_prover_has_planned_is_not_searched_for_again(monkeypat
     claim = "conj(~B[i] for i in 1..n) <= 1 - max(B[i] for i in 1..n)"
     (result,) = bl_verify.prove(claim, logic="BL", sizes="n in 1..", certify=True, timeout=120)
     assert result.certified and len(set(calls)) == 1
+
+
+@pytest.mark.parametrize(
+    ("search", "text", "logic"),
+    [
+        (
+            ProductSearch,
+            "~(a <-> e) <= ~(a <-> b) + ~(b <-> c) + ~(c <-> d) + ~(d <-> e)",
+            "Product",
+        ),
+        (Monoid, "(X -> Y) & (Y -> Z) <= (X -> Z)", "MTL"),
+        (Instantiation, "exists Z: Z <= X and X & Z >= X & X & Y", "BL"),
+    ],
+)
+def test_nor_are_its_lemmas_or_its_instances(search, text, logic, monkeypatch):
+    begin, calls = search.__init__, []
+    monkeypatch.setattr(search, "__init__", lambda *x, **y: calls.append(0) or begin(*x, **y))
+    counts = []
+    for certify in (False, True):
+        Z3.forget()
+        calls.clear()
+        (result,) = bl_verify.prove(text, logic=logic, certify=certify, timeout=120)
+        counts.append(len(calls))
+    assert result.certified and counts[0] == counts[1] > 0
 
 
 def test_a_plan_is_pruned_to_what_it_needs():

@@ -1,21 +1,24 @@
 """The linear relaxation on its own. Through the prover, another route could hide its faults."""
 
-from fractions import Fraction
 from functools import partial
 from itertools import islice
-from math import prod
-from random import Random
 
 import pytest
 
+from bl_verify.base import budget
 from bl_verify.kernel.laws.connectives import normalised
-from bl_verify.kernel.laws.polynomials import times
+from bl_verify.kernel.laws.products import nonnegative_product
+from bl_verify.kernel.plans import leaves
+from bl_verify.kernel.rejection import Rejected
+from bl_verify.kernel.sequents import Sequent
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import BL, PRODUCT
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Op, apply
+from bl_verify.prover.certificates.refuting import Refuting
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.routes import Route, linearised
+from bl_verify.prover.routes import Route, Way, linearised
+from bl_verify.prover.solving.portfolio import core
 from bl_verify.prover.witnesses.climbing import climb
 from tests import budgets
 
@@ -41,7 +44,10 @@ CLAIMS = [
 
 def last_reply(claim, logarithms, logic=PRODUCT):
     shape = Shape(normalised(apply(Op.NOT, read_term(claim))))
-    route = Route(partial(linearised, shape, logic, logarithms=logarithms), proves=True)
+    route = Route(
+        partial(linearised, shape, logic, Way.WITH_LOGARITHMS if logarithms else Way.PLAIN),
+        proves=True,
+    )
     return budgets.last_reply(route)
 
 
@@ -56,16 +62,21 @@ def test_in_bl_it_knows_only_what_every_tnorm_does():
     assert last_reply("w * (a & b) <= w * a * b", False, BL).satisfiable
 
 
-def test_the_lemmas_are_kept_and_each_is_true():
-    lemmas = last_reply(CLAIMS[1][0].format(1), False).encoding.lemmas
-    assert lemmas
-    random = Random(0)
-    atoms = [Fraction(random.randint(-9, 9), 7) for _ in range(100)]
+@pytest.mark.parametrize(("claim", "true", "false", "logarithms"), CLAIMS)
+def test_its_plan_leaves_only_linear_arithmetic_to_a_certificate(claim, true, false, logarithms):
+    encoding = last_reply(claim.format(true), logarithms).encoding
+    leaf = Sequent.denying(apply(Op.NOT, read_term(claim.format(true))), PRODUCT)
+    with budget.timeout(120):
+        plan = encoding.plan(partial(core, encoding))
+        assert len(plan) <= len(encoding.plan(set))
+        assert Refuting(*leaves(leaf, plan), replay=False).refutation()
 
-    def value(f):
-        return sum(c * prod(atoms[at] for at in monomial) for monomial, c in f)
 
-    assert all(value(times(f, g)) == value(f) * value(g) for f, g, _ in lemmas)
+def test_a_lemma_on_a_term_that_the_script_lacks_is_rejected():
+    relaxation = last_reply("a * b <= a", False).encoding.relaxation.relaxation
+    stranger = relaxation.ring.polynomial(read_term("a / b"))
+    with pytest.raises(Rejected):
+        relaxation.state(nonnegative_product(stranger, stranger))
 
 
 @pytest.mark.parametrize(

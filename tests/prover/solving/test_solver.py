@@ -66,6 +66,7 @@ def test_a_crash_is_no_answer():
 def test_a_crash_costs_one_claim(monkeypatch):
     Z3.ask("(reset)", 20)
     process = Z3.start()
+    Z3.forget()
     monkeypatch.setattr(process, "send", lambda text: process.child.kill())
     results = bl_verify.prove("X -> X", logic=["Godel", "Product"])
     assert [result.verdict for result in results] == ["unknown", "proved"]
@@ -84,7 +85,7 @@ def test_running_out_of_memory_is_unknown(monkeypatch):
 def answer_with(monkeypatch, lie):
     Z3.ask("(reset)", 20)
     process = Z3.start()
-    monkeypatch.setattr(process, "logic", None)
+    Z3.forget()
     monkeypatch.setattr(
         process,
         "send",
