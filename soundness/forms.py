@@ -61,7 +61,7 @@ def _raised(x: Any, k: str) -> Any:
 C, T, R, A = Sort
 ATOM = 16
 _CALL = ATOM, "never"
-FUNCTIONS = {"M": 1, "G": 2}
+FUNCTIONS = {"M": 1, "N": 1, "G": 2}
 FORMS = {
     "iff": Form(1, "never", C, C, operator.eq, "="),
     "implies": Form(2, "right", C, C, operator.le, "=>"),

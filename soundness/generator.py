@@ -293,7 +293,7 @@ def point(names: Sequence[str], random: Random) -> dict[str, Fraction | str]:
             level = _grid(40)[random.choice((0, 1, 20, 38, 39, 40))]
             values = [x if random.random() < 1 / (1 + len(values)) else level for x in values]
         found |= zip(members, values, strict=True)
-    listed = "M(0)", "M(1/2)", "M(1)", "G(0,1)", "G(1,1)", "G(_)"
+    listed = "M(0)", "M(1/2)", "M(1)", "N(_)", "G(0,1)", "G(1,1)", "G(_)"
     found |= zip(listed, random.choices(_grid(8), k=len(listed)), strict=True)
     return found | {"M(_)": random.choice(["linear", "linear", _grid(2)[1]])}
 

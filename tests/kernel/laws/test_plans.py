@@ -3,15 +3,17 @@
 import pytest
 
 import bl_verify
+from bl_verify.kernel.hilbert import unfold
 from bl_verify.kernel.laws import folds
+from bl_verify.kernel.laws.connectives import with_biresidua_as_products
 from bl_verify.kernel.laws.normal_forms import NormalForms
-from bl_verify.kernel.plans import leaves
+from bl_verify.kernel.plans import leaves, require_free_names, taken
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LEAF, RULES, Fact, Sequent, Step
 from bl_verify.language.arguments import Reader
 from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, MTL
-from bl_verify.logic.terms import NEVER, substitute, var
+from bl_verify.logic.terms import NEVER, Op, Term, substitute, var
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n import induction, instances
 from bl_verify.prover.quantifiers import instances as of_quantifiers
@@ -106,6 +108,28 @@ def test_a_plan_must_close_each_case_once(count, fault):
     assert len(list(leaves(sequent, (Step("both"), LEAF, LEAF)))) == 2
     with pytest.raises(Rejected, match=fault):
         list(leaves(sequent, (Step("both"), *[LEAF] * count)))
+
+
+def test_an_argument_has_no_variable_of_the_kernels():
+    sequent, fold = Sequent.denying(term("X > 0"), BL), term(MOST)
+    (bound,) = fold.args[-1].args
+    for index in (bound, Term(Op.VAR, (fold,), NAMES["k"].value)):
+        with pytest.raises(Rejected, match="the kernel's"):
+            taken(sequent, Step("bounds_its_member", (fold, index)))
+    require_free_names(term("k + X"))
+    with pytest.raises(Rejected, match="the kernel's"):
+        require_free_names(term("t + X"))
+
+
+def test_only_opposite_residua_become_a_conjunction():
+    opposite, other = term("min(X -> Y, Y -> X)"), term("min(X -> Y, Y -> Z) + 1")
+    assert with_biresidua_as_products(opposite) is term("(X -> Y) & (Y -> X)")
+    assert with_biresidua_as_products(other) is other
+
+
+def test_only_a_minimum_of_truth_values_is_a_meet():
+    assert unfold(term("min(X, Y)")) is term("X /\\ Y")
+    assert unfold(term("min(X + Y, 1/2)")) is term("min(X + Y, 1/2)")
 
 
 def lying(context, fold):
