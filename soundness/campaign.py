@@ -10,6 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from bl_verify import InputError
+from bl_verify.base.budget import Exhausted
 from soundness import engines, routes
 from soundness.cases import Case
 from soundness.families import FAMILIES
@@ -97,7 +98,7 @@ def disagreements(
                 if complaint := next(filter(None, found), None):
                     yield name, f"{trial.verdict}, but ({name}) {complaint}"
         tally["certified"] += bool(trial.certified)
-    except Exception as crash:  # A crash is a finding too, and is shrunk like any other.
+    except (Exception, Exhausted) as crash:  # It is a finding too, and is shrunk like any other.
         yield name, f"({name}) crashed with {crash!r}"
 
 
