@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import reduce
 from threading import RLock
 from typing import Any, TypeVar
-from weakref import KeyedRef
+from weakref import ref
 
 from bl_verify.base import limits
 from bl_verify.base.budget import paced, spend
@@ -74,7 +74,8 @@ class Term:
         with _lock:  # Another thread may have made it meanwhile.
             if (known := _interned.get(key)) and (other := known()):
                 return other
-            _interned[key] = KeyedRef(term, _forget, key)
+            _interned[key] = known = _Reference(term, _forget)
+            known.key = key
         return term
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -89,8 +90,13 @@ class Term:
         return _from_rows, ([(t.op, [row[a] for a in t.args], t.value) for t in row],)
 
 
-# This is a `WeakValueDictionary` with no Python call on the way to a term that exists.
-_interned: dict[Any, KeyedRef[Any, Term]] = {}
+class _Reference(ref[Term]):
+    __slots__ = ("key",)
+    key: Any
+
+
+# This is a `WeakValueDictionary` with no Python call on the way to a term.
+_interned: dict[Any, _Reference] = {}
 _lock = RLock()
 _allocate, _VAR = object.__new__, Op.VAR
 _set_op, _set_args, _set_value, _set_range, _set_kind = (
@@ -98,7 +104,7 @@ _set_op, _set_args, _set_value, _set_range, _set_kind = (
 )
 
 
-def _forget(gone: KeyedRef[Any, Term], interned: Any = _interned, lock: Any = _lock) -> None:
+def _forget(gone: _Reference, interned: Any = _interned, lock: Any = _lock) -> None:
     """Its defaults keep it working while the interpreter shuts down."""
     with lock:
         if interned.get(gone.key) is gone:
@@ -248,19 +254,21 @@ def with_plain_junctions(*roots: Term) -> list[Term]:
 def subterms(*roots: Term, operands: Callable[[Term], Iterable[Term]] | None = None) -> list[Term]:
     """Each distinct subterm once, from left to right, operands before the term that uses them."""
     done: dict[Term, None] = {}
-    stack: list[tuple[Term | None, Iterator[Term]]] = [(None, iter(roots))]
-    while stack:
-        for term in stack[-1][1]:
-            if term in done:
-                continue
-            if term.args:
-                stack.append((term, iter(operands(term) if operands else term.args)))
-                break
-            done[term] = None
+    stack: list[tuple[Term, Iterator[Term]]] = []
+    waiting = iter(roots)
+    while True:
+        for term in waiting:
+            if term not in done:
+                if term.args:
+                    stack.append((term, waiting))
+                    waiting = iter(operands(term) if operands else term.args)
+                    break
+                done[term] = None
         else:
-            finished = stack.pop()[0]
-            if finished is not None:
-                done[finished] = None
+            if not stack:
+                break
+            finished, waiting = stack.pop()
+            done[finished] = None
     spend(_STEPS_A_WALK + _STEPS_A_VISIT * len(done))
     return list(done)
 

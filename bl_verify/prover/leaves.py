@@ -18,7 +18,7 @@ from bl_verify.prover.encodings.shape import Shape, shape_of
 from bl_verify.prover.findings import findings
 from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked, core
-from bl_verify.prover.witnesses.guesses import Guesses
+from bl_verify.prover.witnesses.guesses import Guesses, at_a_few_points
 from bl_verify.prover.witnesses.replay import Confirmation
 from bl_verify.prover.witnesses.shrink import shrink
 
@@ -27,8 +27,8 @@ _TO_POLISH = budget.SECOND
 # How many subterms may be evaluated to shrink a witness.
 _REPLAY_OPERATIONS = 20_000
 
-# When to look for a witness without the solver.
-Guess = Literal["meanwhile", "first", "only", "never"]
+# When to look for a witness without the solver. "briefly" is a few points first, and "meanwhile".
+Guess = Literal["meanwhile", "first", "briefly", "only", "never"]
 # The routes for a condition in a logic, given whether it is likely to have no solution.
 Routes = Callable[[Shape, Logic, bool], list[Route]]
 
@@ -113,6 +113,8 @@ class WitnessSearch(_Leaf):
             found = self._guesses.at_simple_values()
             return Found(*found) if found else Undecided(Cause.NOT_GUESSED)
         if not self._portfolio:
+            if self._guess == "briefly" and (point := at_a_few_points(self.condition, self.logic)):
+                return Found(point, "trying simple values")
             if self._guess == "first":
                 with budget.allow(budget.steps_left() / 3):
                     if guessed := self._guessing():

@@ -31,8 +31,8 @@ from bl_verify.logic.terms import (
 from bl_verify.prover.answers import Found
 from bl_verify.prover.decisions import holds
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.search import search
-from bl_verify.prover.witnesses.guesses import is_met_at_a_few_points
+from bl_verify.prover.search import question
+from bl_verify.prover.witnesses.guesses import at_a_few_points
 
 # Of the time-out.
 _SHARE_FOR_EACH, _SHARE_IN_ALL = 1 / 16, 1 / 4
@@ -71,12 +71,13 @@ class _Inspection:
     def _always(self, condition: Term, *more: Term) -> bool:
         with budget.allow(budget.share(_SHARE_FOR_EACH)):
             given = [*self.item.assumptions, *more]
-            fails = is_met_at_a_few_points(all_of([*given, apply(Op.NOT, condition)]), self.logic)
+            fails = at_a_few_points(all_of([*given, apply(Op.NOT, condition)]), self.logic)
             return not fails and holds(condition, given, self.logic)
 
     def _example(self, *conditions: Term) -> Witness | None:
         with budget.allow(budget.share(_SHARE_FOR_EACH)):
-            answer = search(all_of([*self.item.assumptions, *conditions]), self.logic)
+            condition = all_of([*self.item.assumptions, *conditions])
+            answer = question(condition, self.logic, guess="briefly").ask()
         return answer.witness if isinstance(answer, Found) else None
 
     def _varied(self, originals: Iterable[Term]) -> tuple[dict[Term, Term], list[Term]]:

@@ -15,9 +15,9 @@ from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, extends
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, all_of, apply, f_gen, substitute, subterms
 from bl_verify.prover.evidence import Evidence, with_role
-from bl_verify.prover.witnesses.guesses import is_met_at_a_few_points
+from bl_verify.prover.witnesses.guesses import at_a_few_points
 
-_MOST_PARTS, _SHARE_TO_GUESS = 12, 1 / 10
+_MOST_PARTS, _SHARE_TO_GUESS, _POINTS = 12, 1 / 10, 48
 
 
 def equation_5(item: Fairness, factor: Term) -> Term:
@@ -57,9 +57,8 @@ def _proved(ask: Questions, factor: Term, role: str) -> tuple[Term, Evidence] | 
 def _is_seen_to_fail(ask: Questions, factor: Term) -> bool:
     item, logic = ask
     serves = all_of([gives_the_bias(item, factor), equation_5(item, factor)])
-    return not item.sizes and is_met_at_a_few_points(
-        all_of([*item.assumptions, apply(Op.NOT, serves)]), logic
-    )
+    fails = all_of([*item.assumptions, apply(Op.NOT, serves)])
+    return not item.sizes and bool(at_a_few_points(fails, logic, _POINTS))
 
 
 def witness(ask: Questions) -> tuple[Term, Evidence] | None:

@@ -223,10 +223,12 @@ class _WithForall(Question):
             build = partial(quantified_script, self.calls.condition, self.only)
             yield Route(build, proves=True, refutes=True, exact=True, share=3)
         elif self.calls and self.finds:
-            for tnorm in (*BASE_LOGICS[::-1], *read_tnorms(_SUMS)):
-                yield Route(partial(quantified_script, self.calls.condition, tnorm), refutes=True)
+            in_one = partial(partial, quantified_script, self.calls.condition)
+            builders = [*map(in_one, BASE_LOGICS[::-1])]
             if self.logic == MTL:
-                yield Route(partial(_in_nilpotent_minimum, self.calls.condition), refutes=True)
+                builders.append(partial(_in_nilpotent_minimum, self.calls.condition))
+            builders += map(in_one, read_tnorms(_SUMS))
+            yield from (Route(build, refutes=True) for build in builders)
 
     def _by_scripts(self) -> Answer | None:
         return self._portfolio.run(self._judged)

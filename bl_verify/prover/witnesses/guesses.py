@@ -21,7 +21,7 @@ _STEPS_A_CANDIDATE, _STEPS_A_TERM = 100, 8
 # How many subterms may be evaluated at simple values.
 _OPERATIONS = 5_000
 _FEWEST_STEPS, _MOST_STEPS, _MOST_BITS = 8, 256, 32
-_FEW, _EIGHTHS = 16, [Fraction(k, 8) for k in range(9)]
+_EIGHTHS = [Fraction(k, 8) for k in range(9)]
 # The value of a family's member number k.
 _Rule = Callable[[int], Fraction | int]
 _CORNERS: list[_Rule] = [lambda k: int(k == 0), lambda k: 1, lambda k: k % 2, lambda k: int(k > 0)]
@@ -93,16 +93,16 @@ class Guesses:
             yield found and found._replace(values=unused | found.values), "a numeric search"
 
 
-def is_met_at_a_few_points(condition: Term, logic: Logic) -> bool:
-    """Whether it holds at one of a few seeded points, which cost less than a question to z3."""
+def at_a_few_points(condition: Term, logic: Logic, count: int = 16) -> Witness | None:
+    """One of some seeded points at which it holds. They cost less than a question to z3."""
     if has_quantifier_or_call(subterms(condition)):
-        return False
+        return None
     random, names, tnorms = Random(0), variables(condition), examples_of(logic)
-    works = Confirmation(condition).is_seen_to_work
-    return any(
-        works(Witness(tnorm, {name: random.choice(_EIGHTHS) for name in names}))
-        for tnorm in islice(cycle(tnorms), _FEW)
+    points = (
+        Witness(tnorm, {name: random.choice(_EIGHTHS) for name in names})
+        for tnorm in islice(cycle(tnorms), count)
     )
+    return next(filter(Confirmation(condition).is_seen_to_work, points), None)
 
 
 def _progressions(x: Fraction) -> list[_Rule]:
