@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import gc
-
 import click
 
 from bl_verify.cli import options
@@ -14,6 +12,4 @@ def command(timeout: float, stdio: bool) -> None:
     """Show errors and verdicts in an editor, which speaks to this on standard input and output."""
     from bl_verify.editor.job import lsp
 
-    # Each edit leaves a file's worth of cycles, which the command's rare collections would pile up.
-    gc.set_threshold(20_000, 2, 2)
     lsp(timeout=timeout)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from bl_verify.language.source import Source, read_source
 
 # By a file and an item's text: where that started, and its nodes.
 _Trees = dict[tuple[Path, str], tuple[int, list[Node]]]
+_READINGS_A_COLLECTION = 16
 
 
 class Rereader(Loader):
@@ -32,6 +34,7 @@ class Rereader(Loader):
     ) -> None:
         super().__init__()
         self._texts, self._between = texts or {}, between
+        self._finished: int = earlier._finished if earlier else 0
         self._stamps: dict[Path, object] = {}
         self._parsed: dict[Path, tuple[Source, Node, Sequence[Unparsed]]] = {}
         self._trees: _Trees = {}
@@ -47,6 +50,10 @@ class Rereader(Loader):
     def finish(self) -> None:
         """All files have been read, so the trees that none of them needed can go."""
         self._earlier_trees = {}
+        # A scope is a cycle that holds its file's text, but too few objects to start a collection.
+        self._finished += 1
+        if self._finished % _READINGS_A_COLLECTION == 0:
+            gc.collect()
 
     def is_stale(self, texts: Mapping[Path, str] | None = None) -> bool:
         """Whether a file that it read or looked for has changed since."""
