@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache, wraps
 from inspect import CO_GENERATOR
 from math import inf
-from time import monotonic
+from time import perf_counter
 from types import FrameType
 from typing import Generic, ParamSpec, TypeVar
 
@@ -47,7 +47,7 @@ _meter = _Meter()
 def timeout(seconds: float) -> Iterator[None]:
     """A run of its own, in this thread. It may do any amount of work until the time is up."""
     outer = vars(_meter).copy()
-    vars(_meter).update(spent=0, limit=inf, seconds=seconds, deadline=monotonic() + seconds)
+    vars(_meter).update(spent=0, limit=inf, seconds=seconds, deadline=perf_counter() + seconds)
     try:
         yield
     finally:
@@ -87,11 +87,11 @@ def steps_left() -> float:
 
 
 def seconds_left() -> float:
-    return _meter.deadline - monotonic()
+    return _meter.deadline - perf_counter()
 
 
 def is_exhausted() -> bool:
-    return _meter.spent >= _meter.limit or monotonic() >= _meter.deadline
+    return _meter.spent >= _meter.limit or perf_counter() >= _meter.deadline
 
 
 def spend(steps: float) -> None:
@@ -153,7 +153,7 @@ def watched(job: Callable[[], T]) -> T:
 
     def watch(frame: FrameType, event: str, _: object) -> None:
         # An exception in a generator that is being discarded would be printed, and then lost.
-        if monotonic() >= deadline and not frame.f_code.co_flags & CO_GENERATOR:
+        if perf_counter() >= deadline and not frame.f_code.co_flags & CO_GENERATOR:
             raise Exhausted
 
     sys.settrace(watch)

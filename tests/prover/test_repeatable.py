@@ -44,6 +44,6 @@ def test_a_slow_machine_gives_the_same_result(claim, logic, sizes, monkeypatch):
 
     result()  # What a process does only once is not charged again.
     quick = result()
-    monkeypatch.setattr(budget, "monotonic", count().__next__)  # A second at each reading.
+    monkeypatch.setattr(budget, "perf_counter", count().__next__)  # A second at each reading.
     assert result() == quick
     assert quick[0] == "refuted"
