@@ -1,5 +1,7 @@
 """Asking the prover's parts within a budget."""
 
+from math import inf
+
 from bl_verify.base import budget
 from bl_verify.prover.solving.portfolio import Portfolio
 
@@ -18,7 +20,12 @@ def with_work(seconds, job, *args, **named):
         return job(*args, **named)
 
 
-def last_reply(route):
+def replies_of(route, most=inf):
+    """A relaxation replies after each round. On a false claim, its late rounds are slow."""
     replies = []
-    within(60, Portfolio([route]).run, replies.append)
-    return replies[-1]
+    within(60, Portfolio([route]).run, lambda reply: replies.append(reply) or len(replies) >= most)
+    return replies
+
+
+def last_reply(route, most=inf):
+    return replies_of(route, most)[-1]

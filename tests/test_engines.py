@@ -1,6 +1,6 @@
 """An engine that meets an operation or a t-norm that it does not know says so."""
 
-import ast
+import re
 from collections import Counter
 from enum import StrEnum
 from fractions import Fraction
@@ -74,6 +74,7 @@ def test_a_row_says_how_an_operation_is_written_and_where_it_is_defined():
 
 
 def test_a_class_name_has_one_meaning():
-    trees = (ast.parse(file.read_text("utf-8")) for file in (ROOT / "bl_verify").rglob("*.py"))
-    names = Counter(n.name for tree in trees for n in tree.body if isinstance(n, ast.ClassDef))
+    texts = (file.read_text("utf-8") for file in (ROOT / "bl_verify").rglob("*.py"))
+    names = Counter(name for text in texts for name in re.findall(r"(?m)^class (\w+)", text))
+    assert names
     assert [name for name, count in names.items() if count > 1] == []

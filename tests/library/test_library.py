@@ -86,12 +86,12 @@ def test_the_prover_confirms_each_lemma(proved):
 def test_cvc5_reads_the_whole_library_and_agrees(proved):
     exported, _ = proved
     assert exported.exit_code == 0
-    answers = Counter(
-        (expected(script), cvc5(script, 0.5)) for script in exported.documents.values()
-    )
+    # Many scripts differ only in their comments, as one question serves several logics.
+    scripts = {re.sub(r"(?m)^;.*\n", "", each): each for each in exported.documents.values()}
+    answers = Counter((expected(script), cvc5(script, 0.25)) for script in scripts.values())
     agreed = answers.pop(("sat", "sat")) + answers.pop(("unsat", "unsat"))
     assert all("unknown" in pair and set(pair) <= {"sat", "unsat", "unknown"} for pair in answers)
-    assert agreed > 0.95 * len(exported.documents) > 500
+    assert agreed > 0.95 * len(scripts) > 500
 
 
 def test_with_no_path_the_library_is_checked():

@@ -1,5 +1,8 @@
 """The tests that import JAX. test_any_array.py runs them."""
 
+import re
+import runpy
+
 import array_api_strict as strict
 import jax
 import jax.numpy as jnp
@@ -7,12 +10,22 @@ import numpy as np
 import pytest
 
 from bl_verify import InputError, vectorize
+from tests.folders import EXAMPLES
 
 EVERYTHING = "(X & Y) + (X -> Y) + (X <-> Y) + !X + Y^3 + sqrt(X) + (if X > Y then Y / X else 0)"
 LOGICS = ["Product", "Hamacher(0)"]
 LOGICS += ["Lukasiewicz[0,1/4] + Product[1/2,1] rescaled(1/2:1/4)"]
 EDGES = [0, 1e-44, 1e-36, 1e-25, 1e-19, 1e-7, 0.25, 0.5, 1]
 GAP = vectorize("~(m <-> m')", logic="Product")
+
+
+def test_the_example_trains_the_bias_away(capsys):
+    runpy.run_path(str(EXAMPLES / "fair_loss.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    plain, fair = np.array(re.findall(r"error ([\d.]+), bias ([\d.]+)", printed), dtype=float)
+    assert printed.count("proved:") == 2
+    assert fair[1] < plain[1] / 10
+    assert fair[0] < plain[0] + 0.1
 
 
 @pytest.mark.parametrize("logic", LOGICS)

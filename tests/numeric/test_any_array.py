@@ -1,6 +1,6 @@
 """Other libraries' arrays, held to numpy's values, and their gradients."""
 
-import re
+import os
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -15,14 +15,13 @@ from bl_verify import InputError, vectorize
 from bl_verify.logic.logics import BASE_LOGICS
 from bl_verify.numeric import Vectorised
 from tests import strategies
-from tests.folders import EXAMPLES, ROOT
+from tests.folders import ROOT
 
 NAMES = list(strategies.NAMES)
 CONNECTIVES = ["X & Y", "X -> Y", "X <-> Y", "e_inf(X, Y)", "!X /\\ Y", "X^3 \\/ Y"]
 LOGICS = [*map(str, BASE_LOGICS), "Lukasiewicz[0,1/4] + Product[1/2,1]", "Hamacher(0)"]
 LOGICS += ["Product rescaled(1/2:1/4)", "NilpotentMinimum"]
 GRID = np.linspace(0, 1, 17)
-needs_jax = pytest.mark.skipif(not find_spec("jax"), reason="needs the extra `jax`")
 
 
 @settings(max_examples=150)
@@ -79,19 +78,15 @@ def test_bad_values_are_refused(s, message):
         vectorize("S & E / S", logic="Godel")(strict.asarray(s), [0.5, 0.5])
 
 
-@needs_jax
-def test_gradients():
+@pytest.mark.skipif(not find_spec("jax"), reason="needs the extra `jax`")
+def test_gradients_and_the_example():
     """In a process of its own: JAX starts threads, after which the prover must not fork."""
-    script = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-    done = subprocess.run([*script, "tests/numeric/in_jax.py"], capture_output=True, cwd=ROOT)
+    script = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest"]
+    # These small programs take longer to optimise than to run.
+    env = os.environ | {
+        "JAX_DISABLE_MOST_OPTIMIZATIONS": "1",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    command = [*script, "tests/numeric/in_jax.py"]
+    done = subprocess.run(command, capture_output=True, cwd=ROOT, env=env)
     assert done.returncode == 0, done.stdout.decode()
-
-
-@needs_jax
-def test_the_example_trains_the_bias_away():
-    script = [sys.executable, EXAMPLES / "fair_loss.py"]
-    printed = subprocess.run(script, capture_output=True, text=True, check=True).stdout
-    plain, fair = np.array(re.findall(r"error ([\d.]+), bias ([\d.]+)", printed), dtype=float)
-    assert printed.count("proved:") == 2
-    assert fair[1] < plain[1] / 10
-    assert fair[0] < plain[0] + 0.1

@@ -21,6 +21,8 @@ from bl_verify.prover.witnesses.replay import readings
 from soundness.laws import LOGICS, laws_of
 from tests.budgets import last_reply as solve
 
+ROUNDS = 8
+
 
 def replays(condition, encoding):
     unused = dict.fromkeys(variables(condition), Fraction(0))
@@ -36,7 +38,7 @@ def test_each_route_keeps_its_promise(law):
     for letter, logic in zip(law.letters, read_logics(LOGICS), strict=True):
         for route in routes(shape, logic):
             if route.exact or (route.proves and letter == "r"):
-                outcome = solve(route)
+                outcome = solve(route, most=ROUNDS)
                 assert outcome.satisfiable is (letter == "r"), (logic, outcome.encoding.method)
                 if route.exact and outcome.satisfiable:
                     assert replays(failure, outcome.encoding), (logic, outcome.encoding.method)

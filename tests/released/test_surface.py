@@ -1,11 +1,12 @@
-"""A program written against any release keeps working. The surface may grow, and never shrink."""
+"""A program written against any release keeps working. The surface may grow, and never shrink.
+
+The stored `.bl` files beside this one are collected by our own plugin.
+"""
 
 import json
 
 import pytest
 
-import bl_verify
-from tests.folders import RELEASED
 from tests.released import surface
 
 PINNED = json.loads(surface.PINNED.read_text())
@@ -26,8 +27,3 @@ def test_nothing_released_is_lost(kind, subject, tmp_path, monkeypatch):
     if kind == "command":
         flags = {fact.split()[0] for fact in now} - {fact.split()[0] for fact in pinned}
         assert all(f"{flag} may be left out" in now for flag in flags)
-
-
-@pytest.mark.parametrize("file", sorted(RELEASED.glob("*.bl")), ids=lambda file: file.name)
-def test_stored_files_check(file):
-    assert bl_verify.check(file)

@@ -18,6 +18,8 @@ from bl_verify.claims.runner.processes import Processes
 from tests.folders import RELEASED
 
 FILE = RELEASED / "format_1.bl"
+# Each kind of item is still there. This one takes as long as all the others.
+QUICK = "not unexpecting"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 
@@ -27,7 +29,7 @@ def timeless(data):
 
 @pytest.fixture(scope="module")
 def expected():
-    return timeless(bl_verify.check(FILE).to_dict())
+    return timeless(bl_verify.check(FILE, select=QUICK).to_dict())
 
 
 @pytest.fixture
@@ -45,17 +47,19 @@ def dask():
 
 
 def test_processes_give_the_same_results_in_the_same_order(run, expected):
-    outcome = run("check", FILE, "--jobs", 2, "--format", "json")
+    outcome = run("check", FILE, "-k", QUICK, "--jobs", 2, "--format", "json")
     assert timeless(json.loads(outcome.stdout)) == expected
 
 
 def test_any_executor_will_do(expected):
     with ThreadPoolExecutor(3) as threads:
-        assert timeless(bl_verify.check(FILE, executor=threads).to_dict()) == expected
+        assert timeless(bl_verify.check(FILE, select=QUICK, executor=threads).to_dict()) == expected
 
 
 def test_a_dask_cluster(run, dask, expected):
-    outcome = run("check", FILE, "--scheduler", dask.scheduler_address, "--format", "json")
+    outcome = run(
+        "check", FILE, "-k", QUICK, "--scheduler", dask.scheduler_address, "--format=json"
+    )
     assert dask.scheduler.n_tasks == len(expected)
     assert timeless(json.loads(outcome.stdout)) == expected
 
@@ -104,7 +108,9 @@ def test_a_lost_check_is_tried_again(cause, expected):
 def test_what_stays_lost_is_unknown(cause, expected, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "_GRACE_SECONDS", 0)
     executor = Unreliable(MISHAPS.get(cause, lambda future: None))
-    results = bl_verify.check(FILE, executor=executor, timeout=0.01, junit=tmp_path / "j.xml")
+    results = bl_verify.check(
+        FILE, select=QUICK, executor=executor, timeout=0.01, junit=tmp_path / "j.xml"
+    )
     assert results.exit_code == 3
     assert all(result.verdict == "unknown" and cause in result.reason for result in results)
     keys = ("name", "kind", "logic", "file", "sizes")

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import runpy
 import subprocess
 import sys
 
@@ -176,12 +177,12 @@ def test_a_typo_in_a_file_gets_its_place(run, tmp_path):
     assert "typo.bl:3:12" in done.stderr and "did you mean `Tol`" in done.stderr
 
 
-def test_the_walk_ends_in_a_verified_definition():
+def test_the_walk_ends_in_a_verified_definition(capsys):
     results = bl_verify.check(EXAMPLES / "new_definition.bl")
     verdicts = [r.verdict for r in results if r.kind == "fairness" and r.logic == "Product"]
     assert results and verdicts == ["not-standard", "standard", "convertible", "standard"]
-    script = [sys.executable, EXAMPLES / "new_definition.py"]
-    output = subprocess.run(script, capture_output=True, text=True, check=True).stdout
+    runpy.run_path(str(EXAMPLES / "new_definition.py"), run_name="__main__")
+    output = capsys.readouterr().out
     for line in ("not-standard at", "tautology", "standard in Product: S * E * (1 - B)"):
         assert line in output
 

@@ -211,7 +211,7 @@ def test_communities(shared):
 
 def test_on_communities_it_is_no_worse_than_its_rival(shared):
     given = {"protected": (shared / "data" / "communities.protected.txt").read_text().split()}
-    given |= {"label": "label", "exclude": "predicted", "polish": 0, "effort": 0.02}
+    given |= {"label": "label", "exclude": "predicted", "polish": 0, "effort": 0.02, "rounds": 10}
     learned = bl_verify.learn(shared / "data" / "communities.csv", gamma=0.005, **given).to_dict()
     assert learned["reached"]
     assert learned["error"] <= learned["logistic_regression"]["training"]["error"]

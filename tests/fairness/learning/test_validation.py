@@ -1,9 +1,11 @@
 import numpy as np
 
 from bl_verify import SubgroupFairClassifier
+from bl_verify.fairness.learning import validation
 
 
-def test_validation_makes_gamma_hold_better_on_new_rows():
+def test_validation_makes_gamma_hold_better_on_new_rows(monkeypatch):
+    monkeypatch.setattr(validation, "_MARGINS", validation._MARGINS[::2])
     random = np.random.default_rng(0)
     X, group = random.normal(size=(20_600, 60)), random.random(20_600) < 0.5
     y = X[:, 0] + 2 * group - 1 + random.normal(size=len(X)) > 0

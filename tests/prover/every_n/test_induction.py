@@ -16,9 +16,8 @@ def total(body):
 
 
 def for_all(claim, logic="BL", sizes="n in 1..", **options):
-    (result,) = bl_verify.prove(
-        claim, logic=logic, sizes=sizes, imports="axioms/fairness.bl", **options
-    )
+    imports = "axioms/fairness.bl" if "(B, n)" in claim else ()
+    (result,) = bl_verify.prove(claim, logic=logic, sizes=sizes, imports=imports, **options)
     return result
 
 
@@ -104,7 +103,7 @@ def test_proved_for_every_n(logic, claim):
 def test_a_claim_that_fails_only_for_large_n_never_passes(claim):
     assert for_all(claim, "Lukasiewicz", "n in 1..3").verdict == "proved"
     parsed = Reader().claim(claim, (), (LUKASIEWICZ,), "n in 1..")
-    assert with_work(0.5, FoldProver(parsed.general, parsed.sizes, LUKASIEWICZ).prove)
+    assert with_work(0.25, FoldProver(parsed.general, parsed.sizes, LUKASIEWICZ).prove)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +112,7 @@ def test_a_claim_that_fails_only_for_large_n_never_passes(claim):
         (f"{SUM} <= 9", "refuted", 10),
         (f"{SUM} <= 99", "refuted", 100),
         ("n != 50", "refuted", 50),
-        ("sum(B[i] * 0.9**i for i in 1..n) <= 8.9", "refuted", 43),
+        ("sum(B[i] * 0.9**i for i in 1..n) <= 8", "refuted", 21),
         ("X = 0.95 implies X^n > 0", "refuted", 20),
         ("1 / (n - 30) != 0", "ill-defined", 30),
         ("conj(i / 20 for i in 1..n) >= 0", "ill-defined", 21),

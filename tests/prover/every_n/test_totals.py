@@ -7,7 +7,7 @@ from bl_verify.logic.logics import PRODUCT
 from bl_verify.prover.every_n.induction import FoldProver
 from tests.budgets import with_work
 
-WORK = 1
+WORK = 1 / 2
 
 
 def total(body):

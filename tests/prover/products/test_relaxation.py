@@ -20,7 +20,7 @@ from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.routes import Route, Way, linearised
 from bl_verify.prover.solving.portfolio import core
 from bl_verify.prover.witnesses.climbing import climb
-from tests import budgets
+from tests.budgets import last_reply, replies_of
 
 TOTAL, MEAN = "sum(W[i] for i in 1..8)", "sum(W[i] * P[i] for i in 1..8)"
 STEPS = "sum(~(P[i] <-> P[i + 1]) for i in 1..5)"
@@ -42,29 +42,31 @@ CLAIMS = [
 ]
 
 
-def last_reply(claim, logarithms, logic=PRODUCT):
+def route_for(claim, logarithms, logic=PRODUCT):
     shape = Shape(normalised(apply(Op.NOT, read_term(claim))))
-    route = Route(
-        partial(linearised, shape, logic, Way.WITH_LOGARITHMS if logarithms else Way.PLAIN),
-        proves=True,
-    )
-    return budgets.last_reply(route)
+    way = Way.WITH_LOGARITHMS if logarithms else Way.PLAIN
+    return Route(partial(linearised, shape, logic, way), proves=True)
+
+
+def proves_only_the_first(true, false, *options):
+    """The false claim gets all the rounds that the true one took, and some more."""
+    *rounds, last = replies_of(route_for(true, *options))
+    other = last_reply(route_for(false, *options), most=len(rounds) + 6)
+    return not last.satisfiable and other.satisfiable
 
 
 @pytest.mark.parametrize(("claim", "true", "false", "logarithms"), CLAIMS)
 def test_it_proves_up_to_the_edge_and_no_further(claim, true, false, logarithms):
-    assert not last_reply(claim.format(true), logarithms).satisfiable
-    assert last_reply(claim.format(false), logarithms).satisfiable
+    assert proves_only_the_first(claim.format(true), claim.format(false), logarithms)
 
 
 def test_in_bl_it_knows_only_what_every_tnorm_does():
-    assert not last_reply("w * (a & b) <= w * a", False, BL).satisfiable
-    assert last_reply("w * (a & b) <= w * a * b", False, BL).satisfiable
+    assert proves_only_the_first("w * (a & b) <= w * a", "w * (a & b) <= w * a * b", False, BL)
 
 
 @pytest.mark.parametrize(("claim", "true", "false", "logarithms"), CLAIMS)
 def test_its_plan_leaves_only_linear_arithmetic_to_a_certificate(claim, true, false, logarithms):
-    encoding = last_reply(claim.format(true), logarithms).encoding
+    encoding = last_reply(route_for(claim.format(true), logarithms)).encoding
     leaf = Sequent.denying(apply(Op.NOT, read_term(claim.format(true))), PRODUCT)
     with budget.timeout(120):
         plan = encoding.plan(partial(core, encoding))
@@ -73,7 +75,7 @@ def test_its_plan_leaves_only_linear_arithmetic_to_a_certificate(claim, true, fa
 
 
 def test_a_lemma_on_a_term_that_the_script_lacks_is_rejected():
-    relaxation = last_reply("a * b <= a", False).encoding.relaxation.relaxation
+    relaxation = last_reply(route_for("a * b <= a", False)).encoding.relaxation.relaxation
     stranger = relaxation.ring.polynomial(read_term("a / b"))
     with pytest.raises(Rejected):
         relaxation.state(nonnegative_product(stranger, stranger))
