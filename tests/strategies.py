@@ -15,6 +15,8 @@ from bl_verify.logic.terms import ONE, ZERO, Op, apply, as_condition, const, f_g
 NAMES = ("X", "Y", "Z")
 CONSTANTS = [Fraction(text) for text in ("1/2", "1/4", "3/4", "1/3", "1/5")]
 RELATIONS = [Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE]
+# Those of UTF-8. Asked by that name, hypothesis would first encode every one of them.
+CHARACTERS = st.characters(exclude_categories=["Cs"])
 _KINDS = st.sampled_from([*Kind, None])
 
 

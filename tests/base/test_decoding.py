@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import bl_verify
 from bl_verify.base.decoding import encoding_of
 from bl_verify.language.source import read_source
+from tests.strategies import CHARACTERS
 
 TEXTS = [
     "var X, Y\nclaim c: show Y→X\n",
@@ -43,7 +44,7 @@ def test_a_short_or_odd_text_keeps_its_encoding(text):
         assert data.decode(encoding_of(data)).removeprefix("\ufeff") == text
 
 
-@given(st.lists(st.sampled_from(TEXTS) | st.text(st.characters(codec="utf-8", min_codepoint=1))))
+@given(st.lists(st.sampled_from(TEXTS) | st.text(CHARACTERS.filter(lambda c: c != "\0"))))
 def test_utf_8_is_never_taken_for_anything_else(parts):
     data = "".join(parts).encode()
     assert data.decode(encoding_of(data)) == "".join(parts)

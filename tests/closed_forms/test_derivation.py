@@ -7,7 +7,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bl_verify.base import budget
+from bl_verify.base import budget, limits
 from bl_verify.closed_forms import connectives, derivation, proof
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
@@ -156,9 +156,10 @@ def test_a_comparison_that_misled_is_not_needed_to_deny_its_opposite():
     assert show(form) == "X >= 1/2 or X != Y**2 or X + Y < 1"
 
 
-def test_a_form_past_the_limit_is_refused():
-    with pytest.raises(NoClosedForm, match="past the limit of 500 symbols"):
-        derived("conj(B[i] for i in 1..300)", PRODUCT)
+def test_a_form_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "CLOSED_FORM_SYMBOLS", 50)
+    with pytest.raises(NoClosedForm, match="past the limit of 50 symbols"):
+        derived("conj(B[i] for i in 1..30)", PRODUCT)
 
 
 def test_a_passed_deadline_stops_the_work():

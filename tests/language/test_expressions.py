@@ -146,7 +146,9 @@ def test_bad_logics(text, cause):
 
 
 @settings(max_examples=150)
-@given(st.text(max_size=12) | st.text("XY01.'()[],!~^*/\\&<->=+e ", max_size=14))
+@given(
+    st.text(strategies.CHARACTERS, max_size=12) | st.text("XY01.'()[],!~^*/\\&<->=+e ", max_size=14)
+)
 def test_any_text_gives_a_term_or_a_placed_error(text):
     try:
         assert show(read_term(text))

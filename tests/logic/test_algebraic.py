@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bl_verify
+from bl_verify.base import limits
 from bl_verify.base.errors import TooLarge
 from bl_verify.language.numbers import read_truth_value
 from bl_verify.logic.algebraic import real_root, square_root
@@ -77,7 +78,8 @@ def test_intervals_settle_a_claim_with_many_roots(count):
     assert found.value is True
 
 
-def test_equality_past_the_limit_is_refused():
+def test_equality_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "INTERVAL_BITS", 1_024)
     roots = [square_root(F(p)) for p in sympy.primerange(60)]
     with pytest.raises(TooLarge, match="agree to the limit"):
         assert sum(roots) == sum(roots[::-1])

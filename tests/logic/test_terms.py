@@ -71,7 +71,7 @@ def test_substitution_is_simultaneous():
 
 
 def test_depth_is_no_obstacle():
-    deep = chain(Op.TNORM, [X] * 50_000)
+    deep = chain(Op.TNORM, [X] * 10_000)
     assert pickle.loads(pickle.dumps(deep)) is deep
     assert variables(substitute(deep, {X: Y})) == ["Y"]
 

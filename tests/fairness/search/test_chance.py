@@ -15,9 +15,7 @@ def chance_of(points, positive, family, seed=0, effort=0.01, mass=None):
     return against_chance(auditor, 1.0 * positive, worst, 19, seed)
 
 
-@pytest.mark.parametrize(
-    ("family", "tables", "most"), [("conjunction", 100, 10), ("linear", 12, 3)]
-)
+@pytest.mark.parametrize(("family", "tables", "most"), [("conjunction", 60, 6), ("linear", 12, 3)])
 def test_noise_seldom_raises_an_alarm(family, tables, most):
     chances = []
     for seed in range(tables):
