@@ -8,12 +8,23 @@ from bl_verify.base.budget import paced, remembered
 from bl_verify.kernel.laws.connectives import comparisons_of_indices, normalised, survives_clamping
 from bl_verify.logic.polarity import polarities
 from bl_verify.logic.ranges import unit_valued
-from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term, bottom_up, subterms, var
+from bl_verify.logic.terms import (
+    IRRATIONAL,
+    LOGIC_DEPENDENT,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    bottom_up,
+    subterms,
+    var,
+)
 from bl_verify.logic.variables import UNIT_INTERVAL
 
 # As the polarity BOTH, and it also asks for no new unknown, which suits nonlinear solvers.
 EXACT = 7
 _CHOICES = {Op.MIN, Op.MAX, Op.IF}
+_CURVED = IRRATIONAL | {Op.DIV, Op.POW}
 
 
 class Shape:
@@ -52,7 +63,7 @@ class Shape:
     def multiplies(self) -> bool:
         """Whether its arithmetic is nonlinear."""
         return any(
-            term.op in (Op.DIV, Op.POW, Op.SQRT)
+            term.op in _CURVED
             or (term.op is Op.MUL and all(arg.op is not Op.CONST for arg in term.args))
             for term in self.terms
         )

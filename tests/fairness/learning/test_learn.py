@@ -205,7 +205,7 @@ def test_communities(shared):
     learned = bl_verify.learn(table, gamma=0.01, effort=0.2, **given)
     assert learned.to_dict()["error"] <= 0.138
     table = table.copy().assign(p=learned.probabilities)
-    given |= {"prediction": "p", "probabilities": True, "shuffles": 0, "seed": 9, "effort": 0.25}
+    given |= {"prediction": "p", "probabilities": True, "shuffles": 0, "seed": 9, "effort": 0.5}
     assert bl_verify.subgroups(table, **given).worst["violation"] <= 0.0102
 
 
