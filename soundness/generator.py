@@ -104,14 +104,14 @@ class Generator:
         random, filled, has = self.random, self.family.filled, words(*law)
         plain = [*random.sample(SCALARS[:3], 3), SCALARS[3]]
         largest = 2 if "members" in self.kinds else 3 if "extremes" in self.kinds else 4
-        new: dict[str, Tree] = {
+        new: dict[Tree, Tree] = {
             letter: self.formula(random.randint(1, largest)) if random.random() < filled else name
             for letter, name in zip("abcd", plain, strict=True)
         }
         # The first binder is often apart from the free variables; the others seldom can be.
         bound = plain[:0:-1] if random.random() < 0.6 else random.sample(SCALARS, 3)
         new |= dict(zip("uvw", bound, strict=True))
-        new |= {"p": self.condition(3)} if "p" in has else {}
+        new |= {("holds", "p"): self.condition(3)} if "p" in has else {}
         new |= {"g": renamed(random.choice(_trees(GROWING)), {"k": random.choice(LARGE)})}
         new |= {"n": self._near("n", ("n",))} if random.random() < filled * 0.75 else {}
         members = {x: self.formula(2, ("hole",)) for x in FAMILIES if random.random() < filled}
@@ -122,7 +122,7 @@ class Generator:
 
         return tuple(self._perhaps_defined(rewritten(part, member), new) for part in law)
 
-    def _perhaps_defined(self, part: Tree, new: dict[str, Tree]) -> Tree:
+    def _perhaps_defined(self, part: Tree, new: dict[Tree, Tree]) -> Tree:
         """Often as a definition, applied to a formula that has the name of one of its binders."""
         random, has = self.random, words(part)
         may_capture = "a" in has and has.isdisjoint({"n", "g"}) and not has.isdisjoint(BINDERS)

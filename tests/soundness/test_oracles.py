@@ -11,11 +11,11 @@ from soundness import tnorms
 from soundness.evaluator import Point
 from soundness.expansion import all_of, defined, expanded
 from soundness.families import FAMILIES
-from soundness.forms import Beyond
-from soundness.generator import point
+from soundness.forms import FORMS, Beyond, Sort
+from soundness.generator import Generator, point
 from soundness.laws import conditions, laws_of
 from soundness.syntax import read, spelled
-from soundness.trees import as_condition
+from soundness.trees import as_condition, is_condition, operands, parts, word_of
 from soundness.trials import holds
 from tests.folders import ROOT
 
@@ -28,6 +28,16 @@ def test_each_law_is_drawn_and_reads_back_as_it_is_spelled():
         text = spelled(part, [])
         if text.count(" for ") == text.count(" in ") < 2 and " if " not in text:
             assert as_condition(read(text)) == part
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_no_condition_is_drawn_in_place_of_a_formula(name):
+    for seed in range(60):
+        case = Generator(FAMILIES[name], Random(seed)).case()
+        for tree, *_ in (part for root in case.parts for part in parts(root)):
+            if form := FORMS.get(word_of(tree)):
+                wanted = form.takes is Sort.CONDITION
+                assert all(is_condition(x) == wanted for x in operands(tree)), case
 
 
 @pytest.mark.parametrize("kind", ["base", "sum", "chain", "nonlinear", "NilpotentMinimum"])
