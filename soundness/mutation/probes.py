@@ -8,6 +8,7 @@ import resource
 import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from multiprocessing import RawValue
 from time import process_time
 from types import ModuleType
@@ -37,24 +38,35 @@ class Failure(NamedTuple):
     wrong: bool
 
 
+def forgetting() -> Callable[[], None]:
+    """It empties the package's caches, but for the parser's, since they would hide a change."""
+    gc.unfreeze()
+    kind = type(cache(print))
+    found = [x for x in gc.get_objects() if type(x) is kind and _is_cached(x.__module__ or "")]
+
+    def forget() -> None:
+        for each in found:
+            each.cache_clear()
+
+    return forget
+
+
+def _is_cached(module: str) -> bool:
+    return module.startswith("bl_verify.") and module != "bl_verify.language.parser"
+
+
 class Bench:
     """The probes, with the lines that each runs as things are. Then each must pass."""
 
     def __init__(self, modules: Sequence[ModuleType], probes: Iterable[Probe]) -> None:
         self._files = {module.__file__ for module in modules}
-        found = (each for module in modules for each in vars(module).values())
-        self._caches = [each for each in found if hasattr(each, "cache_clear")]
+        self._forget = forgetting()
         self.seconds: dict[Probe, float] = {}
         self._lines = {probe: self._traced(probe) for probe in probes}
-        self._forget()
+        forgetting()()  # The probes may have imported more.
         gc.freeze()
         if failure := first_failure(None, [*self._lines][:3]):
             raise RuntimeError(f"{failure.probe.name} fails in a forked process, with no mutant")
-
-    def _forget(self) -> None:
-        """What the unchanged code has worked out would hide a change."""
-        for cache in self._caches:
-            cache.cache_clear()
 
     def _traced(self, probe: Probe) -> dict[str, set[int]]:
         reached: dict[str, set[int]] = {}

@@ -31,8 +31,22 @@ from soundness.cases import Case
 from soundness.engines import encodings
 from soundness.families import FAMILIES
 from soundness.laws import conditions
+from soundness.mutation.probes import forgetting
 from soundness.syntax import read
 from soundness.trials import Trial
+
+
+@pytest.fixture(scope="module")
+def forget():
+    return forgetting()
+
+
+@pytest.fixture
+def monkeypatch(monkeypatch, forget):
+    """No cache may hide a planted fault, or keep what came of it."""
+    forget()
+    yield monkeypatch
+    forget()
 
 
 def case(text, logic="BL", sizes=None, **more):
@@ -202,10 +216,8 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_planted_fault_is_noticed(name, monkeypatch, request):
+def test_a_planted_fault_is_noticed(name, monkeypatch):
     fault, case, routes = FAULTS[name]
-    first_order._both.cache_clear()
-    request.addfinalizer(first_order._both.cache_clear)
     if fault[0] is sequents:  # The search must choose what the kernel then lets pass.
         monkeypatch.setattr(limits, *fault[1:])
     monkeypatch.setattr(*fault)

@@ -92,9 +92,11 @@ def outcome(row):
 
 
 def _shown(root):
-    """The printer takes only an `and` or an `or` of two."""
+    """The printer takes only an `and` or an `or` of two, and no logarithm."""
 
     def step(term, args):
+        if term.op is Op.LOG_ABS:
+            return Term(Op.CALL, tuple(args), "log")
         is_junction = term.op in (Op.AND, Op.OR) and len(args) != 2
         return chain(term.op, args) if is_junction else Term(term.op, tuple(args), term.value)
 

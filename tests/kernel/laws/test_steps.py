@@ -47,6 +47,8 @@ def test_a_step_loses_no_counterexample(row):
     new = sorted((x for x in made if x is not term("k")), key=lambda x: x.value.name)
     kinds, logic = {x.op for x in before | after}, str(sequent.logic)
     for tnorm in TNORMS.get(logic, [logic]):
+        if Op.LOG_ABS in kinds:
+            continue  # No fraction is a logarithm: see test_products.py.
         if plan[0].rule == "one_component":
             assert not holds(("not", tree_of(left[0].failure)), "Lukasiewicz", {}, 60) or holds(
                 ("not", tree_of(sequent.failure)), "Lukasiewicz[0,1/2]", {}, 60
