@@ -72,7 +72,8 @@ def _congruences(whole: Term, forms: NormalForms) -> Iterator[Term]:
     found = [(e, t) for t in subterms(whole, operands=in_sight) if (e := element_of(t))]
     for ((family, these), x), ((other, those), y) in combinations(found, 2):
         budget.check(10)
-        if family == other and len(these) == len(those):
+        # A certificate may name a whole `B[1]`, which is another variable than the claim's.
+        if family == other and x.value.range is y.value.range and len(these) == len(those):
             pairs = list(zip(these, those, strict=True))
             if not any(forms.offset(*pair) for pair in pairs):
                 same = all_of(apply(Op.EQ, *pair) for pair in pairs)

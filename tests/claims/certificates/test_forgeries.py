@@ -9,14 +9,15 @@ from bl_verify.claims.results.record import Record
 from bl_verify.claims.runner.checks import collect
 from bl_verify.kernel.certificates import points, proofs
 from bl_verify.kernel.laws.quantifiers import witness
-from bl_verify.kernel.plans import taken
+from bl_verify.kernel.plans import leaves, taken
 from bl_verify.kernel.rejection import Rejected
-from bl_verify.kernel.sequents import Sequent, Step
+from bl_verify.kernel.sequents import LEAF, Sequent, Step
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import GODEL
-from bl_verify.logic.terms import NEVER, ZERO, var
+from bl_verify.logic.terms import NEVER, ONE, ZERO, named, var
 from bl_verify.logic.variables import REALS, WHOLES
 from bl_verify.prover.certificates.producer import NotFound, proof_of
+from bl_verify.prover.certificates.refuting import Refuting
 from tests.budgets import within
 from tests.folders import RELEASED
 
@@ -45,6 +46,13 @@ def test_a_witness_has_no_name_of_the_kernel(tmp_path):
     body = {"verdict": "convertible", "witness": [[["WHOLE", "#split0.0"]], 3], "parts": []}
     with pytest.raises(Rejected, match="the kernel's own"):
         confirmed(subject, Record.of("f", "MTL", meaning(subject), None, **body))
+
+
+def test_a_member_is_not_made_whole_by_a_namesake():
+    between = Sequent.denying(read_term("0 < B[1] and B[1] < 1"), GODEL)
+    mention = Step("nonnegative_product", (named("B[1]", WHOLES), ONE))
+    (leaf,) = leaves(between, (mention, Step("abstract"), LEAF))
+    assert within(60, Refuting(leaf, replay=False).refutation) is None
 
 
 @pytest.mark.parametrize("rule", ["has_a_weighted_mean", "is_negative_somewhere"])
