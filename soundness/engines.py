@@ -20,7 +20,7 @@ from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import as_condition
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.every_n.induction import FoldProver
-from bl_verify.prover.findings import keeping
+from bl_verify.prover.kept_plans import keeping
 from bl_verify.prover.plain import routes
 from bl_verify.prover.solving.portfolio import Portfolio
 from bl_verify.prover.solving.solver import CVC5, NoAnswer
@@ -48,7 +48,7 @@ def kernel(trial: Trial) -> Findings:
 def certificate(trial: Trial) -> Findings:
     """And each certificate that is written."""
     if trial.verdict == "proved" and not trial.is_bound:
-        with counted(trial.work) as timeout, keeping(trial.findings):
+        with counted(trial.work) as timeout, keeping(trial.plans):
             again = certified(trial.result, trial.subject, timeout)
         trial.certified, obstacle = (
             again.certified,

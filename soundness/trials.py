@@ -16,7 +16,7 @@ from bl_verify.claims.runner.claims import check_claim
 from bl_verify.language.modules import Loader
 from bl_verify.language.parser import parse
 from bl_verify.language.source import Source
-from bl_verify.prover.findings import Findings, keeping
+from bl_verify.prover.kept_plans import KeptPlans, keeping
 from bl_verify.prover.solving.solver import GaveUp, NoAnswer, Solver
 from soundness import textbook
 from soundness.cases import Case
@@ -94,7 +94,7 @@ class Trial:
         )
         self.words, self.is_bound = words(*case.parts), not is_condition(case.parts[-1])
         self.parameter = self.certified = None
-        self.findings = Findings()
+        self.plans = KeptPlans()
         _admit(case.logic)
         self.result: Any = self._bounded() if self.is_bound else self._checked()
         self.verdict = str(self.result.verdict)
@@ -104,7 +104,7 @@ class Trial:
         source = Source("case.bl", str(self.case))
         claim = Loader().read(Path(source.name), source, parse(source, "file")).items[-1]
         self.subject = claim, claim.logics[0]
-        with counted(self.work) as timeout, keeping(self.findings):
+        with counted(self.work) as timeout, keeping(self.plans):
             return check_claim(*self.subject, timeout)
 
     def _bounded(self) -> Any:

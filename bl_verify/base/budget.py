@@ -126,12 +126,12 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
     """
 
     @lru_cache(_MOST_REMEMBERED)
-    def kept(*_: object, **__: object) -> list[tuple[T, float]]:
+    def kept(*_: object) -> list[tuple[T, float]]:
         return []
 
     @wraps(function)
     def call(*args: P.args, **keywords: P.kwargs) -> T:
-        known, began = kept(*args, **keywords), _meter.spent
+        known, began = kept(args, *keywords.items()), _meter.spent
         if known and began + known[0][1] < _meter.limit:
             _meter.spent += known[0][1]
         else:

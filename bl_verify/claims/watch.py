@@ -17,7 +17,7 @@ from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import collect_from, files_to_check
 from bl_verify.claims.runner.cross_check import with_cross_check
-from bl_verify.claims.runner.decider import Asked, Decider
+from bl_verify.claims.runner.decider import Decider, Pending
 from bl_verify.claims.runner.execution import within
 from bl_verify.language.arguments import Paths, Texts, text_list
 from bl_verify.language.rereading import Rereader
@@ -110,7 +110,7 @@ def _pacing(look: Callable[[], bool]) -> Callable[[], bool]:
 
 
 def _round(
-    asked: list[Asked], arrived: Event, has_changed: Callable[[], bool], progress: Progress | None
+    asked: list[Pending], arrived: Event, has_changed: Callable[[], bool], progress: Progress | None
 ) -> Round | None:
     """None if a file changes before all are settled."""
     new = [each for each in asked if each.is_new]

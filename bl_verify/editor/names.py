@@ -31,7 +31,7 @@ _AFTER = {
 }
 
 
-class Declared(NamedTuple):
+class Declaration(NamedTuple):
     """`kind` is its keyword, or `local` for a parameter or a bound name. `node` is all of it."""
 
     kind: str
@@ -68,17 +68,17 @@ class Declared(NamedTuple):
         return "\n".join([*comment[-_MOST_LINES:], *lines[:_MOST_LINES], *["…"] * is_cut])
 
 
-def declared_in(module: Module) -> Iterator[Declared]:
+def declared_in(module: Module) -> Iterator[Declaration]:
     """In the order of the file."""
     for node in module.tree.children:
         if node.kind == "vars":
-            yield from (Declared("var", each, each, module) for each in node.children)
+            yield from (Declaration("var", each, each, module) for each in node.children)
         elif node.kind != "import":
             kind = node.word if node.kind == "claim" else node.kind.removesuffix("_item")
-            yield Declared(kind, node.children[0], node, module)
+            yield Declaration(kind, node.children[0], node, module)
 
 
-def _offered(module: Module, kinds: tuple[str, ...]) -> Iterator[Declared]:
+def _offered(module: Module, kinds: tuple[str, ...]) -> Iterator[Declaration]:
     """Each before those that it hides: the file's own, then users' imports', then the library's."""
     modules = [module]
     for each in modules:
@@ -111,7 +111,7 @@ def path_to(module: Module, place: Place) -> list[Node]:
     return path
 
 
-def declaration_of(module: Module, name: Place) -> Declared | None:
+def declaration_of(module: Module, name: Place) -> Declaration | None:
     start = (name.column or 1) - 1
     word, path = plain((name.text or "")[start : start + name.width]), path_to(module, name)
     kinds: tuple[str, ...] = (*VALUES, "fairness")
@@ -141,20 +141,20 @@ def _is_formula(name: Node, parent: Node) -> bool:
     return parent.kind == "step" and parent.children[1] is name
 
 
-def _first(module: Module, word: str, kinds: tuple[str, ...]) -> Declared | None:
+def _first(module: Module, word: str, kinds: tuple[str, ...]) -> Declaration | None:
     return next((each for each in _offered(module, kinds) if each.word == word), None)
 
 
-def _locals(module: Module, path: list[Node]) -> Iterator[Declared]:
+def _locals(module: Module, path: list[Node]) -> Iterator[Declaration]:
     """The parameters, sizes and bound names around a node, from the innermost."""
     for node in reversed(path):
         binders = [(x.children[0], x) for x in node.all("bound", "sizes")]
         binders += [(x, x) for each in node.all("parameters") for x in each.children]
         binders += [(x, x) for x in node.children[1:-2]] if node.kind == "tnorm_item" else []
-        yield from (Declared("local", name, whole, module) for name, whole in binders)
+        yield from (Declaration("local", name, whole, module) for name, whole in binders)
 
 
-def completions(module: Module, place: Place) -> dict[str, Declared | str]:
+def completions(module: Module, place: Place) -> dict[str, Declaration | str]:
     """By name: its declaration, or else `keyword`, `function`, `logic` or `file`."""
     before = (place.text or "")[: (place.column or 1) - 1][-1_000:]
     after = next((word for word, pattern in _AFTER.items() if pattern.search(before)), None)
@@ -163,7 +163,7 @@ def completions(module: Module, place: Place) -> dict[str, Declared | str]:
         return {f"{file.parent.name}/{file.name}": "file" for file in sorted(files)}
     if "#" in before:
         return {}
-    found: dict[str, Declared | str] = {}
+    found: dict[str, Declaration | str] = {}
     if after is None:
         last = place._replace(column=max(1, (place.column or 1) - 1))
         found = {each.word: each for each in _locals(module, path_to(module, last))}

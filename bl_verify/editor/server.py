@@ -24,7 +24,7 @@ from bl_verify.base.version import VERSION
 from bl_verify.claims.runner.execution import Run
 from bl_verify.editor import colours, names, verdicts
 from bl_verify.editor.positions import Positions
-from bl_verify.editor.workspace import Buffer, Reading, Workspace, label
+from bl_verify.editor.workspace import Buffer, Snapshot, Workspace, label
 from bl_verify.language.modules import Module
 from bl_verify.language.parser import place_of
 
@@ -89,7 +89,7 @@ class Server(LanguageServer):
         self.feature(method)(lambda params: handle(params))  # pygls marks it, so it is no method.
 
     def _answer(
-        self, method: str, handle: Callable[[Any, Reading, Module], Any], options: Any = None
+        self, method: str, handle: Callable[[Any, Snapshot, Module], Any], options: Any = None
     ) -> None:
         """In a thread of its own, once the file's latest text has been read."""
 
@@ -121,7 +121,7 @@ class Server(LanguageServer):
             found += [each for each in kept if each not in found[: len(errors)]]
         self._publish(buffer, found)
 
-    def report(self, reading: Reading) -> None:
+    def report(self, reading: Snapshot) -> None:
         found = verdicts.diagnostics(reading, self._positions(reading.buffer.text))
         self._publish(reading.buffer, list(islice(found, verdicts.MOST_DIAGNOSTICS)))
         workspace = self.client_capabilities.workspace
@@ -138,7 +138,7 @@ class Server(LanguageServer):
             params = types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)
             self.text_document_publish_diagnostics(params)
 
-    def _hover(self, params: Any, reading: Reading, module: Module) -> types.Hover | None:
+    def _hover(self, params: Any, reading: Snapshot, module: Module) -> types.Hover | None:
         positions = self._positions(reading.buffer.text)
         name = names.word_at(positions.place(params.position))
         if not (name and (found := names.declaration_of(module, name))):
@@ -152,7 +152,7 @@ class Server(LanguageServer):
         content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts))
         return types.Hover(content, positions.range(name))
 
-    def _definition(self, params: Any, reading: Reading, module: Module) -> types.Location | None:
+    def _definition(self, params: Any, reading: Snapshot, module: Module) -> types.Location | None:
         place = self._positions(reading.buffer.text).place(params.position)
         for node in names.path_to(module, place)[:1]:
             if file := reading.reader.located.get(place_of(node, module.scope.source)):
@@ -166,7 +166,7 @@ class Server(LanguageServer):
         span = self._positions(text or source.text).range(place_of(found.name, source))
         return types.Location(reading.buffer.uri if home is module else _uri(home.path), span)
 
-    def _completion(self, params: Any, reading: Reading, module: Module) -> types.CompletionList:
+    def _completion(self, params: Any, reading: Snapshot, module: Module) -> types.CompletionList:
         positions = self._positions(reading.buffer.text)
         place = positions.place(params.position)
         items = []
@@ -183,7 +183,7 @@ class Server(LanguageServer):
             items.append(item)
         return types.CompletionList(False, items)
 
-    def _outline(self, _: Any, reading: Reading, module: Module) -> list[types.DocumentSymbol]:
+    def _outline(self, _: Any, reading: Snapshot, module: Module) -> list[types.DocumentSymbol]:
         positions, source = self._positions(reading.buffer.text), module.scope.source
         symbols = []
         for found in names.declared_in(module):
@@ -194,7 +194,7 @@ class Server(LanguageServer):
             symbols.append(types.DocumentSymbol(found.word, kind, whole, name, detail=found.kind))
         return symbols
 
-    def _hints(self, params: Any, reading: Reading, module: Module) -> list[types.InlayHint]:
+    def _hints(self, params: Any, reading: Snapshot, module: Module) -> list[types.InlayHint]:
         """Each item's verdicts, at the end of its first line."""
         positions, hints = self._positions(reading.buffer.text), []
         first, last = (positions.place(x).line or 1 for x in (params.range.start, params.range.end))
@@ -204,7 +204,7 @@ class Server(LanguageServer):
                 hints.append(types.InlayHint(positions.code_on(line).end, text, padding_left=True))
         return hints
 
-    def _colours(self, _: Any, reading: Reading, module: Module) -> types.SemanticTokens:
+    def _colours(self, _: Any, reading: Snapshot, module: Module) -> types.SemanticTokens:
         return colours.semantic_tokens(self._positions(reading.buffer.text))
 
 

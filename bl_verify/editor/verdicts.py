@@ -10,9 +10,9 @@ from lsprotocol.types import Diagnostic, DiagnosticSeverity, Position, Range
 from bl_verify.base.errors import InputError, Place, printable
 from bl_verify.claims.results import text
 from bl_verify.claims.results.result import Result
-from bl_verify.claims.runner.decider import Asked
+from bl_verify.claims.runner.decider import Pending
 from bl_verify.editor.positions import Positions
-from bl_verify.editor.workspace import Reading, as_input_error
+from bl_verify.editor.workspace import Snapshot, as_input_error
 from bl_verify.language.parser import place_of
 
 MOST_DIAGNOSTICS = 1_000
@@ -27,7 +27,7 @@ def diagnostic(error: InputError, where: Range, *, is_foreign: bool = False) -> 
     return Diagnostic(where, message, DiagnosticSeverity.Error, source=_SOURCE)
 
 
-def diagnostics(reading: Reading, positions: Positions) -> Iterator[Diagnostic]:
+def diagnostics(reading: Snapshot, positions: Positions) -> Iterator[Diagnostic]:
     name = reading.module.name if reading.module else reading.buffer.path.name
     for error in reading.errors:
         if error.place and error.place.file != name:
@@ -39,7 +39,7 @@ def diagnostics(reading: Reading, positions: Positions) -> Iterator[Diagnostic]:
             yield from _of_item(asked, positions)
 
 
-def _import_of(error: InputError, reading: Reading) -> Place:
+def _import_of(error: InputError, reading: Snapshot) -> Place:
     """The `import` through which another file's error came; or else the first."""
     module, reader = reading.module, reading.reader
     places = [place_of(x, module.scope.source) for x in module.tree.all("import")] if module else []
@@ -53,7 +53,7 @@ def _import_of(error: InputError, reading: Reading) -> Place:
     return places[0] if places else Place("")
 
 
-def _of_item(asked: list[Asked], positions: Positions) -> Iterator[Diagnostic]:
+def _of_item(asked: list[Pending], positions: Positions) -> Iterator[Diagnostic]:
     """One for each place and severity, with all its logics."""
     head = asked[0].check.place or Place("")
     groups: dict[tuple[Place | int | None, DiagnosticSeverity], list[Result]] = {}
@@ -95,7 +95,7 @@ def carried_over(found: list[Diagnostic], before: str, after: str) -> Iterator[D
             yield Diagnostic(Range(*ends), each.message, each.severity, source=each.source)
 
 
-def summary(asked: list[Asked]) -> str:
+def summary(asked: list[Pending]) -> str:
     """Such as `proved`, or `proved in Godel; REFUTED in Product, BL`."""
     logics: dict[str, list[str]] = {}
     for each in asked:
@@ -108,7 +108,7 @@ def summary(asked: list[Asked]) -> str:
     return "; ".join(f"{word} in {', '.join(found)}" for word, found in logics.items())
 
 
-def details(asked: list[Asked]) -> str:
+def details(asked: list[Pending]) -> str:
     """Each result in full, as `prove` prints it."""
     outcomes = [(each.check.logic, each.outcome()) for each in asked]
     lines = text.describe_all(x for _, x in outcomes if isinstance(x, Result))

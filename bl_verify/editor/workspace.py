@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 
 from bl_verify.base.errors import InputError
 from bl_verify.claims.runner.checks import checks_of
-from bl_verify.claims.runner.decider import Asked, Decider
+from bl_verify.claims.runner.decider import Decider, Pending
 from bl_verify.claims.runner.execution import Run
 from bl_verify.language.modules import Module
 from bl_verify.language.rereading import Rereader
@@ -34,21 +34,21 @@ class Buffer(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Snapshot:
     """What is known of one version of a file. It has no `module` if it could not be read."""
 
     buffer: Buffer
     reader: Rereader
     errors: Sequence[InputError]
     module: Module | None = None
-    asked: dict[str, list[Asked]] = field(default_factory=dict)
+    asked: dict[str, list[Pending]] = field(default_factory=dict)
 
 
 class Listener(Protocol):
     def syntax_errors(self, buffer: Buffer, errors: list[InputError]) -> None:
         """These come early, before the rest of the file is read."""
 
-    def report(self, reading: Reading) -> None:
+    def report(self, reading: Snapshot) -> None:
         """The file was read, or has more results."""
 
     def closed(self, uri: str) -> None: ...
@@ -64,7 +64,7 @@ class Workspace:
         self._changed = threading.Condition()
         self._buffers: dict[str, Buffer] = {}
         self._edited: dict[str, None] = {}  # The newest is last.
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, Snapshot] = {}
         self._readers: dict[str, Rereader] = {}
         self._unsettled: set[str] = set()
         self._edits, self._has_results, self._is_closed = 0, False, False
@@ -84,10 +84,10 @@ class Workspace:
     def buffer(self, uri: str) -> Buffer | None:
         return self._buffers.get(uri)
 
-    def reading(self, uri: str, seconds: float) -> Reading | None:
+    def reading(self, uri: str, seconds: float) -> Snapshot | None:
         """That of the file's latest text, if it is ready within so long."""
 
-        def current() -> Reading | None:
+        def current() -> Snapshot | None:
             found = self._readings.get(uri)
             return found if found and found.buffer is self._buffers.get(uri) else None
 
@@ -144,7 +144,7 @@ class Workspace:
         with self._changed:
             self._changed.wait_for(lambda: self._edited, pause)
 
-    def _report(self, reading: Reading) -> None:
+    def _report(self, reading: Snapshot) -> None:
         uri = reading.buffer.uri
         is_settled = all(each.is_settled for asked in reading.asked.values() for each in asked)
         (self._unsettled.discard if is_settled else self._unsettled.add)(uri)
@@ -177,7 +177,7 @@ class Workspace:
 
     def _reading(
         self, buffer: Buffer, texts: dict[Path, str], between: Callable[[], None]
-    ) -> Reading:
+    ) -> Snapshot:
         uri, path, text, _ = buffer
         self._readers[uri] = reader = Rereader(
             self._readers.get(uri), texts | {path: text}, between
@@ -191,16 +191,16 @@ class Workspace:
             raise
         except Exception as error:
             self._decider.want(uri, [])
-            return Reading(buffer, reader, [as_input_error(error)])
+            return Snapshot(buffer, reader, [as_input_error(error)])
         reader.finish()
-        reading = Reading(buffer, reader, module.errors, module)
+        reading = Snapshot(buffer, reader, module.errors, module)
         for each in self._decider.want(uri, checks):
             reading.asked.setdefault(label(each.check.kind, each.check.name), []).append(each)
         return reading
 
 
 def label(kind: str, name: str) -> str:
-    """An item's key in `Reading.asked`. Only a t-norm can share its name with another item."""
+    """An item's key in `Snapshot.asked`. Only a t-norm can share its name with another item."""
     return f"tnorm {name}" if kind.startswith("tnorm") else name
 
 

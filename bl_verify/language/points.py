@@ -17,13 +17,13 @@ _NAME_AT_THE_END = re.compile(r"[^\W\d][\w'′’]*\s*(?:\[_*\]|\(_*\))?\s*$")
 _HINT = "write the values as a counterexample has them, as in X = 1/2, B[1] = 0"
 
 
-class Point(NamedTuple):
+class PrintedPoint(NamedTuple):
     values: dict[str, str]
     sizes: dict[str, str]
     logic: str | None
 
 
-def read_point(text: str) -> Point:
+def read_point(text: str) -> PrintedPoint:
     """The values are on its first line, and the commas between them may be left out."""
     tnorm = _TNORM.search(text)
     line = text[: tnorm.start() if tnorm else None].strip().partition("\n")[0].strip()
@@ -31,7 +31,7 @@ def read_point(text: str) -> Point:
     assert head, "each of its parts may be empty"
     sizes = {head["size"]: head["n"]} if head["size"] else {}
     logic = tnorm[1].strip() if tnorm else head["logic"]
-    return Point(_values(head["values"].strip()), sizes, logic)
+    return PrintedPoint(_values(head["values"].strip()), sizes, logic)
 
 
 def _values(text: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from bl_verify.kernel.plans import leaves
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Plan, Sequent
 from bl_verify.prover.evidence import Evidence
-from bl_verify.prover.findings import findings
+from bl_verify.prover.kept_plans import kept_plans
 
 
 def confirm(obligation: Sequent, plan: Plan, evidence: Evidence) -> None:
@@ -18,4 +18,4 @@ def confirm(obligation: Sequent, plan: Plan, evidence: Evidence) -> None:
     with budget.allow(inf, extra=True):
         for leaf in leaves(obligation, plan):
             require((leaf.failure, leaf.logic) in refuted, "a leaf is not closed")
-    findings().keep(obligation, lambda: plan)
+    kept_plans().keep(obligation, lambda: plan)

@@ -15,7 +15,7 @@ from bl_verify.logic.terms import Term
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape, shape_of
-from bl_verify.prover.findings import findings
+from bl_verify.prover.kept_plans import kept_plans
 from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked, core
 from bl_verify.prover.witnesses.guesses import Guesses, at_a_few_points
@@ -46,7 +46,7 @@ class _Leaf(Question):
         evidence = asked(self.condition, self.logic, reply.encoding, "unsat")
         if plan := reply.encoding.plan:
             leaf = Sequent.denying(self.condition, self.logic)
-            findings().keep(leaf, partial(plan, partial(core, reply.encoding)))
+            kept_plans().keep(leaf, partial(plan, partial(core, reply.encoding)))
         return Impossible(reply.encoding.method, evidence)
 
     def _late(self) -> Undecided:

@@ -8,7 +8,7 @@ import pytest
 import bl_verify
 from bl_verify import InputError
 from bl_verify.claims.runner import claims
-from bl_verify.language.points import Point, read_point
+from bl_verify.language.points import PrintedPoint, read_point
 from bl_verify.prover.decisions import TOO_LATE
 
 DEFINITIONS = """var S, E, X, Y, B[], M()
@@ -98,7 +98,7 @@ def test_eval_gives_each_call(run):
     ],
 )
 def test_a_printed_counterexample_is_read(text, point):
-    assert read_point(text) == Point(*point)
+    assert read_point(text) == PrintedPoint(*point)
 
 
 @pytest.mark.parametrize(

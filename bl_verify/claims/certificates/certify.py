@@ -35,7 +35,7 @@ from bl_verify.prover.certificates.points import point_of, point_that_meets, wit
 from bl_verify.prover.certificates.producer import Disproved, NotFound, claim_proof, tnorm_proofs
 from bl_verify.prover.certificates.writing import TermRows
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.findings import Findings, keeping
+from bl_verify.prover.kept_plans import KeptPlans, keeping
 from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Counterexample, Verdict
 
@@ -61,7 +61,7 @@ def certifying(run: Run, timeout: float, *, keep: bool = False) -> Run:
 
 
 def _run_and_certify(run: Run, certifier: _Certifier, keep: bool, check: Check) -> Result:
-    with keeping(certifier.findings_for(check.subject and check.subject[0])):
+    with keeping(certifier.plans_for(check.subject and check.subject[0])):
         result = _certified(run(check), check.subject, certifier)
     return result if keep else replace(result, _records=())
 
@@ -124,15 +124,15 @@ class _Certifier:
         # The item is kept, so that no other takes its `id`.
         self._proved: dict[tuple[int, Logic], tuple[Subject, _Outcome]] = {}
         self._tnorms: dict[DefinedTNorm, Any] = {}
-        self._last: tuple[object, Findings] = None, Findings()
+        self._last: tuple[object, KeptPlans] = None, KeptPlans()
 
     def __reduce__(self) -> tuple[type[_Certifier], tuple[float]]:
         return _Certifier, (self.timeout,)  # In another process, an `id` means something else.
 
-    def findings_for(self, item: object) -> Findings:
+    def plans_for(self, item: object) -> KeptPlans:
         """Those of one item serve in each of its logics."""
         if item is not self._last[0]:
-            self._last = item, Findings()
+            self._last = item, KeptPlans()
         return self._last[1]
 
     def outcome(self, subject: Subject, result: Result | None = None) -> _Outcome:

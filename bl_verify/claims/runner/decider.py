@@ -20,7 +20,7 @@ from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.batches import unknown
 from bl_verify.claims.runner.checks import Check
 from bl_verify.claims.runner.execution import Run
-from bl_verify.claims.runner.meanings import Key, Meanings, Unplaced, unplaced
+from bl_verify.claims.runner.meanings import Key, MeaningKeys, Unplaced, unplaced
 from bl_verify.claims.runner.processes import Worker
 from bl_verify.prover.solving.solver import Z3
 
@@ -41,7 +41,7 @@ class _Job:
     was_lost: bool = False
 
 
-class Asked(NamedTuple):
+class Pending(NamedTuple):
     """A check that is wanted. Unless it `is_new`, its meaning had been decided before."""
 
     check: Check
@@ -80,7 +80,7 @@ class Decider:
         self, run: Run, on_result: Callable[[], None], *, is_plain: bool = True, workers: int = 2
     ) -> None:
         self._run, self._on_result, self._is_plain = run, on_result, is_plain
-        self._meanings = Meanings()
+        self._meanings = MeaningKeys()
         self._jobs: OrderedDict[Key, _Job] = OrderedDict()
         self._wanted: dict[Hashable, dict[_Job, None]] = {}
         self._waiting: deque[_Job] = deque()
@@ -96,19 +96,19 @@ class Decider:
         for thread in self._threads:
             thread.start()
 
-    def want(self, owner: Hashable, checks: list[Check]) -> list[Asked]:
+    def want(self, owner: Hashable, checks: list[Check]) -> list[Pending]:
         """These take the place of the checks that the owner wanted before."""
         keys, asked = self._meanings.keys(checks), []
         with self._changed:
             for check, (key, *used) in zip(checks, keys, strict=True):
                 if self._is_plain and not check.subject:
-                    asked.append(Asked(check, _Job(None, [], Unplaced(self._run(check))), False))
+                    asked.append(Pending(check, _Job(None, [], Unplaced(self._run(check))), False))
                     continue
                 if key not in self._jobs:
                     self._jobs[key] = _Job(check, used if self._is_plain else [])
                 self._jobs.move_to_end(key)
                 job = self._jobs[key]
-                asked.append(Asked(check, job, job.outcome is None))
+                asked.append(Pending(check, job, job.outcome is None))
             before = self._wanted.pop(owner, {})
             if asked:
                 self._wanted[owner] = dict.fromkeys(each.job for each in asked)

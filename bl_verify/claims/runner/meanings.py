@@ -34,7 +34,7 @@ class Key(NamedTuple):
     logic: Logic | None
 
 
-class Meanings:
+class MeaningKeys:
     def __init__(self) -> None:
         self._known: WeakValueDictionary[Hashable, Meaning] = WeakValueDictionary()
 

@@ -20,7 +20,7 @@ from bl_verify.claims.standard_form.classification import classify, with_closed_
 from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Reader, Texts, text_list
 from bl_verify.logic.items import Fairness, FairnessKind
-from bl_verify.prover.findings import keeping
+from bl_verify.prover.kept_plans import keeping
 
 
 @writes(plot=PICTURE, report=PAGE)

@@ -27,7 +27,7 @@ class Clause(NamedTuple):
     conclusion: Sign
 
 
-class Lemma(NamedTuple):
+class ProductLemma(NamedTuple):
     """A law's name and its arguments: all that a search may choose."""
 
     law: str
@@ -44,7 +44,7 @@ _LAWS: dict[str, Callable[..., list[Clause]]] = {}
 _ONE = constant(1)
 
 
-def _law(function: Callable[..., list[Clause]]) -> Callable[..., Lemma]:
+def _law(function: Callable[..., list[Clause]]) -> Callable[..., ProductLemma]:
     def stated(sequent: Sequent, *terms: Term) -> list[Sequent]:
         require(not any(term.is_condition for term in terms), "a condition is no polynomial")
         ring = Ring()
@@ -58,7 +58,7 @@ def _law(function: Callable[..., list[Clause]]) -> Callable[..., Lemma]:
 
     _LAWS[name := function.__name__], RULES[name] = function, stated
     LAWS.add(name)
-    return lambda *args: Lemma(name, args)
+    return lambda *args: ProductLemma(name, args)
 
 
 @_law

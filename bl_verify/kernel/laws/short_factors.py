@@ -72,7 +72,7 @@ class ShortFactors:
             args = (args[0], self._short(factors[1])) if term.op is Op.DIV else args
             return self._within(Term(term.op, args), self._intervals[term])
         if self._is_product and term.op is Op.RESIDUUM:
-            return self._ratio(*args, self._polarity[term])
+            return self._ratio(args[0], args[1], self._polarity[term])
         if self._is_product and term.op is Op.E_INF:
             return Term(Op.IF, (Term(Op.LE, (args[0], ZERO)), ZERO, args[1]))
         for arg in args if term.op in LOGIC_DEPENDENT else ():

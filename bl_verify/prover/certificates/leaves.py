@@ -20,7 +20,7 @@ from bl_verify.logic.terms import LOGIC_DEPENDENT, Term, subterms
 from bl_verify.prover.answers import Found, Question, is_late
 from bl_verify.prover.certificates.refuting import Fails, Refuting
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.findings import Findings, findings, keeping
+from bl_verify.prover.kept_plans import KeptPlans, keeping, kept_plans
 from bl_verify.prover.leaves import Exclusion, WitnessSearch
 from bl_verify.prover.left_continuous.routes import SPELLING_OUT, after, in_monoid
 from bl_verify.prover.routes import Route, Way, in_arithmetic, linearised, ways_to_linearise
@@ -46,9 +46,9 @@ class Closing:
         self._leaf, self._replay = Sequent.denying(leaf.failure, leaf.logic), replay
         self._refuting: dict[Plan, tuple[Sequent, Refuting]] = {}
         ways: list[Callable[[], Plan | None]] = [lambda: (LEAF,), self._searched]
-        if planned := findings().plan(self._leaf):
+        if planned := kept_plans().plan(self._leaf):
             ways.insert(0, planned)
-        self._schedule, self._own = budget.Schedule(ways, _FIRST_TURN), Findings()
+        self._schedule, self._own = budget.Schedule(ways, _FIRST_TURN), KeptPlans()
         # With no connective, it is the same in each logic that needs no spelling out.
         depends = any(term.op in LOGIC_DEPENDENT for term in subterms(leaf.failure))
         self._key = (
@@ -57,7 +57,7 @@ class Closing:
         )
 
     def closed(self) -> Closed | None:
-        if self._key not in (known := findings().closed):
+        if self._key not in (known := kept_plans().closed):
             known[self._key] = self._closed()
         found: Closed | None = known[self._key]
         return found

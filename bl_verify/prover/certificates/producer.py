@@ -21,7 +21,7 @@ from bl_verify.prover.answers import Impossible, is_late
 from bl_verify.prover.certificates.leaves import Closing
 from bl_verify.prover.certificates.refuting import Fails
 from bl_verify.prover.certificates.writing import TermRows
-from bl_verify.prover.findings import findings, keeping
+from bl_verify.prover.kept_plans import keeping, kept_plans
 from bl_verify.prover.search import question
 
 # For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
@@ -74,7 +74,7 @@ class _ProofWriter:
 
         obligation = self.wanted[at]
         if at not in self._pruned:
-            if self._search and not findings().plan(obligation):
+            if self._search and not kept_plans().plan(obligation):
                 self._search()
             plan = _found(obligation)
             with budget.optional(_UNPRUNED):
@@ -88,7 +88,7 @@ class _ProofWriter:
         obligation = self.wanted[at]
         if not has_quantifier_or_call(subterms(obligation.failure)):
             return self._closed(obligation, (LEAF,), replay=True)
-        known = findings().plan(obligation)
+        known = kept_plans().plan(obligation)
         if not known or any(is_quantified(x.failure) for x in leaves(obligation, known())):
             answer = question(obligation.failure, obligation.logic, finds=False, by_z3=False).ask()
             if is_late(answer):
@@ -117,7 +117,7 @@ class _ProofWriter:
 
 
 def _found(obligation: Sequent) -> Plan:
-    if not (plan := findings().plan(obligation)):
+    if not (plan := kept_plans().plan(obligation)):
         raise NotFound("no plan was found for it")
     return plan()
 
@@ -145,7 +145,7 @@ def claim_proof(claim: Claim, logic: Logic) -> dict[str, Any]:
 
     is_bounded = not claim.sizes or claim.sizes.last is not None
     ways = [False] * is_bounded + [True] * isinstance(claim.general, Statement)
-    if len(ways) > 1 and all(map(findings().plan, writer(True).wanted)):
+    if len(ways) > 1 and all(map(kept_plans().plan, writer(True).wanted)):
         ways.reverse()
     schedule, obstacle = budget.Schedule(ways, _FIRST_TURN), _NO_REFUTATION
     for folded in schedule:

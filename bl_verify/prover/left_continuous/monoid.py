@@ -16,7 +16,7 @@ from bl_verify.kernel.sequents import PlainLaw
 from bl_verify.prover.encodings.algebras import Godel
 from bl_verify.prover.encodings.models import Model
 from bl_verify.prover.encodings.script import ONE, ZERO, Script, call
-from bl_verify.prover.left_continuous.paths import Floor, Lemma, Monomial, Paths
+from bl_verify.prover.left_continuous.paths import Floor, Monomial, PathLemma, Paths
 
 Citation = tuple[PlainLaw, tuple[str | Monomial, ...]]
 _LONGEST_PATH, _MOST_DIVISORS, _MOST_ROUNDS = 8, 64, 600
@@ -119,7 +119,7 @@ class Monoid(Godel):
                 break
         return self._name_divisors()
 
-    def _state(self, lemma: Lemma) -> None:
+    def _state(self, lemma: PathLemma) -> None:
         """Only once the kernel has checked its path."""
         (start, name, is_strict, passing), path, end, ones = lemma
         last, *parts = (dict(self._monomials[each]) for each in (end, *path))

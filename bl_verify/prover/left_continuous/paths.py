@@ -25,7 +25,7 @@ class Floor(NamedTuple):
     passing: tuple[str, ...] = ()
 
 
-class Lemma(NamedTuple):
+class PathLemma(NamedTuple):
     """The path lists each part that is replaced, and then its replacement. The `ones` are 1."""
 
     floor: Floor
@@ -52,7 +52,7 @@ class Paths:
         counts = dict(monomial)
         return tuple(counts.get(x, 0) for x in self._factors)
 
-    def lemmas(self, floors: list[Floor], length: int) -> Iterator[Lemma]:
+    def lemmas(self, floors: list[Floor], length: int) -> Iterator[PathLemma]:
         """Those with so many steps at most. A higher floor goes first, and is not done again."""
         floors.sort(key=lambda floor: (self._model[floor.name], floor.is_strict), reverse=True)
         seen: set[_Vector] = set()
@@ -64,7 +64,7 @@ class Paths:
                 self.is_exhausted = True
                 return
 
-    def _from(self, floor: Floor, length: int, seen: set[_Vector]) -> Lemma | None:
+    def _from(self, floor: Floor, length: int, seen: set[_Vector]) -> PathLemma | None:
         value, least = self._model, self._model[floor.name]
         paths: dict[_Vector, tuple[str, ...]] = {self._vector(floor.monomial): ()}
         for step in range(length + 1):
@@ -87,7 +87,7 @@ class Paths:
             paths = further
         return None
 
-    def _lemma(self, floor: Floor, path: tuple[str, ...], end: str) -> Lemma:
+    def _lemma(self, floor: Floor, path: tuple[str, ...], end: str) -> PathLemma:
         used = [floor.monomial, *(self._monomials[name] for name in (*path, end))]
         ones = sorted({x for monomial in used for x, _ in monomial if self._model[x] == 1})
-        return Lemma(floor, path, end, tuple(ones))
+        return PathLemma(floor, path, end, tuple(ones))

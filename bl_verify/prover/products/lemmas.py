@@ -28,7 +28,7 @@ from bl_verify.kernel.laws.polynomials import (
     single,
     times,
 )
-from bl_verify.kernel.laws.products import Lemma, nonnegative_product, positive_product
+from bl_verify.kernel.laws.products import ProductLemma, nonnegative_product, positive_product
 from bl_verify.prover.products.unknowns import Unknowns
 
 Factors = tuple[Polynomial, Polynomial]
@@ -85,7 +85,7 @@ class Choice:
         numbers += [-Fraction(f[0][1]) / f[1][1] for f in facts if len(f) == 2 and f[0][0]]
         self.ratios = [*dict.fromkeys(min(c, 1 / c) for c in numbers if c > 0 and c != 1)][:3]
 
-    def lemmas(self, *, may_grow: bool) -> list[Lemma]:
+    def lemmas(self, *, may_grow: bool) -> list[ProductLemma]:
         """Those of the first tier that cuts the model off.
 
         The first brings in no new unknown, so it soon runs dry. Only then does the script grow,
@@ -118,7 +118,7 @@ class Choice:
 
     def _from(
         self, sources: list[Source], monomials: list[Monomial], *, new: float = 0
-    ) -> list[Lemma]:
+    ) -> list[ProductLemma]:
         """A lemma may bring in so many `new` monomials."""
         alike: dict[Hashable, list[Factors]] = defaultdict(list)
         for monomial in paced(monomials, 20):

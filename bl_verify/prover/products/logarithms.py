@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 
 from bl_verify.kernel.laws import products as laws
 from bl_verify.kernel.laws.polynomials import Polynomial, constant, minus, single
-from bl_verify.kernel.laws.products import Lemma
+from bl_verify.kernel.laws.products import ProductLemma
 from bl_verify.kernel.laws.ring import Ring
 from bl_verify.prover.products.lemmas import TINY
 from bl_verify.prover.products.unknowns import Unknowns
@@ -25,7 +25,7 @@ class Logarithms:
         self._facts = [minus(*pair) for pair in unknowns.comparisons]
         self._logarithms: dict[Polynomial, Polynomial] = {_ONE: ()}
 
-    def first(self) -> Iterator[Lemma]:
+    def first(self) -> Iterator[ProductLemma]:
         unknowns, ratios = self._unknowns, {*self._ratios}
         for result, factors in unknowns.products.items():
             yield laws.positive_product(*factors)
@@ -49,12 +49,12 @@ class Logarithms:
                 if len(f) == 1:
                     self._note(constant(f[0][1]), *(single((at,)) for at in f[0][0]))
 
-    def _order(self, f: Polynomial, g: Polynomial) -> Iterator[Lemma]:
+    def _order(self, f: Polynomial, g: Polynomial) -> Iterator[ProductLemma]:
         if f and g and f != g:
             self._note(f, g)
             yield laws.logarithms_rise(*sorted((f, g)))
 
-    def broken(self, value: Callable[[Polynomial], float]) -> Iterator[Lemma]:
+    def broken(self, value: Callable[[Polynomial], float]) -> Iterator[ProductLemma]:
         names = self._unknowns.names
         known = (each for each in self._logarithms.items() if all(m in names for m, _ in each[1]))
         points = sorted((value(f), value(log), f) for f, log in known)

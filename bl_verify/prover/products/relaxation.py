@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 
 from bl_verify.kernel.laws.polynomials import Coefficient, Monomial, Polynomial, constant, minus
-from bl_verify.kernel.laws.products import Lemma, Sign
+from bl_verify.kernel.laws.products import ProductLemma, Sign
 from bl_verify.kernel.laws.quotients import cleared
 from bl_verify.kernel.laws.ring import Ring, product
 from bl_verify.kernel.laws.short_factors import ShortFactors, short_factors
@@ -40,7 +40,7 @@ class Relaxation(Encoder[V]):
         self.ring = Ring()
         self.factors = ShortFactors(root, logic, self.ring, is_long)
         self.names: dict[Monomial, str] = {}
-        self.stated: dict[Lemma | Step, int] = {}
+        self.stated: dict[ProductLemma | Step, int] = {}
         # The terms that have a number in the script, from the innermost.
         self.numeric: dict[Term, None] = {}
         self._signs: dict[Sign, str] = {}
@@ -102,7 +102,7 @@ class Relaxation(Encoder[V]):
             self._is_root(name, undone, term.args[0])
         return name
 
-    def state(self, lemma: Lemma) -> None:
+    def state(self, lemma: ProductLemma) -> None:
         if lemma not in self.stated:
             clauses = [
                 call("=>", [*(self._sign(x) for x in guards if x not in self._true), self._sign(y)])
@@ -137,5 +137,5 @@ class Relaxation(Encoder[V]):
         lines = core([*self.stated.values()])
         long = (term for new, term in self.factors.stands_for.items() if new.range is REALS)
         needed = (law for law, line in self.stated.items() if line in lines)
-        steps = (law.step(self.ring) if isinstance(law, Lemma) else law for law in needed)
+        steps = (law.step(self.ring) if isinstance(law, ProductLemma) else law for law in needed)
         return short_factors.step(*long), *steps, LEAF

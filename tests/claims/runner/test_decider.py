@@ -11,7 +11,7 @@ import pytest
 from bl_verify.claims.runner import decider as deciding
 from bl_verify.claims.runner.checks import checks_of
 from bl_verify.claims.runner.decider import Decider
-from bl_verify.claims.runner.meanings import Meanings, unplaced
+from bl_verify.claims.runner.meanings import MeaningKeys, unplaced
 from bl_verify.language.rereading import Rereader
 from tests.claims.runner import odd_runs
 
@@ -53,7 +53,7 @@ def checks_in(text, reader=None):
     ],
 )
 def test_a_key_changes_just_when_the_meaning_does(old, new, changed):
-    meanings = Meanings()
+    meanings = MeaningKeys()
     before = [keys[0] for keys in meanings.keys(checks_in(FILE))]
     checks = checks_in(FILE.replace(old, new))
     after = zip(checks, meanings.keys(checks), strict=True)

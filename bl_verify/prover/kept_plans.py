@@ -12,7 +12,7 @@ from bl_verify.kernel.sequents import Plan, Sequent
 from bl_verify.logic.terms import Term
 
 
-class Findings:
+class KeptPlans:
     """`closed` is the producer's own: what it has written for each leaf."""
 
     def __init__(self) -> None:
@@ -27,17 +27,17 @@ class Findings:
         return self._plans.get((sequent.premises, sequent.goal, sequent.logic))
 
 
-_current: ContextVar[Findings | None] = ContextVar("findings", default=None)
+_current: ContextVar[KeptPlans | None] = ContextVar("kept_plans", default=None)
 
 
-def findings() -> Findings:
+def kept_plans() -> KeptPlans:
     """Unless they are being kept, these are thrown away."""
-    return _current.get() or Findings()
+    return _current.get() or KeptPlans()
 
 
 @contextmanager
-def keeping(kept: Findings | None = None) -> Iterator[None]:
-    token = _current.set(kept or findings())
+def keeping(kept: KeptPlans | None = None) -> Iterator[None]:
+    token = _current.set(kept or kept_plans())
     try:
         yield
     finally:
