@@ -24,7 +24,8 @@ from soundness.mutation.probes import Bench, Probe, first_failure
 _ROOT = Path(__file__).parents[2]
 _SEARCHES = ("every_n", "quantifiers", "products/lemmas.py", "left_continuous", "certificates")
 # These are slow, and only show that what other tests pin is true.
-_QUICK = "not (loses_no_counterexample or of_folds_is_true or of_quantifiers_is or law_is_tried)"
+_SLOW = "loses_no_counterexample of_folds_is_true of_quantifiers_is_true of_products_is_true"
+_QUICK = f"not ({' or '.join(_SLOW.split())} or law_is_tried or keep_each or is_spelled_out)"
 # How many false claims, and how many others, a mutated search gets.
 _FALSE_CLAIMS, _OTHER_CLAIMS = 2, 1
 

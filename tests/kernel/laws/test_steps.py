@@ -47,15 +47,15 @@ def test_a_step_loses_no_counterexample(row):
     new = sorted((x for x in made if x is not term("k")), key=lambda x: x.value.name)
     kinds, logic = {x.op for x in before | after}, str(sequent.logic)
     for tnorm in TNORMS.get(logic, [logic]):
-        if Op.LOG_ABS in kinds:
-            continue  # No fraction is a logarithm: see test_products.py.
+        if kinds & {Op.LOG_ABS, Op.SQRT}:
+            continue  # Their values are no fractions: see test_products.py and test_obligations.py.
         if plan[0].rule == "one_component":
             assert not holds(("not", tree_of(left[0].failure)), "Lukasiewicz", {}, 60) or holds(
                 ("not", tree_of(sequent.failure)), "Lukasiewicz[0,1/2]", {}, 60
             )
         elif kinds.isdisjoint({Op.QUANTIFIED, Op.CALL}) and "V" not in row:
             check_at_points(sequent, left, new, *tnorms_of(tnorm))
-        elif Op.FOLD not in kinds and Op.SQRT not in kinds:
+        elif Op.FOLD not in kinds:
             check_by_the_textbook(sequent, left, new, tnorm)
 
 
