@@ -23,6 +23,7 @@ from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.kept_plans import KeptPlans, keeping, kept_plans
 from bl_verify.prover.leaves import Exclusion, WitnessSearch
 from bl_verify.prover.left_continuous.routes import SPELLING_OUT, after, in_monoid
+from bl_verify.prover.left_continuous.with_products import in_monoid_with_products
 from bl_verify.prover.routes import Route, Way, in_arithmetic, linearised, ways_to_linearise
 
 _FIRST_TURN = budget.SECOND / 2
@@ -102,7 +103,8 @@ def _routes(shape: Shape, logic: Logic) -> Iterator[Route]:
             yield from (after((rule.step(),), route) for route in _routes(shape, wider))
         return
     if logic == MTL and shape.depends_on_logic:
-        yield Route(partial(in_monoid, shape), proves=True, share=3)
+        build = in_monoid_with_products if shape.multiplies else in_monoid
+        yield Route(partial(build, shape), proves=True, share=3)
     ways = ways_to_linearise(shape, logic)
     if ways and shape.unknowns <= _FEW_UNKNOWNS:
         ways.insert(0, Way.MULTIPLIED_OUT)

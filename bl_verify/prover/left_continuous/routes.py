@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError
 from bl_verify.kernel.laws import logics as rules
-from bl_verify.kernel.laws.monoid import monotone
-from bl_verify.kernel.laws.truth_values import factors
 from bl_verify.kernel.sequents import LEAF, Plan
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.logics import BL, GODEL, MTL, DefinedTNorm, Logic, OneTNorm
-from bl_verify.logic.terms import ONE, Op, Term, chain
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.models import Model, Witness, real_values
 from bl_verify.prover.encodings.script import Core, Script
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.left_continuous.admission import admission
 from bl_verify.prover.left_continuous.chains import FiniteChain
+from bl_verify.prover.left_continuous.citations import laws_cited
 from bl_verify.prover.left_continuous.monoid import Monoid
-from bl_verify.prover.left_continuous.paths import Monomial
 from bl_verify.prover.routes import (
     Encoding,
     Route,
@@ -91,32 +88,12 @@ def after(steps: Plan, route: Route) -> Route:
 def in_monoid(shape: Shape) -> Encoding:
     encoder = Encoder(shape, monoid := Monoid(Script()), bounds=False)
     monoid.finish()  # Once more, for the conjunctions that this has itself brought in.
-    method, plan = "the laws of an ordered monoid", partial(_monoid_plan, encoder, monoid)
+
+    def plan(core: Core) -> Plan:
+        return rules.normalise.step(), *laws_cited(encoder, monoid, core([*monoid.cited])), LEAF
+
+    method = "the laws of an ordered monoid"
     return Encoding(method, monoid.script, [], lambda _: iter(()), monoid, plan)
-
-
-def _monoid_plan(encoder: Encoder[str], monoid: Monoid, core: Core) -> Plan:
-    # `min(x, x)` has the name of x, which comes first and is the term that the laws are about.
-    named = [*encoder.values.items(), *encoder.reals.items()]
-    terms = {name: term for term, name in reversed(named)}
-
-    def term_of(part: str | Monomial) -> Term:
-        monomial = monoid.monomial_of(part) if isinstance(part, str) else part
-        return _product((terms[x], k) for x, k in sorted(monomial))
-
-    # For z3, a conjunction was the same with a factor 1 left out.
-    with_ones = (x for x in encoder.values if x.op in (Op.TNORM, Op.POWER) and ONE in factors(x))
-    pairs = [(term, _product(factors(term).items())) for term in with_ones]
-    same = [monotone.step(*each, ONE) for pair in pairs for each in (pair, pair[::-1])]
-    needed = core([*monoid.cited])
-    cited = (each for line, laws in monoid.cited.items() if line in needed for each in laws)
-    steps = dict.fromkeys(law.step(*map(term_of, args)) for law, args in cited)
-    return rules.normalise.step(), *same, *steps, LEAF
-
-
-def _product(counts: Iterable[tuple[Term, int]]) -> Term:
-    powers = [x if k == 1 else Term(Op.POWER, (x,), k) for x, k in counts if x is not ONE]
-    return chain(Op.TNORM, powers or [ONE])
 
 
 def nilpotent_minimum() -> OneTNorm:

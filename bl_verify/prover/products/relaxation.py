@@ -75,7 +75,8 @@ class Relaxation(Encoder[V]):
     def _encode(self, term: Term, polarity: int) -> None:
         super()._encode(term, polarity)
         # Asking for the numbers of mere values would only make more views.
-        if self.algebra.is_numeric or not self.shape.native.issuperset(term.args):
+        formulas = term.args if term.is_condition else (term, *term.args)
+        if self.algebra.is_numeric or not self.shape.native.issuperset(formulas):
             self.numeric[term] = None
             for part in [*self.parts(term), term] if term.op in _COMPARED else ():
                 if not part.is_condition:

@@ -123,6 +123,19 @@ def test_nor_are_its_lemmas_or_its_instances(search, text, logic, monkeypatch):
     assert result.certified and counts[0] == counts[1] > 0
 
 
+@pytest.mark.parametrize(
+    ("text", "logic"),
+    [
+        ("(X & (X -> Y)) * Z = min(X, Y) * Z", "BL"),
+        ("(X & Y) * (X & Z) <= X * X", "MTL"),
+        ("(X & (X -> Y)) * Z <= Y * Z", "MTL"),
+        ("((X -> Y) & (Y -> Z)) * W <= (X -> Z) * W", "MTL"),
+    ],
+)
+def test_products_of_connectives_in_every_tnorm(text, logic):
+    assert is_certified(text, logic)
+
+
 def test_a_plan_is_pruned_to_what_it_needs():
     text = "max(B[i] for i in 1..n) >= min(B[i] for i in 1..n)"
     claim = Reader().claim(text, ["sum(C[i] for i in 1..n) = 1", "X > 0"], (BL,), "n in 1..")
