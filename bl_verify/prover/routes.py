@@ -286,9 +286,9 @@ def continuous_routes(shape: Shape, logic: Logic, is_likely_true: bool = False) 
     likeliest, *others = (route._replace(share=5) for route in relaxed)
     if is_likely_true and shape.unknowns <= _SOME_UNKNOWNS:
         # A wrong guess has a solution, which a nonlinear solver often sees at once.
-        glances = (route._replace(share=1 / 4) for route in exact)
+        briefly = (route._replace(share=1 / 4) for route in exact)
         again = (route._replace(share=1) for route in exact)
-        return [*first, *glances, likeliest._replace(share=2), *again, *others, *inexact]
+        return [*first, *briefly, likeliest._replace(share=1.5), *again, *others, *inexact]
     if is_likely_true:
         return [*first, likeliest._replace(share=2), *exact, *others, *inexact]
     then = [likeliest._replace(share=10), *_symmetric_routes(shape, logic), *others, *inexact]
