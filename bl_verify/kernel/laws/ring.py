@@ -18,18 +18,21 @@ from bl_verify.logic.terms import ZERO, Op, Term, chain, const, subterms
 
 _SUMS = {Op.ADD: (1, 1), Op.SUB: (1, -1), Op.NEG: (-1,)}
 # Of a product, before like terms are joined. Squaring again and again must not use up the memory.
-_MOST_TERMS, _HIGHEST_DEGREE, _MOST_BITS = 100_000, 64, 200_000
+_MOST_TERMS, _HIGHEST_DEGREE, _MOST_BITS, _MOST_BITS_IN_ALL = 100_000, 64, 200_000, 20_000_000
+# A longer one is not begun once the budget has run out.
+_FEW_TERMS = 1_000
 
 
 def product(f: Polynomial, g: Polynomial) -> Polynomial:
     size = sum(max((_bits(c) for _, c in each), default=0) for each in (f, g))
     if (
-        len(f) * len(g) > _MOST_TERMS
+        (count := len(f) * len(g)) > _MOST_TERMS
         or degree(f) + degree(g) > _HIGHEST_DEGREE
         or size > _MOST_BITS
+        or count * size > _MOST_BITS_IN_ALL
     ):
         raise TooLarge("a product is too long to multiply out")
-    budget.spend(3 * len(f) * len(g))
+    (budget.check if count > _FEW_TERMS else budget.spend)(3 * count)
     return times(f, g)
 
 

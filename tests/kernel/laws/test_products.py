@@ -7,13 +7,14 @@ from random import Random
 
 import pytest
 
+from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.definedness import total
 from bl_verify.kernel.laws import logics
 from bl_verify.kernel.laws import products as laws
 from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.kernel.laws.polynomials import times
-from bl_verify.kernel.laws.ring import Ring
+from bl_verify.kernel.laws.ring import Ring, product
 from bl_verify.kernel.laws.short_factors import ShortFactors, short_factors
 from bl_verify.kernel.plans import taken
 from bl_verify.kernel.rejection import Rejected
@@ -102,6 +103,20 @@ def test_squaring_again_and_again_is_refused(base):
         term = apply(Op.MUL, term, term)
     with pytest.raises(TooLarge):
         Ring().polynomial(term)
+
+
+def sums(count, coefficient=1):
+    return (tuple(((2 * k + at,), coefficient) for k in range(count)) for at in (0, 1))
+
+
+def test_many_long_coefficients_are_refused():
+    with pytest.raises(TooLarge):
+        product(*sums(30, 3**20_000))
+
+
+def test_a_long_product_heeds_the_budget():
+    with budget.allow(0), pytest.raises(budget.Exhausted):
+        product(*sums(40))
 
 
 FORMULAS = [
