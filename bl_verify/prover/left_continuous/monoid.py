@@ -110,7 +110,8 @@ class Monoid(Godel):
         model = {name: ranks[x] for name, x in model.items()}
         paths, floors = Paths(self._names, model), list(self._floors(model))
         for length in range(_LONGEST_PATH + 1):
-            if lemmas := list(paths.lemmas(floors, length)):
+            if lemmas := list(paths.lemmas([*floors], length)):
+                require({x.floor for x in lemmas} <= {*floors}, "a path starts from no floor")
                 for lemma in dict.fromkeys(lemmas):
                     self._state(lemma)
                 self._rounds += 1

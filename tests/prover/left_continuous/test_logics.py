@@ -6,6 +6,7 @@ import pytest
 
 import bl_verify
 from bl_verify import InputError
+from bl_verify.prover.left_continuous.paths import PathLemma, Paths
 
 GRID = [Fraction(k, 4) for k in range(5)]
 LAWFUL = [
@@ -111,3 +112,13 @@ def test_standard_form_does_not_assume_continuity(logic):
 
 def test_powers_in_mtl():
     assert bl_verify.prove("(X \\/ Y)^50 = X^50 \\/ Y^50", logic="MTL")
+
+
+def test_a_search_for_paths_cannot_make_up_where_one_starts(monkeypatch):
+    def lemmas(self, floors, length):
+        one = next(floor for floor in floors if not floor.monomial)
+        yield PathLemma(one._replace(is_strict=True), (), one.name, ())
+
+    monkeypatch.setattr(Paths, "lemmas", lemmas)
+    (result,) = bl_verify.prove("X & (X -> Y) = X /\\ Y", logic="MTL")
+    assert result.verdict != "proved"
