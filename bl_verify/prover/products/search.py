@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
+from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws.polynomials import Polynomial, degree, minus
 from bl_verify.kernel.laws.products import nonnegative_product
 from bl_verify.kernel.laws.quotients import cleared
@@ -66,8 +68,11 @@ class ProductSearch:
 
     def refine(self, model: Model) -> bool:
         rounded = {name: float(min(max(x, -(10**30)), 10**30)) for name, x in model.items()}
-        # Near an irrational point, a model may be wrong by less than floats can tell.
-        return self._clears(model) or self._cuts(rounded) or (self._in_full and self._cuts(model))
+        with suppress(TooLarge):  # Another route may need no such lemma.
+            found = self._clears(model) or self._cuts(rounded)
+            # Near an irrational point, a model may be wrong by less than floats can tell.
+            return found or (self._in_full and self._cuts(model))
+        return False
 
     def _cuts(self, values: Model) -> bool:
         relaxation, before = self.relaxation, len(self.relaxation.stated)

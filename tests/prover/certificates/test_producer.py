@@ -136,6 +136,14 @@ def test_products_of_connectives_in_every_tnorm(text, logic):
     assert is_certified(text, logic)
 
 
+def test_divisors_that_are_too_many_to_clear_leave_the_other_ways_open(monkeypatch):
+    monkeypatch.setattr("bl_verify.kernel.laws.ring._MOST_TERMS", 12)
+    parts = {"X": "(1 + Y + Z)", "Y": "(1 + X + Z)", "Z": "(1 + X + Y)"}
+    total = " + ".join(f"{x} / {divisor}" for x, divisor in parts.items())
+    each = (f"{x} <= W * {divisor}" for x, divisor in parts.items())
+    assert is_certified(f"{total} <= 3 * W", "Godel", *each)
+
+
 def test_a_plan_is_pruned_to_what_it_needs():
     text = "max(B[i] for i in 1..n) >= min(B[i] for i in 1..n)"
     claim = Reader().claim(text, ["sum(C[i] for i in 1..n) = 1", "X > 0"], (BL,), "n in 1..")
