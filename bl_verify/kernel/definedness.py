@@ -7,7 +7,7 @@ from functools import partial
 
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_power
-from bl_verify.logic.operations import TRUTH_VALUES, Domain
+from bl_verify.logic.operations import BY_SPELLING, TRUTH_VALUES, Domain
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import (
@@ -35,7 +35,7 @@ def in_unit(x: Term) -> Term:
 def _lies_in(domain: Domain | None, x: Term) -> Term:
     if domain is None:
         return ALWAYS
-    return in_unit(x) if domain is TRUTH_VALUES else apply(Op(domain.relation), x, ZERO)
+    return in_unit(x) if domain is TRUTH_VALUES else apply(BY_SPELLING[domain.relation], x, ZERO)
 
 
 def defined(root: Term, depth: int = 0) -> Term:
@@ -137,7 +137,9 @@ def _mended(
             return term
         if term in doubtful and (domain := term.op.row.domain):
             if not domain.is_closed:
-                is_outside = apply(_NEGATIONS[Op(domain.relation)], args[domain.first], ZERO)
+                is_outside = apply(
+                    _NEGATIONS[BY_SPELLING[domain.relation]], args[domain.first], ZERO
+                )
                 return apply(Op.IF, is_outside, ZERO, apply(term.op, *args))
             force = within_unit if domain is TRUTH_VALUES else partial(apply, Op.MAX, ZERO)
             pairs = zip(term.args, args, strict=True)

@@ -39,6 +39,7 @@ from bl_verify.logic.folds import (
 )
 from bl_verify.logic.instances import element
 from bl_verify.logic.items import DefCall, Fairness
+from bl_verify.logic.operations import BY_SPELLING
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -101,7 +102,7 @@ Step = Generator[tuple[Node, Scope, Local], Term, Term]
 
 @cache
 def operator(sign: str) -> Op:
-    return Op(_SYNONYMS.get(sign, sign))
+    return BY_SPELLING[_SYNONYMS.get(sign, sign)]
 
 
 class Expander:
@@ -262,7 +263,7 @@ class Expander:
             case "call" if node.children[0].word == "F_gen":
                 return f_gen(*self._apply(Op.E_INF, operands, scope).args)
             case "call":
-                return self._apply(Op(node.children[0].word), operands, scope)
+                return self._apply(BY_SPELLING[node.children[0].word], operands, scope)
         if node.word in _DISJUNCTIONS:
             return disjunction(*self._apply(Op.TNORM, operands, scope).args)
         op = operator(node.word)
@@ -306,7 +307,7 @@ class Expander:
         return written.word if is_size and self.log.is_outermost else binding
 
     def _power(self, node: Node, scope: Scope, local: Local) -> Step:
-        op = Op(node.word)
+        op = BY_SPELLING[node.word]
         base = self._operand(op, (yield node.children[0], scope, local), node.children[0], scope)
         written = node.children[1]
         exponent = whole((yield written, scope, local), "an exponent", written, scope)

@@ -31,6 +31,7 @@ from bl_verify.logic.items import (
     Statement,
 )
 from bl_verify.logic.logics import DEFAULT_LOGICS, Logic
+from bl_verify.logic.operations import BY_SPELLING
 from bl_verify.logic.terms import Op, Term, apply, as_condition, const
 
 # How many sizes of an unbounded claim are expanded as it is read, to give faults a place.
@@ -159,7 +160,7 @@ def _steps(chain: Node, expander: Expander, local: Local) -> list[Goal]:
     terms = [as_condition(expander.term(child, scope, local)) for child in chain.children[::2]]
     return [
         Goal(
-            apply(Op(word.word), *terms[link - 1 : link + 1]),
+            apply(BY_SPELLING[word.word], *terms[link - 1 : link + 1]),
             place_of(word, scope.source).line,
             link,
         )

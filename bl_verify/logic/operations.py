@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from bl_verify.logic import intervals
 from bl_verify.logic.intervals import Interval
@@ -99,37 +99,46 @@ class Row:
     is_irrational: bool = False
 
 
+def _plain(*parts: Any, **named: Any) -> Op:
+    """It stands for an operation until the class exists."""
+    return cast("Op", Row(*parts, **named))
+
+
 _ALWAYS, _FROM_BELOW, _FROM_ABOVE = Continuity
-_of_the_tnorm = partial(Row, group=Group.OF_THE_TNORM, domain=TRUTH_VALUES)
-_connective = partial(Row, group=Group.CONNECTIVE, domain=TRUTH_VALUES, continuity=_ALWAYS)
-_arithmetic = partial(Row, group=Group.ARITHMETIC, continuity=_ALWAYS)
-_comparison = partial(Row, group=Group.COMPARISON, level=Level.RELATION)
-_boolean = partial(Row, group=Group.BOOLEAN)
+_of_the_tnorm = partial(_plain, group=Group.OF_THE_TNORM, domain=TRUTH_VALUES)
+_connective = partial(_plain, group=Group.CONNECTIVE, domain=TRUTH_VALUES, continuity=_ALWAYS)
+_arithmetic = partial(_plain, group=Group.ARITHMETIC, continuity=_ALWAYS)
+_comparison = partial(_plain, group=Group.COMPARISON, level=Level.RELATION)
+_boolean = partial(_plain, group=Group.BOOLEAN)
 
 
-class Op(Enum):
-    """What a term is. Its `value` is its spelling."""
+class Op:
+    """What a term is. Its `value` is its spelling.
 
-    row: Row
+    It is no `Enum`, whose members take four times as long to look up in Python 3.11.
+    """
 
-    def __new__(cls, row: Any) -> Op:
-        op = object.__new__(cls)
-        op._value_, op.row = row.spelling, row
-        return op
+    __slots__ = ("name", "row", "value")
 
-    __hash__ = object.__hash__  # Enum's own is a Python function, and every walk hashes these.
+    def __init__(self, row: Row, name: str) -> None:
+        self.name, self.row, self.value = name, row, row.spelling
 
-    VAR = Row("variable")
-    CONST = Row("constant")
+    def __reduce__(self) -> str:
+        return f"Op.{self.name}"
+
+    __repr__ = __reduce__
+
+    VAR = _plain("variable")
+    CONST = _plain("constant")
     # Of the function `value`, which may be any from truth values to truth values.
-    CALL = Row("call", domain=TRUTH_VALUES)
-    QUANTIFIED = Row("quantified")  # over [0,1]: forall, exists, inf or sup; see `binders`
+    CALL = _plain("call", domain=TRUTH_VALUES)
+    QUANTIFIED = _plain("quantified")  # over [0,1]: forall, exists, inf or sup; see `binders`
     # Only a statement about an unknown size has these.
-    ELEMENT = Row("element")  # of the family `value`, at an index that is not known
-    FOLD = Row("fold")  # see `binders`
-    BOUND = Row("bound")
+    ELEMENT = _plain("element")  # of the family `value`, at an index that is not known
+    FOLD = _plain("fold")  # see `binders`
+    BOUND = _plain("bound")
     # Only the laws of products have this: the logarithm of its operand's absolute value.
-    LOG_ABS = Row("logarithm")
+    LOG_ABS = _plain("logarithm")
 
     TNORM = _of_the_tnorm("&", r"\mathbin{\&}", Level.TNORM, (UP, UP), continuity=_FROM_BELOW)
     POWER = _of_the_tnorm("^", "", Level.POWER, (UP,), continuity=_FROM_BELOW)
@@ -154,9 +163,13 @@ class Op(Enum):
         "sqrt", r"\sqrt{#}", Level.ATOM, (BOTH,), intervals.root, domain=_RADICANDS,
         is_irrational=True,
     )  # fmt: skip
-    IF = Row("if", "", Level.IF, (BOTH, UP, UP), intervals.hull)  # a condition if its branches are
+    IF = _plain(
+        "if", "", Level.IF, (BOTH, UP, UP), intervals.hull
+    )  # a condition if its branches are
 
-    HOLDS = Row("holds", trends=(BOTH,))  # a formula where a condition is expected: its value is 1
+    HOLDS = _plain(
+        "holds", trends=(BOTH,)
+    )  # a formula where a condition is expected: its value is 1
     EQ = _comparison("=", "=", trends=(BOTH, BOTH))
     NE = _comparison("!=", r"\ne", trends=(BOTH, BOTH))
     LT = _comparison("<", "<", trends=(DOWN, UP))
@@ -170,9 +183,16 @@ class Op(Enum):
     IFF = _boolean("iff", r"\;\Longleftrightarrow\;", Level.IFF, (BOTH, BOTH))
 
 
+BY_NAME = {name: Op(row, name) for name, row in vars(Op).items() if isinstance(row, Row)}
+for _name, _op in BY_NAME.items():
+    setattr(Op, _name, _op)
+OPERATIONS = tuple(BY_NAME.values())
+BY_SPELLING = {op.value: op for op in OPERATIONS}
 # By name, those that are written as calls.
-FUNCTIONS = {op.row.spelling: op for op in Op if op.row.group and op.row.level is Level.ATOM}
+FUNCTIONS = {
+    op.row.spelling: op for op in OPERATIONS if op.row.group and op.row.level is Level.ATOM
+}
 
 
 def in_groups(*groups: Group) -> frozenset[Op]:
-    return frozenset(op for op in Op if op.row.group in groups)
+    return frozenset(op for op in OPERATIONS if op.row.group in groups)

@@ -18,7 +18,18 @@ from bl_verify.base.errors import TooLarge, Unsupported
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.defined import formula_of
 from bl_verify.logic.functions import function_in
-from bl_verify.logic.logics import GODEL, Component, DefinedTNorm, Kind, OneTNorm, TNorm, X, Y
+from bl_verify.logic.logics import (
+    GODEL,
+    LUKASIEWICZ,
+    PRODUCT,
+    Component,
+    DefinedTNorm,
+    Kind,
+    OneTNorm,
+    TNorm,
+    X,
+    Y,
+)
 from bl_verify.logic.terms import (
     LOGIC_DEPENDENT,
     Op,
@@ -49,7 +60,7 @@ def conjunction(tnorm: TNorm, x: Number, y: Number) -> Number:
         case Kind.LUKASIEWICZ:
             return max(low, x + y - high)
         case Kind.PRODUCT:
-            return low + (x - low) * (y - low) / (high - low)
+            return x * y if tnorm is PRODUCT else low + (x - low) * (y - low) / (high - low)
     assert_never(kind)
 
 
@@ -64,7 +75,7 @@ def residuum(tnorm: TNorm, x: Number, y: Number) -> Number:
         case Kind.LUKASIEWICZ:
             return high - x + y
         case Kind.PRODUCT:
-            return low + (high - low) * (y - low) / (x - low)
+            return y / x if tnorm is PRODUCT else low + (high - low) * (y - low) / (x - low)
     assert_never(kind)
 
 
@@ -97,9 +108,9 @@ def power(tnorm: TNorm, x: Number, times: int) -> Number:
 
 
 def _component(tnorm: TNorm, x: Number, y: Number) -> Component | None:
+    if tnorm is PRODUCT or tnorm is LUKASIEWICZ:
+        return tnorm.components[0]
     for component in tnorm.components:
-        if component.low == 0 and component.high == 1:
-            return component
         if component.low <= x <= component.high and component.low <= y <= component.high:
             return component
     return None

@@ -6,6 +6,7 @@ and no operation here recurses, however deep the term.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
@@ -15,7 +16,7 @@ from weakref import ref
 
 from bl_verify.base import limits
 from bl_verify.base.budget import paced, spend
-from bl_verify.logic.operations import TRUTH_VALUES, Group, in_groups
+from bl_verify.logic.operations import OPERATIONS, TRUTH_VALUES, Group, in_groups
 from bl_verify.logic.operations import Op as Op
 from bl_verify.logic.variables import UNIT_INTERVAL, Variable, VariableRange, variable_named
 
@@ -28,8 +29,8 @@ CONNECTIVES = in_groups(Group.OF_THE_TNORM, Group.CONNECTIVE)
 ARITHMETIC = in_groups(Group.ARITHMETIC)
 COMPARISONS = in_groups(Group.COMPARISON)
 BOOLEAN = in_groups(Group.BOOLEAN)
-ON_TRUTH_VALUES = frozenset(op for op in Op if op.row.domain is TRUTH_VALUES)
-IRRATIONAL = frozenset(op for op in Op if op.row.is_irrational)
+ON_TRUTH_VALUES = frozenset(op for op in OPERATIONS if op.row.domain is TRUTH_VALUES)
+IRRATIONAL = frozenset(op for op in OPERATIONS if op.row.is_irrational)
 _CONDITIONS = COMPARISONS | BOOLEAN | {Op.HOLDS}
 # These are conditions when their last operand is.
 _AS_LAST = frozenset({Op.IF, Op.FOLD, Op.QUANTIFIED})
@@ -76,6 +77,7 @@ class Term:
                 return other
             _interned[key] = known = _Reference(term, _forget)
             known.key = key
+        _recent.append(term)
         return term
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -98,6 +100,8 @@ class _Reference(ref[Term]):
 # This is a `WeakValueDictionary` with no Python call on the way to a term.
 _interned: dict[Any, _Reference] = {}
 _lock = RLock()
+# A search makes the same terms again and again, so the last ones are kept.
+_recent: deque[Term] = deque(maxlen=4_000)
 _allocate, _VAR = object.__new__, Op.VAR
 _set_op, _set_args, _set_value, _set_range, _set_kind = (
     vars(Term)[slot].__set__ for slot in ("op", "args", "value", "range", "is_condition")
@@ -193,7 +197,8 @@ def _is_literal(term: Term) -> bool:
 
 
 def bits(number: Fraction) -> int:
-    return max(number.numerator.bit_length(), number.denominator.bit_length())
+    top, bottom = number.as_integer_ratio()
+    return (abs(top) | bottom).bit_length()
 
 
 def is_plainly_unit(term: Term) -> bool:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from bl_verify.base.budget import remembered
 from bl_verify.kernel.definedness import clamped
 from bl_verify.kernel.laws.connectives import normalised, with_biresidua_as_products
 from bl_verify.logic.defined import spelled_out
@@ -130,6 +131,7 @@ def in_arithmetic(shape: Shape, tnorm: OneTNorm) -> Shape:
     return Shape(normalised(spelled_out(clamped(shape.root), tnorm)))
 
 
+@remembered
 def direct(shape: Shape, tnorm: TNorm) -> Encoding:
     if tnorm == LUKASIEWICZ:
         encoder: Encoder[str] = ByCases(shape)

@@ -8,7 +8,7 @@ from hypothesis import given
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.instances import element
 from bl_verify.logic.logics import GODEL, PRODUCT
-from bl_verify.logic.operations import DOWN, UP, Level
+from bl_verify.logic.operations import DOWN, OPERATIONS, UP, Level
 from bl_verify.logic.polarity import trends_of
 from bl_verify.logic.ranges import doubtful_operands, intervals, unit_valued
 from bl_verify.logic.semantics import Undefined, evaluate, trace
@@ -86,7 +86,7 @@ def test_ranges_hold_at_every_point(term, tnorm, point):
             assert value.operand in doubtful[value.term]
 
 
-@pytest.mark.parametrize("op", [op for op in Op if op.row.group], ids=lambda op: op.name)
+@pytest.mark.parametrize("op", [op for op in OPERATIONS if op.row.group], ids=lambda op: op.name)
 def test_each_row_is_true(op):
     row, grid = op.row, [Fraction(k, 4) for k in (-9, -1, 0, 1, 4, 9)]
     grid = [False, True] if op in BOOLEAN else grid

@@ -11,7 +11,7 @@ from bl_verify.language.expansion import operator
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.scope import FIXED_NAMES, bounds_of
 from bl_verify.language.source import Source
-from bl_verify.logic.operations import FUNCTIONS, Level
+from bl_verify.logic.operations import FUNCTIONS, OPERATIONS, Level
 from bl_verify.logic.terms import Op
 
 # Where a line may break. To LaTeX it is a space.
@@ -39,7 +39,7 @@ _LEVELS = {
 }
 _INFIX = {
     op: (op.row.latex, _LEVELS[op.row.level])
-    for op in Op
+    for op in OPERATIONS
     if op.row.latex and op.row.level in _LEVELS
 }
 _FOLDS = {"conj": r"\mathop{\&}\limits", "disj": r"\bigoplus"}

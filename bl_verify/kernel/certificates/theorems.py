@@ -21,7 +21,7 @@ from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.instances import element
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.operations import Level
+from bl_verify.logic.operations import BY_NAME, Level
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import ALWAYS, BOOLEAN, Op, Term, const, named, subterms
 from bl_verify.logic.variables import RANGES, UNIT_INTERVAL
@@ -76,7 +76,9 @@ class Terms:
             case ["QUANTIFIED", "AND" | "OR" | "MIN" | "MAX" as name, body, passes, *bound] if (
                 bound
             ):
-                return _quantified(Quantified(Op[name], tuple(self(bound)), *self([body, passes])))
+                return _quantified(
+                    Quantified(BY_NAME[name], tuple(self(bound)), *self([body, passes]))
+                )
             case ["WITNESS", int(at), fold]:
                 return folds.witness(*self([fold]))[at]
             case ["EXCEPTION", int(at), quantifier, bound]:
@@ -86,14 +88,14 @@ class Terms:
                 return element(family, self(indices))
             case ["POWER" | "POW" as name, int(times), base] if 0 <= times <= limits.EXPONENT:
                 require(not self([base])[0].is_condition, "a condition has no powers")
-                return Term(Op[name], tuple(self([base])), times)
+                return Term(BY_NAME[name], tuple(self([base])), times)
             case ["FOLD", str(name), body, passes, *ranges] if ranges:
                 spans = tuple(IndexRange(*self(span)) for span in ranges)
-                return _closed(Fold(Op[name], spans, *self([body, passes])))
+                return _closed(Fold(BY_NAME[name], spans, *self([body, passes])))
             case [str(name), *numbers]:
-                op, args = Op.__members__.get(name), tuple(self(numbers))
+                op, args = BY_NAME.get(name), tuple(self(numbers))
                 require(op and _takes(op, args), "a term has the wrong operands")
-                return Term(Op[name], args)
+                return Term(BY_NAME[name], args)
         raise Rejected("a term cannot be read")
 
 

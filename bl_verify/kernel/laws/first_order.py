@@ -15,7 +15,7 @@ from bl_verify.kernel.definedness import total, within_unit
 from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import BL, LUKASIEWICZ, Logic, extends
-from bl_verify.logic.operations import Continuity
+from bl_verify.logic.operations import OPERATIONS, Continuity
 from bl_verify.logic.polarity import BOTH, DOWN, UP, polarities
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, fresh_variables
 from bl_verify.logic.ranges import unit_valued
@@ -39,7 +39,7 @@ _Both = tuple[Term, Term]
 _Jumping = frozenset[Op]
 _DUAL = {Op.AND: Op.OR, Op.OR: Op.AND}
 _FROM_ABOVE, _FROM_BELOW = (
-    frozenset(op for op in Op if op.row.continuity is side)
+    frozenset(op for op in OPERATIONS if op.row.continuity is side)
     for side in (Continuity.FROM_ABOVE, Continuity.FROM_BELOW)
 )
 _OF_NOTHING = {Op.MIN: ONE, Op.MAX: ZERO}

@@ -39,7 +39,9 @@ def require_indices(*terms: Term) -> None:
 
 
 def _at(term: Term, indices: Sequence[Term], *kinds: Op) -> Fold:
-    require(term.op is Op.FOLD and term.value.op in (kinds or Op), "this is another kind of term")
+    require(
+        term.op is Op.FOLD and (not kinds or term.value.op in kinds), "this is another kind of term"
+    )
     require(len(indices) == len(term.value.names), "it has another number of indices")
     require_indices(*indices)
     return Fold.of(term, indices)

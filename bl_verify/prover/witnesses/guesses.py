@@ -93,7 +93,7 @@ class Guesses:
             yield found and found._replace(values=unused | found.values), "a numeric search"
 
 
-def at_a_few_points(condition: Term, logic: Logic, count: int = 16) -> Witness | None:
+def at_a_few_points(condition: Term, logic: Logic, count: int = 9) -> Witness | None:
     """One of some seeded points at which it holds. They cost less than a question to z3."""
     if has_quantifier_or_call(subterms(condition)):
         return None
