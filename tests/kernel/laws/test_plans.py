@@ -7,6 +7,7 @@ from bl_verify.kernel.hilbert import unfold
 from bl_verify.kernel.laws import folds
 from bl_verify.kernel.laws.connectives import with_biresidua_as_products
 from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.laws.truth_values import clamped
 from bl_verify.kernel.plans import leaves, require_free_names, taken
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LEAF, RULES, Fact, Sequent, Step
@@ -14,7 +15,7 @@ from bl_verify.language.arguments import Reader
 from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, MTL
 from bl_verify.logic.terms import NEVER, Op, Term, substitute, var
-from bl_verify.logic.variables import WHOLES
+from bl_verify.logic.variables import REALS, WHOLES
 from bl_verify.prover.every_n import induction, instances
 from bl_verify.prover.quantifiers import instances as of_quantifiers
 from bl_verify.prover.quantifiers import limits
@@ -130,6 +131,14 @@ def test_only_opposite_residua_become_a_conjunction():
 def test_only_a_minimum_of_truth_values_is_a_meet():
     assert unfold(term("min(X, Y)")) is term("X /\\ Y")
     assert unfold(term("min(X + Y, 1/2)")) is term("min(X + Y, 1/2)")
+
+
+def test_a_real_element_is_no_truth_value_and_no_other_familys():
+    unit = term("B[k]")
+    real = Term(Op.ELEMENT, unit.args, unit.value._replace(range=REALS))
+    assert (clamped(unit), clamped(real) is real) == (unit, False)
+    (left,) = taken(Sequent.denying(Term(Op.LT, (unit, real)), BL), Step("abstract"))
+    assert left.failure.op is Op.LT
 
 
 def lying(context, fold):
