@@ -5,46 +5,31 @@ Run: python -m benchmarks.certificates
 """
 
 import argparse
-import compileall
-import json
-import os
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-import bl_verify
-from benchmarks.library import TARGET_MEGABYTES
-from benchmarks.measuring import run
+from benchmarks.library import TARGET_MEGABYTES, checked, prepare, summary
 
-SLOWDOWN, SHARE = 20, 0.9
-
-
-def measured(runs, *words):
-    """The median of the CPU seconds, the most megabytes, and the last run's results."""
-    seconds, megabytes = [], []
-    for _ in range(runs):
-        before = sum(os.times()[2:4])
-        done = run([sys.executable, "-m", "bl_verify", *words, "--format", "json"])
-        seconds.append(sum(os.times()[2:4]) - before)
-        megabytes.append(sum(done.megabytes))
-    command = " ".join(word for word in words if isinstance(word, str))
-    print(f"{command}: {statistics.median(seconds):.2f} s, {max(megabytes):.0f} MB")
-    return statistics.median(seconds), max(megabytes), json.loads(done.output)["results"]
+SLOWDOWN, SHARE = 2, 0.95
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     runs = parser.parse_args().runs
-    compileall.compile_dir(Path(bl_verify.__file__).parent, quiet=1)
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    prepare(Path.cwd())
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "library.jsonl")
-        checking, _, _ = measured(runs, "check")
-        producing, most, results = measured(runs, "check", "--certificates", saved)
-        rechecking, least, again = measured(runs, "recheck", saved)
+        jobs = {
+            "check": ["check"],
+            "check --certificates": ["check", "--certificates", str(saved)],
+            "recheck": ["recheck", str(saved)],
+        }
+        rounds = [[checked(Path.cwd(), *words) for words in jobs.values()] for _ in range(runs)]
         size = saved.stat().st_size
+    found = [summary(name, [each[at] for each in rounds]) for at, name in enumerate(jobs)]
+    (checking, _, _), (producing, most, results), (rechecking, least, again) = found
     proved = [result for result in results if result["verdict"] == "proved"]
     certified = sum(result["certified"] for result in proved)
     print(f"certified: {certified} of {len(proved)} proved results, in {size / 1000:.0f} kB")

@@ -24,7 +24,7 @@ P = ParamSpec("P")
 # About as many steps as a laptop takes in a second.
 SECOND = 2_000_000
 _GROWTH, _STEPS_A_STRIDE = 3, 4_000
-_MOST_REMEMBERED, _DEAREST_REMEMBERED = 128, SECOND / 20
+_MOST_REMEMBERED, _DEAREST_REMEMBERED = 256, SECOND / 20
 
 
 class Exhausted(BaseException):

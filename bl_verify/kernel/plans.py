@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from bl_verify.base import budget
 from bl_verify.kernel.laws import (
@@ -41,7 +40,7 @@ def taken(sequent: Sequent, step: Step) -> list[Sequent]:
         raise Rejected(f"`{step.rule}` has the wrong arguments") from None
 
 
-@lru_cache(maxsize=4_096)
+@budget.remembered
 def _is_an_argument(term: Term) -> bool:
     """The laws open binders at indices whose names start with `#`."""
     indices = (part for part in subterms(term) if part.range is WHOLES)

@@ -8,11 +8,10 @@ and bind those again afterwards.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from bl_verify.base.budget import check
+from bl_verify.base.budget import check, remembered
 from bl_verify.logic.terms import Op, Term, apply, bottom_up
 
 
@@ -65,7 +64,7 @@ def bound(root: Term) -> Term:
     return new[root, 0, 0]
 
 
-@lru_cache(maxsize=512)
+@remembered
 def opened(term: Term, values: tuple[Term, ...]) -> tuple[Term, ...]:
     """A binding term's operands, with these values for its variables."""
     new: dict[tuple[Term, int], Term] = {}

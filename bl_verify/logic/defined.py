@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import combinations_with_replacement, product
 
+from bl_verify.base.budget import remembered
 from bl_verify.base.errors import InputError, Unsupported
 from bl_verify.logic.logics import DefinedTNorm, OneTNorm, X, Y
 from bl_verify.logic.ordinal_sums import by_formulas
@@ -42,7 +43,7 @@ def formula_of(term: Term, tnorm: DefinedTNorm) -> Term:
     return _formula(Term(term.op, (X, Y)[: len(term.args)], term.value), tnorm, tnorm.is_admitted)
 
 
-@lru_cache(maxsize=256)
+@remembered
 def _formula(general: Term, tnorm: DefinedTNorm, is_admitted: bool) -> Term:
     """A t-norm equals its admitted self, so that is part of the key."""
     return by_its_formulas(general, general.args, tnorm)

@@ -7,7 +7,7 @@ agrees with the condition wherever that is defined.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
 
 from bl_verify.base import budget
@@ -114,7 +114,7 @@ def having_quantifiers(root: Term) -> set[Term]:
     return found
 
 
-@lru_cache(maxsize=256)
+@budget.remembered
 def _both(jumping: _Jumping, condition: Term) -> _Both:
     budget.check()
     root = total(condition)
