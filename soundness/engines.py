@@ -19,7 +19,7 @@ from bl_verify.logic.logics import BL, GODEL
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import as_condition
 from bl_verify.prover.encodings.shape import Shape
-from bl_verify.prover.every_n.induction import FoldProver
+from bl_verify.prover.every_n.verdicts import FoldProof
 from bl_verify.prover.kept_plans import keeping
 from bl_verify.prover.plain import routes
 from bl_verify.prover.solving.portfolio import Portfolio
@@ -91,7 +91,7 @@ def laws_of_folds(trial: Trial) -> Findings:
     if claim.general and not isinstance(claim.general, str):
         obstacle = True
         with within(2 * trial.their_work):
-            obstacle = FoldProver(claim.general, claim.sizes, logic).prove()
+            obstacle = FoldProof(claim.general, claim.sizes, logic).prove()
         yield None if obstacle else "it is proved from the laws of folds"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from bl_verify.kernel.rejection import require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_power
 from bl_verify.logic.operations import BY_SPELLING, TRUTH_VALUES, Domain
@@ -135,6 +136,7 @@ def _mended(
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is Op.QUANTIFIED and not args:
             return term
+        require(len(args) == len(term.args), "it has a fold")
         if term in doubtful and (domain := term.op.row.domain):
             if not domain.is_closed:
                 is_outside = apply(

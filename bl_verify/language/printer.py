@@ -69,7 +69,8 @@ def _name_of(term: Term, names: Mapping[Term, str]) -> str | None:
 
 def show_fraction(number: Fraction) -> str:
     """`str(number)`, without Python's limit on digits."""
-    top, bottom = (format(Decimal(part), "f") for part in number.as_integer_ratio())
+    above, below = number.as_integer_ratio()
+    top, bottom = format(Decimal(above), "f"), format(Decimal(below), "f")
     return top if bottom == "1" else f"{top}/{bottom}"
 
 

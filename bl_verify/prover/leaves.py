@@ -131,8 +131,7 @@ class WitnessSearch(_Leaf):
     def _guessing(self) -> Found | None:
         """What is hard for a solver may be easy to stumble on."""
         before = budget.spent()
-        due = 0 if self._guess == "briefly" else _FIRST_GUESSES
-        due += _SHARE_TO_GUESS * (self._spent + before - self._began)
+        due = _FIRST_GUESSES + _SHARE_TO_GUESS * (self._spent + before - self._began)
         with budget.allow(due - self._guessed):
             found = self._guesses.next_found()
         self._guessed += budget.spent() - before

@@ -22,7 +22,15 @@ from soundness.mutation.mutants import Mutant, mutants_of
 from soundness.mutation.probes import Bench, Probe, first_failure
 
 _ROOT = Path(__file__).parents[2]
-_SEARCHES = ("every_n", "quantifiers", "products/lemmas.py", "left_continuous", "certificates")
+# The rest of these folders is trusted: encodings, replay, and the order of a verdict's questions.
+_SEARCHES = {
+    "every_n": "induction instances invariants pairs polarity sizes totals",
+    "quantifiers": "instances limits search",
+    "products": "divisors lemmas logarithms search unknowns",
+    "left_continuous": "paths",
+    "witnesses": "climbing guesses shrink symmetry",
+    "certificates": "*",
+}
 # These are slow, and only show that what other tests pin is true.
 _SLOW = "loses_no_counterexample of_folds_is_true of_quantifiers_is_true of_products_is_true"
 _QUICK = f"not ({' or '.join(_SLOW.split())} or law_is_tried or keep_each or is_spelled_out)"
@@ -73,7 +81,8 @@ def kernel(paths: Sequence[Path], tests: str, sample: int | None, seed: int) -> 
 @seed
 def searches(paths: Sequence[Path], sample: int | None, seed: int) -> None:
     """Print each mutant that gives a wrong verdict. Exits 1 if there is one."""
-    modules = _modules(paths or [_ROOT / "bl_verify" / "prover" / each for each in _SEARCHES])
+    files = (f"{folder}/{name}.py" for folder, x in _SEARCHES.items() for name in x.split())
+    modules = _modules(paths or [y for x in files for y in _ROOT.glob(f"bl_verify/prover/{x}")])
     mutants, random = _drawn(modules, sample, seed), Random(seed)
     groups = {x: [m for m in modules if _is_the_producers(m) == x] for x in (False, True)}
     benches = {x: Bench(each, verdicts.probes(x)) for x, each in groups.items() if each}

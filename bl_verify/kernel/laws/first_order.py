@@ -13,6 +13,7 @@ from itertools import product
 from bl_verify.base import budget
 from bl_verify.kernel.definedness import total, within_unit
 from bl_verify.kernel.laws.connectives import normalised
+from bl_verify.kernel.rejection import require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import BL, LUKASIEWICZ, Logic, extends
 from bl_verify.logic.operations import OPERATIONS, Continuity
@@ -254,6 +255,7 @@ def _replaced(root: Term, replacements: dict[Term, Term]) -> Term:
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is Op.QUANTIFIED:
             return replacements.get(term, term)
+        require(term.op is not Op.FOLD, "it has a fold")
         return Term(term.op, tuple(args), term.value)
 
     return bottom_up(root, step, outermost)

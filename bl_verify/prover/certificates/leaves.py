@@ -14,6 +14,7 @@ from bl_verify.base import budget
 from bl_verify.base.errors import InputError
 from bl_verify.kernel.laws import logics as rules
 from bl_verify.kernel.plans import leaves
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LEAF, Plan, Sequent
 from bl_verify.logic.logics import BL, GODEL, MTL, PRODUCT, DefinedTNorm, Logic, TNorm
 from bl_verify.logic.terms import LOGIC_DEPENDENT, Term, subterms
@@ -68,7 +69,13 @@ class Closing:
             with self._schedule.turn():
                 if plan := way():
                     if plan not in self._refuting:
-                        (last,) = leaves(self._leaf, plan)
+                        try:
+                            (last,) = leaves(self._leaf, plan)
+                        except Rejected:
+                            # The prover may know more of a defined t-norm than was certified.
+                            if isinstance(self._leaf.logic, DefinedTNorm):
+                                continue
+                            raise
                         replay = self._replay and plan == (LEAF,)
                         self._refuting[plan] = last, Refuting(last, replay=replay)
                     last, refuting = self._refuting[plan]

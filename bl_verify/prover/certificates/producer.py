@@ -161,12 +161,12 @@ def claim_proof(claim: Claim, logic: Logic) -> dict[str, Any]:
 
 
 def _searching(claim: Claim, logic: Logic) -> Callable[[], None]:
-    from bl_verify.prover.every_n.induction import FoldProver
+    from bl_verify.prover.every_n.verdicts import FoldProof
 
     @cache
-    def prover() -> FoldProver:
+    def prover() -> FoldProof:
         assert isinstance(claim.general, Statement)
-        return FoldProver(claim.general, claim.sizes, logic)
+        return FoldProof(claim.general, claim.sizes, logic)
 
     def search() -> None:
         if obstacle := prover().prove():

@@ -13,6 +13,8 @@ Core = Callable[[list[int]], Container[int]]
 
 
 def number(value: Fraction | int) -> str:
+    if value.denominator == 1 and 0 <= value.numerator < 1_000:
+        return f"{value.numerator}.0"
     top, _, bottom = show_fraction(Fraction(value)).removeprefix("-").partition("/")
     text = f"(/ {top}.0 {bottom}.0)" if bottom else f"{top}.0"
     return f"(- {text})" if value.numerator < 0 else text

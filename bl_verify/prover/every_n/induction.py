@@ -20,7 +20,6 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms, var
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from bl_verify.prover.answers import Answer, Cause, Impossible, Question, Undecided, is_late
-from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.every_n import totals
 from bl_verify.prover.every_n.instances import Reach, grounded
 from bl_verify.prover.every_n.invariants import ACCUMULATING, Conjecture, candidates
@@ -30,7 +29,7 @@ from bl_verify.prover.search import question
 _FIRST_STEPS, _GROWTH, _FULL_EFFORT = budget.SECOND / 3, 2, 1
 _DEEPEST, _MOST_PARTS = 1, 24
 _ORDERS = (Op.LE, Op.LT, Op.GE, Op.GT)
-DEFINED, _GOAL, _STEP = "definedness", "the goal", "the step from n to n + 1"
+DEFINED, GOAL, _STEP = "definedness", "the goal", "the step from n to n + 1"
 
 
 class Planned(NamedTuple):
@@ -110,7 +109,7 @@ class FoldProver:
                 known += (found := conjuncts(self.forms.normal(condition)))
                 self._assumptions += found if part is Part.ASSUMED else []
                 continue
-            (number, obligation), role = next(shown), _GOAL if part is Part.GOAL else DEFINED
+            (number, obligation), role = next(shown), GOAL if part is Part.GOAL else DEFINED
             for steps, goal, is_instance in self._parts(obligation.goal):
                 self._tasks.append(_Task(number, steps, goal, tuple(known), role))
                 is_evident = role == DEFINED and structure.is_evident(goal, self.forms)
@@ -158,15 +157,13 @@ class FoldProver:
         return tuple(dict.fromkeys(each for proof in self.proofs for each in proof.evidence))
 
     def prove(self) -> Obstacle | None:
-        """None if the kernel accepts the plans."""
-        role = _GOAL
+        """None if there is a plan for each obligation."""
+        role = GOAL
         try:
             while self._tasks:
                 role = self._tasks[0].role
                 if obstacle := self._attempt(self._tasks[0]):
                     return obstacle
-            for obligation, proof in zip(self._obligations, self.proofs, strict=True):
-                confirm(obligation, *proof)
         except budget.Exhausted:
             return (self._failure or Obstacle(role, False))._replace(is_final=False)
         except TooLarge as error:
@@ -196,7 +193,7 @@ class FoldProver:
         self, goal: Term, premises: tuple[Term, ...], role: str, depth: int
     ) -> Planned | None:
         """The goal from the laws of folds, with as many inductions as it takes."""
-        inductions = list(self._lasting) if role == _GOAL else []
+        inductions = list(self._lasting) if role == GOAL else []
 
         def attempt(algebra: bool) -> Planned | None:
             known = (*premises, *(each.conclusion for each in inductions))
@@ -214,7 +211,7 @@ class FoldProver:
                 is_new = all(done.candidate != candidate for done in inductions)
                 if is_new and (induction := self._induct(candidate, premises, inductions, depth)):
                     inductions.append(induction)
-                    if role == _GOAL and candidate.is_the_claim:
+                    if role == GOAL and candidate.is_the_claim:
                         self._lasting.append(induction)
                     if proof := attempt(algebra=False):
                         return proof
@@ -259,7 +256,7 @@ class FoldProver:
         guesses = candidates(goal, assumed, counter, self._first, self.logic, self.forms)
         if depth:
             return [each for each in guesses if not each.is_the_claim]
-        if role == _GOAL and goal is not self._goal:
+        if role == GOAL and goal is not self._goal:
             together = candidates(self._goal, assumed, counter, self._first, self.logic, self.forms)
             # The `show` lines are carried through together, if one does not carry itself.
             guesses[1:1] = [each for each in together if each.is_the_claim]

@@ -10,16 +10,46 @@ from itertools import groupby
 from math import inf
 
 from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.obligations import folded
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.items import Claim, Goal, Sizes, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import ALWAYS, NEVER, all_of
+from bl_verify.prover.answers import Cause, Undecided
+from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.decisions import TOO_LATE, Decision, Validity, unless_vacuous
-from bl_verify.prover.every_n.induction import DEFINED, FoldProver, Obstacle
+from bl_verify.prover.every_n.induction import DEFINED, GOAL, FoldProver, Obstacle
 from bl_verify.prover.every_n.sizes import SizeSearch
 from bl_verify.prover.evidence import with_role
 from bl_verify.prover.verdicts import Verdict
 
 _FIRST_TURN = budget.SECOND / 8
+
+
+class FoldProof:
+    """A search for plans, which count only once the kernel has taken their steps from the claim."""
+
+    def __init__(self, statement: Statement, sizes: Sizes | None, logic: Logic) -> None:
+        self._subject, self.search = (statement, sizes, logic), FoldProver(statement, sizes, logic)
+
+    def prove(self) -> Obstacle | None:
+        """None if it is proved. It can be given more steps later."""
+        if obstacle := self.search.prove():
+            return obstacle
+        try:
+            with budget.allow(inf, extra=True):
+                for obligation, proof in zip(
+                    folded(*self._subject), self.search.proofs, strict=True
+                ):
+                    confirm(obligation, *proof)
+        except budget.Exhausted:
+            return Obstacle(GOAL, False)
+        except TooLarge as error:
+            return Obstacle(f"{GOAL} ({error.cause})", True)
+        except Rejected as fault:
+            return Obstacle(f"{GOAL} ({Undecided(Cause.REJECTED, str(fault)).reason})", True)
+        return None
 
 
 def validity_of(claim: Claim, logic: Logic) -> Decision:
@@ -41,15 +71,15 @@ def _written_out_or_folded(claim: Claim, logic: Logic) -> Decision:
         return written.decide()
     # A long script's first turn is long too, so guesses would otherwise come late.
     guessed = Validity(statements, logic, "first")
-    folded = cache(lambda: FoldProver(general, claim.sizes, logic))
+    by_folds = cache(lambda: FoldProof(general, claim.sizes, logic))
     decision = TOO_LATE
     schedule = budget.Schedule([written, guessed, None], _FIRST_TURN)
     with suppress(budget.Exhausted):
         for way in schedule:
             with schedule.turn(min(len(statements), 4) if way else max(1, 4 - 2 * schedule.rounds)):
                 if not way:
-                    if not (obstacle := folded().prove()):
-                        return _proved(folded())
+                    if not (obstacle := by_folds().prove()):
+                        return _proved(by_folds().search)
                     if not obstacle.is_final:
                         raise budget.Exhausted
                 elif (found := way.decide()).verdict is not Verdict.UNKNOWN:
@@ -70,11 +100,11 @@ def _for_every_size(
 ) -> Decision:
     general = claim.general if isinstance(claim.general, Statement) else None
     try:
-        prover = general and FoldProver(general, sizes, logic)
+        prover = general and FoldProof(general, sizes, logic)
     except budget.Exhausted:
         return TOO_LATE
     search = SizeSearch(claim.statements, general, logic)
-    obstacle = Obstacle("the goal", is_final=not prover)
+    obstacle = Obstacle(GOAL, is_final=not prover)
     ways = [search, prover] if is_likely_false else [prover, search]
     schedule = budget.Schedule(filter(None, ways), _FIRST_TURN)
     with suppress(budget.Exhausted):
@@ -84,11 +114,11 @@ def _for_every_size(
                     if found := way.run():
                         return found
                 elif not (failure := way.prove()):
-                    return _proved(way, f", for every {sizes.name} from {sizes.first}")
+                    return _proved(way.search, f", for every {sizes.name} from {sizes.first}")
                 elif not (obstacle := failure).is_final:
                     raise budget.Exhausted
     reason = _why_unknown(claim, sizes, obstacle, search)
-    evidence = (*(prover.evidence if prover else ()), *obstacle.evidence)
+    evidence = (*(prover.search.evidence if prover else ()), *obstacle.evidence)
     return Decision(Verdict.UNKNOWN, "induction", reason, evidence=evidence, is_late=bool(schedule))
 
 
