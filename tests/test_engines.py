@@ -34,9 +34,7 @@ NEW_KIND = StrEnum("Kind", ["HAMACHER"]).HAMACHER
 
 
 def new_operation(spelling, **fields):
-    op = object.__new__(Op)
-    op._name_, op._value_, op.row = spelling.upper(), spelling, Row(spelling, **fields)
-    return op
+    return Op(Row(spelling, **fields), spelling.upper())
 
 
 NEW_OPERATION = new_operation("nand")

@@ -82,6 +82,12 @@ def test_running_out_of_memory_is_unknown(monkeypatch):
         assert thread.submit(verdict, "X -> X").result().verdict == "proved"
 
 
+@pytest.fixture(autouse=True)
+def no_lie_is_kept():
+    yield
+    Z3.forget()
+
+
 def answer_with(monkeypatch, lie):
     Z3.ask("(reset)", 20)
     process = Z3.start()
