@@ -167,7 +167,9 @@ def test_recheck_agrees_with_check(files, run):
     assert 'tests="1"' in (files[0].parent / "report.xml").read_text()
 
 
-@pytest.mark.parametrize(("name", "count"), [("certified_1", 22), ("plans_1", 29)])
+@pytest.mark.parametrize(
+    ("name", "count"), [("certified_1", 22), ("plans_1", 29), ("products_1", 15)]
+)
 def test_a_stored_file_is_rechecked_with_no_solver(name, count):
     """Neither z3 nor any process can be had. Nor is the producer loaded."""
     script = f"""
