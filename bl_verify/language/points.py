@@ -7,12 +7,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from bl_verify.base.errors import InputError, Place
+from bl_verify.logic.logics import BL, MTL
 
 _HEAD = re.compile(
     r"(?:.*?\b(?:refuted|ill-defined|not-standard|convertible) in (?P<logic>.+?)(?= for | at |$))?"
     r" ?(?:for (?P<size>\S+) = (?P<n>[0-9]+))? ?(?:at (?!\s*=))?(?P<values>.*)"
 )
-_TNORM = re.compile(r"\bwith the t-norm (.+)")
+# On the first line or the second. Further down, it belongs to another result.
+_TNORM = re.compile(r"(?P<before>.*?\n?[^\S\n]{0,80})\bwith the t-norm (?P<tnorm>.+)")
 _NAME_AT_THE_END = re.compile(r"[^\W\d][\w'′’]*\s*(?:\[_*\]|\(_*\))?\s*$")
 _HINT = "write the values as a counterexample has them, as in X = 1/2, B[1] = 0"
 
@@ -25,13 +27,18 @@ class PrintedPoint(NamedTuple):
 
 def read_point(text: str) -> PrintedPoint:
     """The values are on its first line, and the commas between them may be left out."""
-    tnorm = _TNORM.search(text)
-    line = text[: tnorm.start() if tnorm else None].strip().partition("\n")[0].strip()
+    tnorm = _TNORM.match(text := text.strip())
+    line = (tnorm["before"] if tnorm else text).partition("\n")[0].strip()
     head = _HEAD.fullmatch(line)
     assert head, "each of its parts may be empty"
     sizes = {head["size"]: head["n"]} if head["size"] else {}
-    logic = tnorm[1].strip() if tnorm else head["logic"]
+    logic = tnorm["tnorm"].strip() if tnorm else _tnorms_among(head["logic"] or "")
     return PrintedPoint(_values(head["values"].strip()), sizes, logic)
+
+
+def _tnorms_among(logics: str) -> str | None:
+    """A formula has no single value in BL or MTL."""
+    return ", ".join(x for x in logics.split(", ") if x not in (str(BL), str(MTL))) or None
 
 
 def _values(text: str) -> dict[str, str]:

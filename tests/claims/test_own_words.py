@@ -95,6 +95,13 @@ def test_eval_gives_each_call(run):
         ("for n = 2 at B[1] = 0", ({"B[1]": "0"}, {"n": "2"}, None)),
         ("a.bl:3: c: ill-defined in Godel, Product at X = 0", ({"X": "0"}, {}, "Godel, Product")),
         ("refuted in BL\n  with the t-norm Product\n  `X = 1` is false", ({}, {}, "Product")),
+        ("refuted in BL at X = 0 with the t-norm Product", ({"X": "0"}, {}, "Product")),
+        ("ill-defined in Godel, BL, Product at X = 0", ({"X": "0"}, {}, "Godel, Product")),
+        ("refuted in BL at X = 0", ({"X": "0"}, {}, None)),
+        (
+            "refuted in Godel at X = 0\nrefuted in BL at X = 1\n  with the t-norm Product",
+            ({"X": "0"}, {}, "Godel"),
+        ),
     ],
 )
 def test_a_printed_counterexample_is_read(text, point):
