@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -75,15 +75,32 @@ def parse_parts(
         try:
             nodes += items_in(source, start, end)
         except InputError as error:
-            # The next line may only seem to start an item, with a variable such as `fairness`.
-            if spans and error.cause.startswith(UNFINISHED_ITEM):
-                with suppress(InputError):
-                    nodes += items_in(source, start, spans[-1][1])
-                    spans.pop()
-                    continue
+            if joined := _with_later_spans(error, partial(items_in, source, start), spans):
+                nodes += joined
+                continue
             text = source.text[start:end]
             unparsed += [Unparsed(each, text) for each in _from(error, source, start, end)]
     return Node("file", nodes), unparsed
+
+
+def _with_later_spans(
+    error: InputError, items_to: Callable[[int], list[Node]], spans: list[tuple[int, int]]
+) -> list[Node]:
+    """Later lines may only seem to start an item, with a variable such as `fairness`.
+
+    If the text parses with some of the next `spans`, those are taken from the list.
+    """
+    count = 0
+    while count < len(spans) and error.cause.startswith(UNFINISHED_ITEM):
+        count = min(2 * count or 1, len(spans))
+        try:
+            nodes = items_to(spans[-count][1])
+        except InputError as later:
+            error = later
+        else:
+            del spans[-count:]
+            return nodes
+    return []
 
 
 def _from(error: InputError, source: Source, start: int, end: int) -> Iterator[InputError]:

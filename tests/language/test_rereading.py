@@ -18,8 +18,13 @@ def shape(tree):
 
 @pytest.mark.parametrize(
     "edited",
-    [f"# More.\n{TEXT}", TEXT.replace("1/2", "1/20"), f"{TEXT}\nclaim z: show X ->\nfairness\n"],
-    ids=["above", "within", "a name that seems to start an item"],
+    [
+        f"# More.\n{TEXT}",
+        TEXT.replace("1/2", "1/20"),
+        f"{TEXT}\nclaim z: show X ->\nfairness\n",
+        "claim z: show X and\n" + "fairness and\n" * 4 + f"X\n{TEXT}",
+    ],
+    ids=["above", "within", "a name that seems to start an item", "several such names"],
 )
 def test_trees_that_are_taken_over_are_those_of_a_fresh_parse(edited):
     earlier = Rereader(None, {PATH: TEXT})
