@@ -29,6 +29,12 @@ def guarded_streams() -> Iterator[None]:
         sys.exit(2)
 
 
+def has_output_failed() -> bool:
+    """Whether standard output now goes to nowhere."""
+    stream = getattr(sys.stdout, "buffer", None)
+    return isinstance(stream, _Guard) and stream.failure is not None
+
+
 class _Guard(io.BufferedWriter):
     """Keeps the first failure, and from then on writes to nowhere."""
 

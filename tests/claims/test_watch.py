@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -71,3 +74,13 @@ def test_logic_chooses_among_each_items_own(run):
     assert "1 check: 1 as claimed" in run("check", "a.bl", "--logic", "Gödel, MTL").stdout
     refused = run("check", "a.bl", "--logic", "MTL")
     assert refused.exit_code == 2 and "no item is stated in MTL" in refused.stderr
+
+
+def test_the_command_ends_once_nobody_reads_it():
+    Path("a.bl").write_text("lemma l in BL: 1 proof 1. 1 by A1 qed")
+    unread, output = os.pipe()
+    os.close(unread)
+    with open(output, "wb") as stdout:
+        command = [sys.executable, "-m", "bl_verify", "check", "--watch", "a.bl"]
+        done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, timeout=120)
+    assert (done.returncode, done.stderr) == (1, b"")
