@@ -40,12 +40,13 @@ def spelled_out(root: Term, tnorm: OneTNorm) -> Term:
 
 def formula_of(term: Term, tnorm: DefinedTNorm) -> Term:
     """The term's own connective, on the variables `X` and `Y`."""
-    return _formula(Term(term.op, (X, Y)[: len(term.args)], term.value), tnorm, tnorm.is_admitted)
+    general = Term(term.op, (X, Y)[: len(term.args)], term.value)
+    return _formula(general, tnorm, tnorm.is_admitted, tnorm.e_inf)
 
 
 @remembered
-def _formula(general: Term, tnorm: DefinedTNorm, is_admitted: bool) -> Term:
-    """A t-norm equals its admitted self, so that is part of the key."""
+def _formula(general: Term, tnorm: DefinedTNorm, *_: object) -> Term:
+    """Equal t-norms may differ in what has been proved of them, so that is part of the key."""
     return by_its_formulas(general, general.args, tnorm)
 
 

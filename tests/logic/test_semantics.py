@@ -1,12 +1,14 @@
+from dataclasses import replace
 from fractions import Fraction as F
 from functools import cache
 
 import pytest
 from hypothesis import given, settings
 
-from bl_verify.base.errors import TooLarge
+from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.language.arguments import read_term
 from bl_verify.language.logics import read_tnorms
+from bl_verify.logic.defined import chain_tnorm, completed
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, PRODUCT
 from bl_verify.logic.semantics import Undefined, evaluate
 from tests import strategies
@@ -127,3 +129,10 @@ def test_undefined(text, operand):
 def test_huge_values_are_refused(text):
     with pytest.raises(TooLarge):
         value(text, PRODUCT, X=F(1, 3))
+
+
+def test_a_kept_formula_of_e_inf_does_not_serve_a_tnorm_that_lacks_it():
+    term, chain = read_term("e_inf(1/2, 1/2)"), chain_tnorm(completed({}))
+    assert evaluate(term, chain, {}) == F(1, 2)
+    with pytest.raises(InputError, match="no formula"):
+        evaluate(term, replace(chain, e_inf=None), {})
