@@ -18,7 +18,7 @@ import click
 import pytest
 
 from soundness.mutation import verdicts
-from soundness.mutation.mutants import Mutant, mutants_of
+from soundness.mutation.mutants import Mutant, NotMade, mutants_of
 from soundness.mutation.probes import Bench, Probe, first_failure
 
 _ROOT = Path(__file__).parents[2]
@@ -130,7 +130,13 @@ def _drawn(modules: Sequence[ModuleType], sample: int | None, seed: int) -> list
 
 
 def _summed_up(mutants: Sequence[Mutant], fate: Callable[[Mutant], str]) -> Counter[str]:
-    tally = Counter(map(fate, mutants))
+    tally = Counter[str]()
+    for mutant in mutants:
+        try:
+            tally[fate(mutant)] += 1
+        except NotMade:
+            click.echo(f"{mutant}  [could not be made]")
+            tally["could not be made"] += 1
     counts = ", ".join(f"{count:,} {what}" for what, count in tally.most_common())
     click.echo(f"{len(mutants):,} mutants: {counts}; {sum(os.times()[:4]):.0f} s of processor time")
     return tally

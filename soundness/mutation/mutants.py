@@ -89,6 +89,10 @@ def _places(node: ast.AST) -> Iterator[tuple[ast.AST, str, int | None, ast.AST]]
                     yield from _places(child)
 
 
+class NotMade(Exception):
+    """A function that exists already, such as a closure, cannot take the change."""
+
+
 class Mutant(NamedTuple):
     """A function or a constant of a module, with `new` for `old` in one field of `parent`.
 
@@ -126,12 +130,21 @@ class Mutant(NamedTuple):
         new = vars(made["Holder"])[self.statement.name]
         old = self.functions[0].__code__
         # What it has already made, such as a lambda, changes with it.
-        codes = dict(zip(_within(old), _within(new.__code__), strict=False))
+        codes = {old: new.__code__}
+        for name in {code.co_name for code in _within(old)[1:]}:
+            before, after = (
+                [code for code in _within(each)[1:] if code.co_name == name]
+                for each in (old, new.__code__)
+            )
+            codes.update(zip(before, after, strict=True) if len(before) == len(after) else ())
         for function in self.functions:
+            code = codes.get(function.__code__)
+            if not code or code.co_freevars != function.__code__.co_freevars:
+                raise NotMade
             if function.__code__ is old:
                 function.__defaults__ = new.__defaults__
                 function.__kwdefaults__ = new.__kwdefaults__
-            function.__code__ = codes[function.__code__]
+            function.__code__ = code
 
 
 def _within(code: CodeType) -> list[CodeType]:

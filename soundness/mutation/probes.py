@@ -14,7 +14,7 @@ from time import process_time
 from types import ModuleType
 from typing import NamedTuple
 
-from soundness.mutation.mutants import Mutant
+from soundness.mutation.mutants import Mutant, NotMade
 
 # For one probe. One that hangs has noticed the mutant.
 _CPU_SECONDS, _SECONDS, _BYTES = 4, 60, 3 << 30
@@ -91,7 +91,8 @@ class Bench:
 
 
 def first_failure(mutant: Mutant | None, probes: Sequence[Probe]) -> Failure | None:
-    passed, wrong = RawValue("i", 0), RawValue("b", 0)
+    """It raises `NotMade` if the mutant does, since no probe has then noticed anything."""
+    passed, wrong, unmade = RawValue("i", 0), RawValue("b", 0), RawValue("b", 0)
     if probes and not (child := os.fork()):
         try:
             resource.setrlimit(resource.RLIMIT_AS, (_BYTES, _BYTES))
@@ -104,8 +105,12 @@ def first_failure(mutant: Mutant | None, probes: Sequence[Probe]) -> Failure | N
                 passed.value += 1
         except WrongVerdict:
             wrong.value = 1
+        except NotMade:
+            unmade.value = 1
         finally:
             os._exit(0)
     if probes:
         os.waitpid(child, 0)
+    if unmade.value:
+        raise NotMade
     return Failure(probes[passed.value], bool(wrong.value)) if probes[passed.value :] else None

@@ -5,10 +5,10 @@ from functools import partial
 import pytest
 
 from bl_verify.kernel import sequents
-from bl_verify.kernel.laws import folds
+from bl_verify.kernel.laws import folds, products
 from bl_verify.prover.left_continuous import routes
 from soundness.mutation import verdicts
-from soundness.mutation.mutants import mutants_of
+from soundness.mutation.mutants import NotMade, mutants_of
 from soundness.mutation.probes import Probe, first_failure
 from tests.kernel.laws.steps import outcome, rows
 
@@ -29,7 +29,7 @@ def gives(row, lines):
     [
         (folds, "implies(fold.domain, at_most(*pair))  =>  at_most(*pair)", True),
         (folds, "trend(term) > 0  =>  trend(term) >= 0", False),
-        (sequents, "[known.knowing(self(known, *args)[1])]  =>  []", True),
+        (products, "'a condition is no polynomial')  =>  pass", False),
     ],
 )
 def test_a_mutated_law(module, words, is_caught):
@@ -37,6 +37,12 @@ def test_a_mutated_law(module, words, is_caught):
     probe = Probe(row, partial(gives, row, rows()[row]))
     assert bool(first_failure(mutant(module, words), [probe])) == is_caught
     probe.run()
+
+
+def test_a_mutant_that_cannot_be_made_is_not_taken_for_caught():
+    unmade = mutant(sequents, "[known.knowing(self(known, *args)[1])]  =>  []")
+    with pytest.raises(NotMade):
+        first_failure(unmade, [Probe("passes", lambda: None)])
 
 
 def test_a_wrong_verdict_is_told_from_a_crash():

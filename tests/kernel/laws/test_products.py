@@ -166,3 +166,9 @@ def test_an_ordinal_sum_is_spelled_out_as_it_is_evaluated(spelling):
             for values in ({"X": x, "Y": y} for x in grid for y in grid):
                 values["Z"] = evaluate(condition.args[0], tnorm, values)
                 assert evaluate(spelled.failure, spelled.logic, values) is True, (text, values)
+
+
+def test_a_condition_is_no_factor():
+    step = Step("positive_product", (read_term("X < 1"), read_term("Y")))
+    with pytest.raises(Rejected, match="no polynomial"):
+        taken(Sequent.denying(ALWAYS, BL), step)
