@@ -55,7 +55,7 @@ def main(
     lines = log.read_text("utf-8").splitlines() if log and log.exists() else []
     batches = [json.loads(line) for line in lines]
     alike = (x for x in batches if x["seed"] == seed and list(x["tallies"]) == list(families))
-    done = {number for batch in alike for number in batch["numbers"]}
+    done = {n for x in alike if x.get("thorough", False) >= thorough for n in x["numbers"]}
     left = [number for number in range(start, start + claims) if number not in done]
     began = printed = monotonic()
     with Processes(jobs) as pool:
@@ -63,7 +63,8 @@ def main(
         futures = {pool.submit(run, seed, each, families, thorough): each for each in chunks}
         count = 0
         for future in as_completed(futures):
-            batches.append({"seed": seed, "numbers": futures[future], **future.result()._asdict()})
+            head = {"seed": seed, "thorough": thorough, "numbers": futures[future]}
+            batches.append(head | future.result()._asdict())
             if log:
                 with log.open("a", encoding="utf-8") as file:
                     file.write(json.dumps(batches[-1]) + "\n")

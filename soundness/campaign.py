@@ -15,7 +15,7 @@ from soundness import engines, routes
 from soundness.cases import Case
 from soundness.families import FAMILIES
 from soundness.generator import Generator
-from soundness.trials import Trial
+from soundness.trials import Trial, rejections
 
 
 class Route(NamedTuple):
@@ -93,7 +93,9 @@ def disagreements(
         for name, (findings, share, hard) in ROUTES.items():
             trial.random.seed(f"{key}/{name}")
             is_drawn = trial.random.random() < ((is_hard and hard) or share)
-            if (is_drawn if only is None else name in only) and (found := list(findings(trial))):
+            with rejections() as rejected:
+                found = [*findings(trial)] if (is_drawn if only is None else name in only) else []
+            if found := found + rejected:
                 tally[name] += 1
                 if complaint := next(filter(None, found), None):
                     yield name, f"{trial.verdict}, but ({name}) {complaint}"

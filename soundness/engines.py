@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 
 import bl_verify
 from bl_verify.claims.certificates.certify import certified
+from bl_verify.claims.certificates.demands import Subject, rests_on
 from bl_verify.claims.logics import admitted, tnorms_of
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.kernel.laws.connectives import normalised
@@ -36,25 +38,31 @@ from soundness.trees import Tree, is_condition, operands, renamed, words
 from soundness.trials import Trial, counted, within
 
 # Why there may be no certificate though nothing is wrong.
-_EXCUSES = ("the time ran out", "were found", "was found", "not certified", "limit")
+_EXCUSE = re.compile(
+    r"(the laws of .* are not, as )?"
+    r"(the time ran out|no [a-z ]+ (was|were) found [^:]*|[^:]* (over|than) the limits? .*)"
+)
 
 
 def kernel(trial: Trial) -> Findings:
     """The kernel must accept the plan of each search."""
-    if "A FAULT" in (trial.result.reason or ""):
-        yield trial.result.reason
+    yield from trial.rejected
 
 
 def certificate(trial: Trial) -> Findings:
     """And each certificate that is written."""
-    if trial.verdict == "proved" and not trial.is_bound:
+    if trial.verdict != "proved" or trial.is_bound:
+        return
+    subjects = [Subject(*trial.subject)]
+    for subject in subjects:
         with counted(trial.work) as timeout, keeping(trial.plans):
-            again = certified(trial.result, trial.subject, timeout)
-        trial.certified, obstacle = (
-            again.certified,
-            (again.reason or "").partition("certified: ")[2],
-        )
-        yield None if again.certified or any(x in obstacle for x in _EXCUSES) else again.reason
+            again = certified(trial.result, subject, timeout)
+        trial.certified = again.certified and subject is subjects[0]
+        obstacle = (again.reason or "").partition("not certified: ")[2]
+        if obstacle.startswith("it uses "):  # That claim has the reason.
+            subjects += rests_on(subject, trial.verdict)
+        else:
+            yield None if again.certified or _EXCUSE.fullmatch(obstacle) else again.reason
 
 
 def _plain(trial: Trial) -> Tree | None:
@@ -89,10 +97,11 @@ def laws_of_folds(trial: Trial) -> Findings:
         return
     claim, logic = trial.subject
     if claim.general and not isinstance(claim.general, str):
-        obstacle = True
+        found = []
         with within(2 * trial.their_work):
-            obstacle = FoldProof(claim.general, claim.sizes, logic).prove()
-        yield None if obstacle else "it is proved from the laws of folds"
+            found.append(FoldProof(claim.general, claim.sizes, logic).prove())
+        for obstacle in (each for each in found if each is None or each.is_final):
+            yield None if obstacle else "it is proved from the laws of folds"
 
 
 def cvc5(trial: Trial) -> Findings:

@@ -16,6 +16,7 @@ from bl_verify.claims.runner.claims import check_claim
 from bl_verify.language.modules import Loader
 from bl_verify.language.parser import parse
 from bl_verify.language.source import Source
+from bl_verify.prover.answers import Cause, Undecided
 from bl_verify.prover.kept_plans import KeptPlans, keeping
 from bl_verify.prover.solving.solver import GaveUp, NoAnswer, Solver
 from soundness import textbook
@@ -45,6 +46,23 @@ def counted(work: float) -> Iterator[float]:
         yield work * _SLACK
     finally:
         budget.timeout, budget.share = by_the_clock, share
+
+
+@contextmanager
+def rejections() -> Iterator[list[str]]:
+    """Why the kernel rejects each plan that it does. No result says so if another way decides."""
+    found, make = list[str](), Undecided.__new__
+
+    def noting(*args: Any, **named: Any) -> Undecided:
+        if (answer := make(*args, **named)).cause is Cause.REJECTED:
+            found.append(answer.reason)
+        return answer
+
+    Undecided.__new__ = staticmethod(noting)
+    try:
+        yield found
+    finally:
+        Undecided.__new__ = staticmethod(make)
 
 
 @contextmanager
@@ -96,7 +114,8 @@ class Trial:
         self.parameter = self.certified = None
         self.plans = KeptPlans()
         _admit(case.logic)
-        self.result: Any = self._bounded() if self.is_bound else self._checked()
+        with rejections() as self.rejected:
+            self.result: Any = self._bounded() if self.is_bound else self._checked()
         self.verdict = str(self.result.verdict)
 
     def _checked(self) -> Any:

@@ -11,6 +11,7 @@ from bl_verify.claims.runner import claims
 from bl_verify.kernel import definedness, sequents
 from bl_verify.kernel.laws import continuity, first_order, polynomials, products
 from bl_verify.kernel.laws import folds as laws
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.language import expansion
 from bl_verify.language.arguments import read_term
 from bl_verify.logic import semantics
@@ -87,6 +88,33 @@ def test_a_run_goes_on_from_its_log(tmp_path):
     assert [json.loads(line)["numbers"] for line in log.read_text().splitlines()] == [[0, 1], [2]]
     assert result.output.splitlines()[1].split() == ["claims", "3", "3"]
     assert (result.exit_code, "1 disagreements" in result.output) == (1, True)
+
+
+def test_a_thorough_run_skips_no_batch_that_was_not(tmp_path):
+    log = tmp_path / "log.jsonl"
+    log.write_text(json.dumps({"seed": 1, "numbers": [0], **run(1, [0], ["products"])._asdict()}))
+    log.write_text(log.read_text() + "\n")
+    words = ["--claims", "1", "--family", "products", "--log", str(log), "--thorough"]
+    assert "this run drew 1 claims" in CliRunner().invoke(main, words).output
+
+
+def rejecting(*_):
+    raise Rejected("a limit is not reached")
+
+
+def test_a_rejected_plan_is_noticed_though_the_verdict_is_right(monkeypatch):
+    monkeypatch.setattr(verdicts.FoldProver, "prove", lambda _: None)
+    monkeypatch.setattr(verdicts, "folded", rejecting)
+    tally = Counter()
+    assert noticing(case("sum{B[i]} <= 1", "Godel", (1, None)), ["kernel"], tally) == {"kernel"}
+    assert tally["refuted"]
+    assert noticing(case("sum{B[i]} <= 1", "Godel", (1, 2)), ["laws of folds"])
+
+
+@pytest.mark.parametrize("used", [None, case("X <= 1")])
+def test_no_excuse_covers_a_rejected_certificate(used, monkeypatch):
+    monkeypatch.setattr("bl_verify.claims.certificates.certify.confirmed", rejecting)
+    assert noticing(case("X <= 2", used=used), ["certificate"])
 
 
 def test_the_campaign_catches_and_shrinks_a_planted_fault(monkeypatch):
