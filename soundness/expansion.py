@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import reduce
 from itertools import count
 
 from soundness.forms import FOLDS, FORMS, GUARDS, TRUE, Beyond, Sort
 from soundness.trees import BINDERS, QUANTIFIERS, Tree, is_number, operands, words
 
-NO_VALUE = "/", "1", "0"
+NO_VALUE, _NONE_PASS = ("/", "1", "0"), ("/", "0", "0")
 _MOST_MEMBERS, _HIGHEST_POWER = 20_000, 300
 
 
@@ -29,7 +30,7 @@ def expanded(root: Tree, size: int | None = None, *, level: bool = False) -> Tre
             index = 1 if level else _count(tree[2], scope)
             return f"{tree[1]}[{index}]" if index >= 0 else NO_VALUE
         if word == "fold":
-            return fold(*tree[1:], scope)
+            return fold(scope, *tree[1:])
         if word == "def":
             return walk(tree[2], {tree[1]: walk(tree[3], scope)})
         if word in BINDERS:
@@ -44,25 +45,39 @@ def expanded(root: Tree, size: int | None = None, *, level: bool = False) -> Tre
             raise Beyond
         return _applied(word, base, str(times)) if times >= 0 else NO_VALUE
 
-    def fold(word: str, index: str, a: Tree, b: Tree, body: Tree, scope: Mapping) -> Tree:
+    def fold(scope: Mapping, word: str, index: str, a: Tree, b: Tree, *inner: Tree) -> Tree:
         (join, unit), first, last = FOLDS[word], _count(a, scope), _count(b, scope)
         if min(first, last) < 0 or (last < first and not unit):
             return ("=", NO_VALUE, "1") if word in QUANTIFIERS else NO_VALUE
         if last < first:
             return unit
         if level and last - first > 2:
-            member = walk(body, {**scope, index: index})
-            if index in words(member) or join in ("&", "|", "*"):
+            member = walk(inner[0], {**scope, index: index})
+            if inner[1:] or index in words(member) or join in ("&", "|", "*"):
                 raise Beyond
             return ("*", str(last - first + 1), member) if word == "sum" else member
         found = []
         for at in range(first, last + 1):
             if next(members) > _MOST_MEMBERS:
                 raise Beyond
-            found.append(walk(body, {**scope, index: str(at)}))
-        return _applied(join, *found, *([] if found[1:] else [unit or found[0]]))
+            found.append([walk(x, {**scope, index: str(at)}) for x in inner])
+        return _joined(word, found)
 
     return walk(root, {} if size is None else {"n": str(size)})
+
+
+def _joined(word: str, members: list[list[Tree]]) -> Tree:
+    """Each member is a value, and perhaps a test that it must pass."""
+    join, unit = FOLDS[word]
+    if word == "mean":
+        ones = [["1", *tests] for _, *tests in members]
+        return "/", _joined("sum", members), _joined("sum", ones)
+    found = [value for value, *_ in members]
+    if members[0][1:]:
+        # In an extreme, the first that passes stands in for each that does not.
+        other = unit or reduce(lambda rest, x: ("if", x[1], x[0], rest), members[::-1], _NONE_PASS)
+        found = [("if", test, value, other) for value, test in members]
+    return _applied(join, *found, *([] if found[1:] else [unit or found[0]]))
 
 
 def _applied(word: str, *args: Tree) -> Tree:

@@ -48,10 +48,11 @@ _QUANTIFIED = {"connectives connectives extremes": 2, "connectives connectives e
 _OF_BL = {"base": 3, "BL": 2, "sum": 1}
 _LINEAR = {"Godel": 2, "Lukasiewicz": 2, "NilpotentMinimum": 2, "sum": 2, "chain": 2}
 _ANY_SIZES = {"every": 8, "few": 1, "long": 1}
+_SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        77,
+        76,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,
@@ -63,6 +64,7 @@ FAMILIES = {
         3.5, 0.15, {"folds": 8, "products": 1, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES
     ),
     "sums": Family(1, 0.2, {"sums": 9, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES),
+    "members": Family(1, 0.15, {"members": 1}, _MEMBERS, _OF_BL, _SMALL_SIZES),
     "using": Family(
         1.25, 0.15, {"folds": 1}, _MEMBERS, _OF_BL, {"every": 3, "few": 5, "long": 2}, 0, uses=True
     ),

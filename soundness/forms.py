@@ -111,6 +111,7 @@ FOLDS = {
     "disj": ("|", "0"),
     "sum": ("+", "0"),
     "prod": ("*", "1"),
+    "mean": ("+", None),
     "min": ("min", None),
     "max": ("max", None),
     "forall": ("all", TRUE),

@@ -11,7 +11,6 @@ from soundness import tnorms
 from soundness.cases import FAMILIES, SCALARS, Case
 from soundness.expansion import NO_VALUE, expanded
 from soundness.families import GROWING, LARGE, SHAPES, Family, Weights
-from soundness.forms import FOLDS
 from soundness.laws import LOGICS, Law, laws_of
 from soundness.syntax import read
 from soundness.trees import (
@@ -32,7 +31,7 @@ from soundness.trees import (
 _RELATIONS, _BOOLEAN = ("<=", "<", "=", "!=", ">=", ">"), ("and", "or", "implies", "iff")
 _CONNECTIVES = ("&", "->", "&", "->", "/\\", "\\/", "<->")
 _ALIKE = _RELATIONS, _BOOLEAN, _CONNECTIVES, ("+", "-", "*", "/"), ("min", "max")
-_OF_VALUES = [word for word in FOLDS if word not in QUANTIFIERS] + ["conj", "sum", "min", "max"]
+_OF_VALUES = ("conj", "disj", "sum", "prod", "min", "max", "conj", "sum", "min", "max")
 _NUMBERS = ("1/2", "1/2", "1/4", "3/4", "1/3", "2/3", "1/10", "19/20")
 _Wholes = tuple[str, ...]
 

@@ -40,15 +40,13 @@ def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
             found = f"{word} {index} in {text(first)}..{text(last)}: {text(body)}"
         case "fold", word, *_:
             # A sum of sums is spelled with two ranges, and a test of its indices as a filter.
-            unit, clauses = FOLDS[word][1], ""
-            while tree[:2] == ("fold", word) and (unit or not clauses):
-                clauses, tree = (
-                    f"{clauses} for {tree[2]} in {text(tree[3])}..{text(tree[4])}",
-                    tree[5],
-                )
-            if tree[0] == "if" and tree[3] == unit and _is_on_indices(tree[1]):
-                clauses, tree = f"{clauses} if {text(tree[1])}", tree[2]
-            return f"{word}({text(tree)}{clauses})"
+            unit, clauses, tests = FOLDS[word][1], "", []
+            while tree[:2] == ("fold", word) and (unit or not clauses) and not tests:
+                _, _, index, first, last, tree, *tests = tree
+                clauses += f" for {index} in {text(first)}..{text(last)}"
+            if not tests and tree[0] == "if" and tree[3] == unit and _is_on_indices(tree[1]):
+                tests, tree = [tree[1]], tree[2]
+            return f"{word}({text(tree)}{clauses}{''.join(f' if {text(x)}' for x in tests)})"
         case word, *args if FORMS[word].level == ATOM:
             return f"{word}({', '.join(map(text, args))})"
         case word, x:
@@ -128,7 +126,8 @@ class _Reader:
         if word in EXTREMES:
             return word, name, first, as_condition(self.expression()) if self.takes("if") else TRUE
         self.expect("in")
-        return "fold", word, name, *self.ends(), first
+        fold = "fold", word, name, *self.ends(), first
+        return (*fold, as_condition(self.expression())) if self.takes("if") else fold
 
 
 def _applied(word: str, *args: Tree) -> Tree:

@@ -6,7 +6,7 @@
 ("[]", "B", k)                      an element of a family
 ("forall", "X", c)                  and `exists`
 ("inf", "X", a, c)                  and `sup`; c is the filter
-("fold", "max", "i", k, l, a)       a row of `FOLDS`, over k..l
+("fold", "max", "i", k, l, a)       a row of `FOLDS`, over k..l; a filter may follow
 ("def", "A", body, a)               a definition with the parameter A, applied to a
 """
 

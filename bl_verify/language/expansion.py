@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Generator
 from functools import cache
 from itertools import count
+from typing import TypeVar
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.calls import CallLog
 from bl_verify.language.foresight import has_too_many_members
 from bl_verify.language.indices import check_indices
+from bl_verify.language.members import Members, split
 from bl_verify.language.parser import Node, number_of, place_of
 from bl_verify.language.scope import (
     EXTREMES,
@@ -27,7 +29,6 @@ from bl_verify.language.scope import (
 from bl_verify.logic.biases import bias_of
 from bl_verify.logic.binders import rebuilt
 from bl_verify.logic.folds import (
-    ON_NUMBERS,
     POWER_NAMES,
     UNITS,
     Fold,
@@ -35,7 +36,6 @@ from bl_verify.logic.folds import (
     NotInductive,
     is_whole,
     truth_of,
-    unroll,
 )
 from bl_verify.logic.instances import element
 from bl_verify.logic.items import DefCall, Fairness
@@ -95,9 +95,11 @@ _QUANTIFIERS = {"forall": Op.AND, "∀": Op.AND, "exists": Op.OR, "∃": Op.OR}
 _BOUND = "#bound"
 _LONG_FOLD = 5
 
+T = TypeVar("T")
 Local = dict[str, Binding]
 # A step asks for a subtree's term by yielding it, so that deep trees need no Python recursion.
-Step = Generator[tuple[Node, Scope, Local], Term, Term]
+Steps = Generator[tuple[Node, Scope, Local], Term, T]
+Step = Steps[Term]
 
 
 @cache
@@ -343,38 +345,53 @@ class Expander:
         if op in BOOLEAN:
             return as_condition(term)
         term = self._operand(op, term, body, scope)
-        return apply(Op.WEAK_NOT, term) if _is_disjunction(node) else term
+        return apply(Op.WEAK_NOT, term) if _is_fold(node, "disj") else term
 
     def _fold(self, node: Node, scope: Scope, local: Local) -> Step:
         op = FOLDS[node.children[0].word] if node.kind == "fold" else _QUANTIFIERS[node.word]
         if node not in self._checked:
             self._checked.add(node)
             check_indices(node, scope)
-        points = yield from self._points(node, scope, local)
-        if points is None:
-            term = yield from self._unexpanded(op, node, scope, local)
-        else:
-            is_long = len(points) >= _LONG_FOLD and not self.keeps_long_folds
-            if is_long and has_too_many_members(node, (local | point for point in points)):
-                raise _too_many_operations(node, scope)
-            terms = []
-            for point in points:
-                terms.append((yield from self._member(op, node, scope, local | point)))
-            if not terms and op not in UNITS:
-                cause = f"`{op.value}` of an empty range has no value"
-                raise scope.error(cause, node, "start the range at or below its end")
-            term = unroll(op, terms)
-        return apply(Op.WEAK_NOT, term) if _is_disjunction(node) else term
+        members = yield from self._members(node, scope, local)
+        is_long = len(members.points) >= _LONG_FOLD and not self.keeps_long_folds
+        if is_long and has_too_many_members(node, members.points):
+            raise _too_many_operations(node, scope)
+        terms = []
+        for point in members.points:
+            terms.append((yield from self._member(op, node, scope, point)))
+        if not terms and op not in UNITS:
+            cause = f"`{op.value}` of an empty range has no value"
+            raise scope.error(cause, node, "start the range at or below its end")
+        term = members.joined(op, terms)
+        if _is_fold(node, "mean"):
+            return apply(Op.DIV, term, self._operand(Op.DIV, members.how_many(), node, scope))
+        if members.are_tested and op not in UNITS:
+            self.places.setdefault(members.how_many(), place_of(node, scope.source))
+        elif members.are_tested and op is Op.TNORM:
+            for test, member in zip(members.tests, terms, strict=True):
+                self._operand(op, apply(Op.IF, test, member, ONE), body_of(node), scope)
+        return apply(Op.WEAK_NOT, term) if _is_fold(node, "disj") else term
 
-    def _points(
-        self, node: Node, scope: Scope, local: Local
-    ) -> Generator[tuple[Node, Scope, Local], Term, list[Local] | None]:
-        """The values of a fold's indices; None if they are not known, or it is to be kept."""
-        points: list[Local] = [{}]
+    def _members(self, node: Node, scope: Scope, local: Local) -> Steps[Members]:
+        if (points := (yield from self._points(node, scope, local))) is None:
+            return (yield from self._unexpanded(node, scope, local))
+        kept, tests = [], []
+        for point in points:
+            on_indices, test = yield from self._parts_of_filter(node, scope, point)
+            if (passes := on_indices is ALWAYS or truth_of(on_indices)) is None:
+                return (yield from self._unexpanded(node, scope, local))
+            if passes:
+                kept.append(point)
+                tests.append(test)
+        return Members(kept, tests)
+
+    def _points(self, node: Node, scope: Scope, local: Local) -> Steps[list[Local] | None]:
+        """The names at each of a fold's indices; None if those are unknown, or it is to be kept."""
+        points = [local]
         for name, ends in bounds_of(node):
             longer: list[Local] = []
             for point in points:
-                first, last = yield from self._ends(ends, scope, local | point)
+                first, last = yield from self._ends(ends, scope, point)
                 if not (first.op is last.op is Op.CONST):
                     return None
                 indices = range(int(first.value), int(last.value) + 1)
@@ -386,46 +403,40 @@ class Expander:
                     raise _too_many_operations(node, scope)
                 longer += [point | {name.word: const(at)} for at in indices]
             points = longer
-        kept = []
-        for point in points if node.all("filter") else ():
-            filter = yield from self._filter(node, scope, local | point)
-            if (passes := truth_of(self._on_indices(filter, node, scope))) is None:
-                return None
-            kept += [point] if passes else []
-        return kept if node.all("filter") else points
+        return points
 
-    def _ends(
-        self, ends: list[Node], scope: Scope, local: Local
-    ) -> Generator[tuple[Node, Scope, Local], Term, list[Term]]:
+    def _ends(self, ends: list[Node], scope: Scope, local: Local) -> Steps[list[Term]]:
         found = []
         for end in ends:
             found.append(whole((yield end, scope, local), "a range's end", end, scope))
         return found
 
-    def _on_indices(self, filter: Term, node: Node, scope: Scope) -> Term:
-        parts = {term.range or term.op for term in subterms(filter)}
-        if parts - ON_NUMBERS - {WHOLES} or (WHOLES not in parts and truth_of(filter) is None):
-            hint = "to pick by value, write `(if CONDITION then … else …)` in the body"
+    def _parts_of_filter(self, node: Node, scope: Scope, local: Local) -> Steps[tuple[Term, Term]]:
+        if (filter := (yield from self._filter(node, scope, local))) is ALWAYS:
+            return ALWAYS, ALWAYS
+        on_indices, on_values = split(filter)
+        if not any(x.range for x in subterms(on_indices)) and truth_of(on_indices) is None:
             cause = "a fold's filter must be a well-defined condition on its indices"
+            hint = "put a guard before the part that has no value, as in `i > 1 and …`"
             raise scope.error(cause, node.all("filter")[0], hint)
-        return filter
+        return on_indices, on_values
 
-    def _unexpanded(self, op: Op, node: Node, scope: Scope, local: Local) -> Step:
+    def _unexpanded(self, node: Node, scope: Scope, local: Local) -> Steps[Members]:
         ranges = []
         for name, ends in bounds_of(node):
             ranges.append(IndexRange(self._index(), *(yield from self._ends(ends, scope, local))))
             local = local | {name.word: ranges[-1].variable}
-        filter = self._on_indices((yield from self._filter(node, scope, local)), node, scope)
-        body = yield from self._member(op, node, scope, local)
-        return Fold(op, tuple(ranges), body, filter).closed([n.word for n, _ in bounds_of(node)])
+        filter, test = yield from self._parts_of_filter(node, scope, local)
+        names = [name.word for name, _ in bounds_of(node)]
+        return Members([local], [test], tuple(ranges), filter, names)
 
 
 def _is_bound(term: Term) -> bool:
     return term.range is UNIT_INTERVAL and term.value.name.startswith(_BOUND)
 
 
-def _is_disjunction(node: Node) -> bool:
-    return node.kind == "fold" and node.children[0].word == "disj"
+def _is_fold(node: Node, word: str) -> bool:
+    return node.kind == "fold" and node.children[0].word == word
 
 
 def _too_many_operations(node: Node, scope: Scope) -> InputError:

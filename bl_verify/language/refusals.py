@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bl_verify.base.errors import InputError
+from bl_verify.language.members import counts_members
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.operations import TRUTH_VALUES
-from bl_verify.logic.terms import Op, Term, apply, subterms
+from bl_verify.logic.terms import ZERO, Op, Term, apply, subterms
 from bl_verify.logic.variables import WHOLES, VariableRange
 
 _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
@@ -25,7 +26,12 @@ _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
 def fault_of(undefined: Term, value: str | None = None) -> str:
     """What is wrong with a term whose operand, of this value, is outside its domain."""
     domain = undefined.op.row.domain or TRUTH_VALUES
-    return domain.fault.format(value or domain.outsider)
+    fault = domain.fault.format(value or domain.outsider)
+    if undefined.op is Op.DIV and (
+        undefined.args == (ZERO, ZERO) or counts_members(undefined.args[1])
+    ):
+        return f"{fault} (a `mean`, `min` or `max` of nothing has no value)"
+    return fault
 
 
 def likely_slip(undefined: Term) -> str | None:

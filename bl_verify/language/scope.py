@@ -27,6 +27,7 @@ FOLDS = {
     "sum": Op.ADD,
     "prod": Op.MUL,
     "disj": Op.TNORM,
+    "mean": Op.ADD,
 }
 EXTREMES = {"inf": Op.MIN, "sup": Op.MAX}
 # A file may define any other name, and then its own meaning wins.
@@ -47,7 +48,7 @@ _INSTEAD = {
         ("exp", "log", "ln", "log2", "log10", "sin", "cos", "tan", "tanh", "sigmoid"),
         "the language has no transcendental function; state the claim with arithmetic and `sqrt`",
     ),
-    **dict.fromkeys(("mean", "avg"), "write `(X + Y) / 2`, or `sum(B[i] for i in 1..n) / n`"),
+    **dict.fromkeys(("mean", "avg"), "write `(X + Y) / 2`, or `mean(B[i] for i in 1..n)`"),
     "pow": "write `x**2`",
 }
 
@@ -219,7 +220,7 @@ class Scope:
         word = name.word
         if isinstance(clash := self.names.get(word), Clash):
             return clash.error(word, place_of(name, self.source))
-        if word in FOLDS:
+        if word in FOLDS and word not in _INSTEAD:
             hint = f"write `{word}(B[i] for i in 1..n)`"
             return self.error(f"`{word}` is a fold, and needs a range", name, hint)
         if word in EXTREMES:

@@ -42,7 +42,11 @@ _INFIX = {
     for op in OPERATIONS
     if op.row.latex and op.row.level in _LEVELS
 }
-_FOLDS = {"conj": r"\mathop{\&}\limits", "disj": r"\bigoplus"}
+_FOLDS = {
+    "conj": r"\mathop{\&}\limits",
+    "disj": r"\bigoplus",
+    "mean": r"\mathop{\mathrm{mean}}\limits",
+}
 
 
 class Set(NamedTuple):
@@ -187,7 +191,7 @@ class _Setter:
             ]
             stack = r" \\ ".join([*rows, *(each.line for each in filters)])
             big += rf"_{{\substack{{{stack}}}}}"
-        is_arithmetic = word in ("sum", "prod")
+        is_arithmetic = word in ("sum", "prod", "mean")
         body = body.within(_PRODUCT if is_arithmetic else _SIGNED)
         below = _group("", [*filters, *(each for listed in ranges for each in listed)])
         reach = min(body.reach, _PRODUCT if is_arithmetic else _LATTICE)
