@@ -39,7 +39,9 @@ def vectorize(expression: str, *, logic: str, imports: Paths = ()) -> Vectorised
 def _parameters(name: str, reader: Reader) -> list[str]:
     """Those of the function that a name stands for, if it is one of single values."""
     match reader.meaning(name):
-        case Definition(parameters=parameters) if not any(p.is_family for p in parameters):
+        case Definition(parameters=parameters, shape="") if not any(
+            p.is_family for p in parameters
+        ):
             return [parameter.name for parameter in parameters]
         case None if name in OF_S_AND_E:
             return ["S", "E"]

@@ -32,7 +32,10 @@ _AFTER = {
 
 
 class Declaration(NamedTuple):
-    """`kind` is its keyword, or `local` for a parameter or a bound name. `node` is all of it."""
+    """`kind` is its keyword, or `local` for a parameter, a `let` or a bound name.
+
+    `node` is all of it.
+    """
 
     kind: str
     name: Node
@@ -146,9 +149,9 @@ def _first(module: Module, word: str, kinds: tuple[str, ...]) -> Declaration | N
 
 
 def _locals(module: Module, path: list[Node]) -> Iterator[Declaration]:
-    """The parameters, sizes and bound names around a node, from the innermost."""
+    """The parameters, sizes, `let`s and bound names around a node, from the innermost."""
     for node in reversed(path):
-        binders = [(x.children[0], x) for x in node.all("bound", "sizes")]
+        binders = [(x.children[0], x) for x in node.all("bound", "sizes", "let")]
         binders += [(x, x) for each in node.all("parameters") for x in each.children]
         binders += [(x, x) for x in node.children[1:-2]] if node.kind == "tnorm_item" else []
         yield from (Declaration("local", name, whole, module) for name, whole in binders)

@@ -80,7 +80,8 @@ def spelled(calls: Iterable[DefCall], present: Container[Term]) -> dict[str, Ter
     found: dict[str, Term] = {}
     for call in best.values():  # An argument comes before its call, so it has its name by then.
         arguments = [x if isinstance(x, str) else show(x, _WIDTH, names) for x in call.arguments]
-        spelling = f"{call.name}({', '.join(arguments)})" if arguments else call.name
+        left, right = "[]" if call.is_member else "()"
+        spelling = f"{call.name}{left}{', '.join(arguments)}{right}" if arguments else call.name
         if "#" not in spelling:  # A bound variable has no name of its own.
             found.setdefault(spelling, call.term)
             names.setdefault(call.term, spelling)

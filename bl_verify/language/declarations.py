@@ -31,7 +31,9 @@ def declare(tree: Node, scope: Scope, faults: Faults) -> None:
         for name in node.children if node.kind == "vars" else node.children[:1]:
             binding: Binding = BROKEN
             with faults:
-                binding = _definition(node, scope) if node.kind == "def" else _variable(name, scope)
+                binding = (
+                    definition_of(node, scope) if node.kind == "def" else _variable(name, scope)
+                )
             definitions += [binding] if isinstance(binding, Definition) else []
             if own.setdefault(name.word, binding) != binding:
                 cause = f"`{name.word}` is already declared or defined in this file"
@@ -53,24 +55,22 @@ def _shape(declared: Node, scope: Scope) -> str:
     return shape
 
 
-def _definition(node: Node, scope: Scope) -> Definition:
+def definition_of(node: Node, scope: Scope) -> Definition:
+    """Of a `def` or a `let`."""
     name, parameters, body = node.children
     if name.word in FIXED_NAMES:
         raise scope.error(f"`{name.word}` is predefined", name, "choose another name")
     _refuse_repeats(parameters.children, scope)
     listed = tuple(Parameter(p.word, _shape(p, scope)) for p in parameters.children)
-    return Definition(name.word, listed, body, scope)
+    shape = f"[{',' * (len(listed) - 1)}]" if parameters.words else ""
+    return Definition(name.word, listed, body, scope, shape)
 
 
 def _check_definitions(definitions: list[Definition], scope: Scope, faults: Faults) -> None:
     """Check the names in each body, used or not, and refuse recursion."""
     uses: dict[Definition, Uses] = {}
     for definition in faults.until_full(definitions):
-        local: dict[str, Binding] = {
-            name: Family(name, shape) if shape else var(name)
-            for name, shape in definition.parameters
-        }
-        if (used := faults.check_names(definition.body, scope, local)) is not None:
+        if (used := faults.check_names(definition.body, scope, definition.local())) is not None:
             uses[definition] = used
     while not faults.is_full and (cycle := _cycle(uses)):
         cause = f"a definition cannot use itself: {' -> '.join(d.name for d in cycle[:20])}"

@@ -18,8 +18,9 @@ RESERVED = frozenset(
     {"True", "False", "not", "and", "or", "implies", "iff", "if", "then", "else", "for", "in"}
 )
 _ITEMS = ("import", "var", "def", "claim", "refute", "fairness", "axiom", "lemma")
-_CLAUSES = ("assume", "using", "show", "calc", "factor", "imbalance", "bias", "membership")
-KEYWORDS = (*_ITEMS, *_CLAUSES, "discrimination", "against", "expect", "proof", "by", "qed")
+_CLAUSES = ("assume", "let", "using", "show", "calc")
+_PARTS = ("factor", "imbalance", "bias", "membership", "discrimination", "against", "expect")
+KEYWORDS = (*_ITEMS, *_CLAUSES, *_PARTS, "proof", "by", "qed")
 _OF_A_TNORM = {"_CONJUNCTION": "conjunction", "_RESIDUUM_WORD": "residuum"}
 _SIGNS = {"RPAR": ")", "RSQB": "]", "COLON": ":", "THEN": "then", "ELSE": "else", "DOT": "."}
 
@@ -97,6 +98,8 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
         return f"`{token.value}` is a reserved word, and cannot be a name"
     if token.type in ("ASSUME", "USING") and "SHOW" in accepted:
         return "assumptions come before `show` and `calc`, and `using` stands between them"
+    if token.type == "LET":
+        return "a `let` stands in a claim, before its `show` and `calc`; elsewhere, write `def`"
     if token.type == "NAME":
         words = [word for word in (*KEYWORDS, *RESERVED) if word.upper() in accepted]
         if len(token.value) > 2 and (hint := did_you_mean(token.value, words)):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from functools import cache
-from itertools import count
-from typing import TypeVar
+from itertools import chain, count, repeat
+from typing import Any, TypeVar, cast
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
@@ -136,19 +136,26 @@ class Expander:
     def term(self, root: Node, scope: Scope, local: Local) -> Term:
         scope.uses(root, local)
         self._given = local
+        return self._run(self._step(root, scope, local), root, scope)
+
+    def member(self, family: Definition, indices: Sequence[Term], name: Node) -> Term:
+        """A derived family, which was given by this `name`, at some indices."""
+        step = self._call(family, tuple(indices), name, self.scope)
+        return self._operand(Op.E_INF, self._run(step, name, self.scope), name, self.scope)
+
+    def _run(self, first: Steps[T], root: Node, scope: Scope) -> T:
         self.log.begin()
-        stack = [self._step(root, scope, local)]
+        stack: list[Steps[Any]] = [first]
         result: Term | None = None
         while True:
             try:
                 wanted = next(stack[-1]) if result is None else stack[-1].send(result)
             except StopIteration as done:
                 stack.pop()
-                term: Term = done.value
                 if not stack:
                     self.log.end()
-                    return term
-                result = term
+                    return cast(T, done.value)
+                result = done.value
                 continue
             self._spend(root, scope)
             stack.append(self._step(*wanted))
@@ -199,7 +206,9 @@ class Expander:
                 indices = []
                 for part in parts[1:]:
                     indices.append(whole((yield part, scope, local), "an index", part, scope))
-                return element(scope.indexed(node, local).name, indices)
+                if isinstance(family := scope.indexed(node, local), Definition):
+                    return (yield from self._call(family, tuple(indices), node, scope))
+                return element(family.name, indices)
             case "power":
                 return (yield from self._power(node, scope, local))
             case "fold" | "quantified" if bounds_of(node)[0][1]:
@@ -291,18 +300,17 @@ class Expander:
         self, callee: Definition, bindings: tuple[Binding, ...], node: Node, scope: Scope
     ) -> Step:
         if (key := (callee, bindings)) not in self._calls:
-            names = [parameter.name for parameter in callee.parameters]
-            local = dict(zip(names, bindings, strict=True))
             self.log.enter()
-            self._calls[key] = yield callee.body, callee.scope, local
+            self._calls[key] = yield callee.body, callee.scope, callee.local(bindings)
             self.log.leave(key)
         if self.log.is_outermost or not scope.shipped:  # The library's inner calls are its own.
-            arguments = tuple(map(self._argument, bindings, node.children[1:]))
-            self.log.note(key, DefCall(callee.name, arguments, self._calls[key]))
+            arguments = tuple(map(self._argument, bindings, chain(node.children[1:], repeat(node))))
+            call = DefCall(callee.name, arguments, self._calls[key], is_member=bool(callee.shape))
+            self.log.note(key, call)
         return self._calls[key]
 
     def _argument(self, binding: Binding, written: Node) -> Term | str:
-        if isinstance(binding, Family):
+        if isinstance(binding, Family | Definition):
             return binding.name
         assert isinstance(binding, Term)
         is_size = written.kind == "name" and self._given.get(written.word) is binding

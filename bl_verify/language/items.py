@@ -9,6 +9,7 @@ from typing import cast, get_args
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
 from bl_verify.language.biases import resolved_statement
+from bl_verify.language.clauses import check_lets, clauses_of
 from bl_verify.language.expansion import Expander, Local, operator
 from bl_verify.language.indices import check_size
 from bl_verify.language.logics import NAMED_LOGICS, logic_of
@@ -60,7 +61,7 @@ def sizes_of(node: Node, scope: Scope) -> Sizes:
 
 def _own_sizes(item: Node, scope: Scope) -> Sizes | None:
     for sizes in item.all("sizes"):
-        check_size(sizes, scope, item.all("assume", "show", "calc", "part"), scope)
+        check_size(sizes, scope, item.all("assume", "let", "show", "calc", "part"), scope)
         return sizes_of(sizes, scope)
     return None
 
@@ -92,14 +93,21 @@ def expand_sizes(
 
 def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
     expander = Expander(scope, takes_biases=True)
-    uses = [use_of(each, scope, citable) for part in node.all("using") for each in part.children]
+    uses = {x: use_of(x, scope, citable) for part in node.all("using") for x in part.children}
+    check_lets(node, scope)
 
-    def state(local: Local) -> Statement:
-        assumptions = _assumptions(node, expander, local)
-        used = [need_and_fact(use, expander, local) for use in uses]
-        goals = tuple(g for c in node.all("show", "calc") for g in _goals(c, expander, local))
+    def state(size: Local) -> Statement:
+        assumptions, used, goals = list[Term](), list[tuple[Term, Term]](), list[Goal]()
+        for clause, local in clauses_of(node, scope, size):
+            if clause.kind == "assume":
+                assumptions.append(as_condition(expander.term(clause.children[0], scope, local)))
+            elif clause.kind == "using":
+                used += (need_and_fact(uses[each], expander, local) for each in clause.children)
+            elif clause.kind != "let":
+                goals += _goals(clause, expander, local)
         needs, facts = (tuple(pair[at] for pair in used) for at in (0, 1))
-        return resolved_statement(expander, Statement(assumptions, goals, None, needs, facts))
+        statement = Statement(tuple(assumptions), tuple(goals), None, needs, facts)
+        return resolved_statement(expander, statement)
 
     sizes = _own_sizes(node, scope)
     logics = _logics(node, scope)
@@ -119,15 +127,8 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
     )
     if not uses:
         return claim
-    cited = tuple(use.claim for use in uses)
+    cited = tuple(use.claim for use in uses.values())
     return replace(claim, uses=cited, depth=1 + max(each.depth for each in cited))
-
-
-def _assumptions(node: Node, expander: Expander, local: Local) -> tuple[Term, ...]:
-    return tuple(
-        as_condition(expander.term(c.children[0], expander.scope, local))
-        for c in node.all("assume")
-    )
 
 
 def _goals(clause: Node, expander: Expander, local: Local) -> list[Goal]:

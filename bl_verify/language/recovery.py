@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError
+from bl_verify.language.clauses import let_of
 from bl_verify.language.diagnosis import KEYWORDS, RESERVED
 from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.faults import Faults
 from bl_verify.language.items import sizes_of
 from bl_verify.language.logics import logic_of
 from bl_verify.language.parser import UNFINISHED_ITEM, Node, parse
-from bl_verify.language.scope import BROKEN, Clash, Scope
+from bl_verify.language.scope import BROKEN, Binding, Clash, Scope
 from bl_verify.language.source import Source
 from bl_verify.language.uses import use_of
 from bl_verify.logic.items import Item
@@ -37,7 +38,7 @@ _HEAD = re.compile(rf"\s*(import|{_HEADS})\b\s*({_NAME})?")
 _OPERAND = r"\b[^\S\n]*+(?!(?:and|or|implies|iff|then|else|for|in|by)\b)[\w(!~¬∼∀∃]"
 # For each kind of item: what starts a clause, and a head behind which its clauses can be parsed.
 _CLAUSES = {
-    **dict.fromkeys(("claim", "refute"), (f"(?:assume|show|calc){_OPERAND}", "claim c:\n")),
+    **dict.fromkeys(("claim", "refute"), (f"(?:assume|let|show|calc){_OPERAND}", "claim c:\n")),
     "fairness": (
         f"(?:assume|factor|imbalance|bias|membership|discrimination){_OPERAND}",
         "fairness f:\n",
@@ -179,6 +180,8 @@ def check_clauses(
     """Find the errors of an item that has failed, by taking each of its parts alone."""
     local: Local = {name: var(name) for name in ("S", "E") if item.kind == "fairness"}
     can_expand = True
+    # A use that comes too early is that `let`'s error.
+    local |= {clause.children[0].word: BROKEN for clause in item.all("let")}
     for sizes in item.all("sizes"):
         local[sizes.children[0].word], can_expand = const(1), False
         with faults:
@@ -191,6 +194,9 @@ def check_clauses(
             use_of(use, scope, citable)
     expander = Expander(scope, takes_biases=item.kind in ("claim", "fairness"))
     for root in faults.until_full(_expressions(item)):
+        if root.kind == "let":
+            local = local | {root.children[0].word: _let(root, scope, local, faults)}
+            continue
         is_sound = faults.check_names(root, scope, local) is not None
         if is_sound and can_expand and not faults.is_past_a_limit:
             before = next(scope.operations)
@@ -199,11 +205,19 @@ def check_clauses(
             faults.note_expansion(before, next(scope.operations))
 
 
+def _let(clause: Node, scope: Scope, local: Local, faults: Faults) -> Binding:
+    with faults:
+        let = let_of(clause, scope, local)
+        return BROKEN if faults.check_names(let.body, scope, let.local()) is None else let
+    return BROKEN
+
+
 def _expressions(item: Node) -> Iterator[Node]:
+    """And each `let`, whole."""
     for part in item.children[2:]:
         if part.kind in ("assume", "show", "calc", "part", "hypotheses"):
             yield from (each for each in part.children if each.kind != "link")
         elif part.kind == "step":
             yield part.children[1]
-        elif item.kind in ("axiom", "lemma"):
+        elif part.kind == "let" or item.kind in ("axiom", "lemma"):
             yield part

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
@@ -73,10 +73,24 @@ class Parameter(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Definition:
+    """A `def`, or a `let` with the names of its claim `around` it.
+
+    With a `shape` it is a derived family, and its parameters are its indices.
+    """
+
     name: str
     parameters: tuple[Parameter, ...]
     body: Node = field(repr=False)
     scope: Scope = field(repr=False)
+    shape: str = ""
+    around: Mapping[str, Binding] = field(default_factory=dict, repr=False)
+
+    def local(self, bindings: Iterable[Binding] | None = None) -> dict[str, Binding]:
+        """The names in its body, with these for its parameters, or else with stand-ins."""
+        if bindings is None:
+            bindings = (Family(*x) if x.is_family else var(x.name) for x in self.parameters)
+        names = (parameter.name for parameter in self.parameters)
+        return {**self.around, **dict(zip(names, bindings, strict=True))}
 
 
 class Clash(NamedTuple):
@@ -135,7 +149,7 @@ class Scope:
     def value(self, name: Node, local: dict[str, Binding]) -> Term | Definition | NamedBias:
         """What a bare name stands for. A variable, or a `def` with no parameter, hides an item."""
         own = local.get(name.word) or self.names.get(name.word)
-        if own is None or (isinstance(own, Definition) and own.parameters):
+        if own is None or (isinstance(own, Definition) and own.parameters and not own.shape):
             if isinstance(bias := self.biases.get(name.word), Clash):
                 raise bias.error(name.word, place_of(name, self.source))
             if bias:
@@ -145,7 +159,7 @@ class Scope:
                     f"`{name.word}` needs arguments", name, f"write `{name.word}(S, E)`"
                 )
         found = self._lookup(name, local, var(name.word))
-        if isinstance(found, Family):
+        if isinstance(found, Family) or (isinstance(found, Definition) and found.shape):
             example = {"[]": "[1]", "[,]": "[1, 2]", FUNCTION: "(X)"}[found.shape]
             cause = (
                 f"`{name.word}` needs {'an argument' if found.shape == FUNCTION else 'an index'}"
@@ -153,18 +167,18 @@ class Scope:
             raise self.error(cause, name, f"write `{name.word}{example}`, for example")
         return found
 
-    def family(self, name: Node, local: dict[str, Binding], shape: str) -> Family:
+    def family(self, name: Node, local: dict[str, Binding], shape: str) -> Family | Definition:
         found = self._lookup(name, local, Family(name.word, shape))
-        if not isinstance(found, Family) or found.shape != shape:
+        if isinstance(found, Term) or found.shape != shape:
             example = "M" if shape == FUNCTION else name.word
             hint = f"{_KINDS[shape]} is declared as `{example}{shape}`"
             cause = f"`{name.word}` is not {_KINDS[shape]}"
-            if isinstance(found, Family):
+            if not isinstance(found, Term) and found.shape:
                 cause += f": it is declared as `{name.word}{found.shape}`"
             raise self.error(cause, name, hint)
         return found
 
-    def indexed(self, node: Node, local: dict[str, Binding]) -> Family:
+    def indexed(self, node: Node, local: dict[str, Binding]) -> Family | Definition:
         """The family of an `index` node."""
         return self.family(node.children[0], local, "[]" if len(node.children) == 2 else "[,]")
 
@@ -198,8 +212,15 @@ class Scope:
         word, definition = name.word, None
         own = None if word in FIXED_NAMES else self.names.get(word)
         for found in (local.get(word), own):
+            if found is BROKEN:
+                raise BROKEN.error(word, place_of(name, self.source))
             if isinstance(found, Family) and found.shape == FUNCTION:
                 return found
+            if isinstance(found, Definition) and not found.shape:
+                own = found
+                break
+        if isinstance(own, Definition) and own.shape:
+            raise self.error(f"`{word}` is {_KINDS[own.shape]}", name, _usage(own))
         if isinstance(own, Definition):
             definition, wanted = own, len(own.parameters)
         elif word in PREDEFINED and not isinstance(own, Clash):
@@ -257,12 +278,14 @@ class Scope:
                         used.append((found, node))
                 elif node.kind == "index":
                     rest = rest[1:]
-                    self.indexed(node, local)
+                    if isinstance(family := self.indexed(node, local), Definition):
+                        used.append((family, node))
                 elif node.kind == "call":
                     rest = rest[1:]
                     if isinstance(callee := self.callee(node, local), Definition):
                         used.append((callee, node))
-                        rest = self._check_families(callee, rest, local)
+                        rest, derived = self._check_families(callee, rest, local)
+                        used += derived
                     elif callee or PREDEFINED[node.children[0].word] is None:
                         refuse_decimal_comma(rest, self.source)
                 elif node.kind in ("fold", "quantified"):
@@ -309,18 +332,19 @@ class Scope:
 
     def _check_families(
         self, callee: Definition, operands: list[Node], local: dict[str, Binding]
-    ) -> list[Node]:
-        """Check the operands that must name families, and return the others."""
-        others = []
+    ) -> tuple[list[Node], list[tuple[Definition, Node]]]:
+        """Check the operands that must name families. Return the others, and the derived ones."""
+        others, derived = [], []
         for parameter, operand in zip(callee.parameters, operands, strict=True):
             if not parameter.is_family:
                 others.append(operand)
             elif operand.kind == "name":
-                self.family(operand, local, parameter.shape)
+                if isinstance(family := self.family(operand, local, parameter.shape), Definition):
+                    derived.append((family, operand))
             else:
                 cause = f"this must be the bare name of {_KINDS[parameter.shape]}"
                 raise self.error(cause, operand, _usage(callee))
-        return others
+        return others, derived
 
 
 def bounds_of(node: Node) -> list[tuple[Node, list[Node]]]:
@@ -362,4 +386,5 @@ def free_names(root: Node) -> Iterator[str]:
 
 def _usage(definition: Definition) -> str:
     names = ", ".join(name + shape for name, shape in definition.parameters)
-    return f"it is defined as `{definition.name}{f'({names})' if names else ''}`"
+    listed = f"[{names}]" if definition.shape else f"({names})" if names else ""
+    return f"it is defined as `{definition.name}{listed}`"

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
+from bl_verify.language.derived import with_members
 from bl_verify.language.expansion import Expander, Local, whole
 from bl_verify.language.parser import Node, place_of
-from bl_verify.language.scope import FUNCTION, Clash, Scope
+from bl_verify.language.scope import FUNCTION, Clash, Definition, Scope
 from bl_verify.logic.folds import SIZE, NotInductive
 from bl_verify.logic.instances import at_size, family_of, indices_of, instance
 from bl_verify.logic.items import Claim, Item, Statement
@@ -98,7 +100,14 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
     """What must be shown before the claim may be used, and what it then says."""
     (claim, node, settings), scope = use, expander.scope
     shapes, size_name = _names(claim), claim.sizes.name if claim.sizes else None
-    families = {k: scope.family(v, local, shapes[k]).name for k, v in settings.items() if shapes[k]}
+    given = {k: scope.family(v, local, shapes[k]) for k, v in settings.items() if shapes[k]}
+    # A derived family is put in last, under a name that the values cannot have.
+    families = {k: f"#{k}" if isinstance(x, Definition) else x.name for k, x in given.items()}
+    derived = {
+        families[key]: partial(expander.member, family, name=settings[key])
+        for key, family in given.items()
+        if isinstance(family, Definition)
+    }
     values = {
         var(key): expander.truth_value(value, scope, local)
         for key, value in settings.items()
@@ -126,8 +135,17 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
         statement = claim.general
     if not isinstance(statement, Statement):
         raise NotInductive(f"in `{claim.name}`, {statement}")
-    needs += [instance(each, values, families) for each in statement.assumptions]
-    return all_of(needs), instance(all_of(g.condition for g in statement.goals), values, families)
+    goal = all_of(each.condition for each in statement.goals)
+    parts = [instance(each, values, families) for each in (*statement.assumptions, goal)]
+    if derived:
+        try:
+            found = [with_members(part, derived) for part in parts]
+        except RecursionError:
+            cause = f"`{claim.name}` nests its folds too deeply to take a derived family"
+            raise scope.error(cause, node, "state it for that family") from None
+        needs += dict.fromkeys(each.in_unit for each in found)
+        parts = [each.term for each in found]
+    return all_of([*needs, *parts[:-1]]), parts[-1]
 
 
 def _size(use: Use, name: str, expander: Expander, local: Local) -> Term:

@@ -34,13 +34,15 @@ class Statement(NamedTuple):
 class DefCall(NamedTuple):
     """A `def` as it was called, in the statement for one `size`, and what that expands to.
 
-    An argument is text where it is the name of a family or of the size.
+    An argument is text where it is the name of a family or of the size. If it `is_member` of a
+    derived family, the arguments are indices.
     """
 
     name: str
     arguments: tuple[Term | str, ...]
     term: Term
     size: int | None = None
+    is_member: bool = False
 
 
 class Sizes(NamedTuple):

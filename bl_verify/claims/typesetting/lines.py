@@ -28,7 +28,9 @@ class Lines:
 
     def __init__(self, scope: Scope, names: Names) -> None:
         self.source, self.names = scope.source, names
-        self.defined = {word for word, to in scope.names.items() if isinstance(to, Definition)}
+        self.defined = {
+            word for word, to in scope.names.items() if isinstance(to, Definition) and not to.shape
+        }
         self.defined |= scope.biases.keys() - scope.names.keys()
 
     def formula(self, node: Node, source: Source | None = None) -> Math | Code:
@@ -63,10 +65,8 @@ class Lines:
 
     def statement(self, node: Node) -> Iterator[Placed]:
         match node.kind, node.children:
-            case "def", [name, parameters, body]:
-                head = self.names.of(name.word, defined=True).latex()
-                listed = ", ".join(self.names.of(each.word).latex() for each in parameters.children)
-                yield self._definition(f"{head}({listed})" if listed else head, body)
+            case "def", _:
+                yield self._named(node)
             case "tnorm_item", [_, first, second, *_, conjunction, residuum]:
                 x, y = self.formula(first), self.formula(second)
                 yield self._definition(f"{x} {sign('&')[0]} {y}", conjunction)
@@ -92,12 +92,28 @@ class Lines:
     def _line(self, label: str, node: Node) -> Placed:
         return node.start, Line([label], [self.formula(node)])
 
+    def _named(self, node: Node) -> Placed:
+        """A `def` or a `let`. Its name looks as it does where it is used."""
+        name, parameters, body = node.children
+        listed = [self.names.of(each.word).latex() for each in parameters.children]
+        if parameters.words:
+            return self._definition(self.names.of(name.word).latex(listed), body)
+        head = self.names.of(name.word, defined=bool(listed) or name.word in self.defined).latex()
+        return self._definition(f"{head}({', '.join(listed)})" if listed else head, body)
+
     def _definition(self, head: str, body: Node) -> Placed:
         formula = self.formula(body)
         if isinstance(formula, Code):
             return body.start, Line([], [Math(f"{head} :="), " ", formula])
         gap = r"\; " if _is_condition(body) else ""
         return body.start, Line([], [Math(f"{head} {gap}:={gap}{BREAK}{formula}")])
+
+    def _use(self, use: Node) -> Placed:
+        content = [use.children[0].word]
+        for at, setting in enumerate(use.all("setting")):
+            variable, value = map(self.formula, setting.children)
+            content += [", " if at else " with ", value, " for ", variable]
+        return use.start, Line(["Using"], content)
 
     def _clauses(self, item: Node) -> Iterator[Placed]:
         for clause in item.all("part"):
@@ -107,20 +123,21 @@ class Lines:
                 yield clause.children[0].start, Line(["Let"], words)
         for clause in item.all("against"):
             yield clause.start, Line(["Against"], [_AGAINST[clause.words[1]]])
-        for at, clause in enumerate(item.all("assume")):
-            yield self._line("and" if at else "Assume", clause.children[0])
-        for use in (use for clause in item.all("using") for use in clause.children):
-            name, *settings = use.children
-            content = [name.word]
-            for at, setting in enumerate(settings):
-                variable, value = map(self.formula, setting.children)
-                content += [", " if at else " with ", value, " for ", variable]
-            yield use.start, Line(["Using"], content)
+        premises = item.all("assume", "let", "using")
+        for at, clause in enumerate(premises):
+            if clause.kind == "let":
+                start, line = self._named(clause)
+                yield start, line._replace(label=["Let"])
+            elif clause.kind == "using":
+                yield from map(self._use, clause.children)
+            else:
+                goes_on = at and premises[at - 1].kind == clause.kind
+                yield self._line("and" if goes_on else clause.word.capitalize(), clause.children[0])
         for clause in item.all("part"):
             if clause.word not in _STAND_FOR:
                 yield self._line(clause.word.capitalize(), clause.children[0])
         for at, clause in enumerate(item.all("show", "calc")):
-            label = "and" if at else "Then" if item.all("assume", "using") else ""
+            label = "and" if at else "Then" if premises else ""
             chain = clause.children
             if clause.kind == "calc" and len(chain) == 1:
                 chain = chain[0].children

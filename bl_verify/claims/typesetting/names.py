@@ -42,13 +42,14 @@ class Name(NamedTuple):
 class Names:
     """The names of one document. Those that would look alike are left as they are spelled.
 
-    `declared` has those of its families and functions.
+    `declared` has those of its families, functions and `let`s.
     """
 
     def __init__(self, trees: Sequence[Node]) -> None:
         looks = {word: _dressed(word, "mathit") for tree in trees for word in words_in(tree)}
         families = {n.children[0].word for t in trees for n in t.walk() if n.kind == "index"}
         self.declared = {n.word for t in trees for n in t.walk() if n.kind == "family"}
+        self.declared |= {n.children[0].word for t in trees for n in t.walk() if n.kind == "let"}
         times = Counter(looks.values())
         indexed = {_dressed(word, "mathit").stem for word in families}
         self._plain = {

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bl_verify.claims.runner.lemmas import AXIOMS_FILE, reachable
+from bl_verify.language.clauses import clauses_of, let_of
 from bl_verify.language.library import library_root
 from bl_verify.language.modules import Loader, Module
 from bl_verify.language.parser import Node
-from bl_verify.language.scope import Binding, Definition, Family, NamedBias
+from bl_verify.language.scope import Binding, Definition, Family, NamedBias, Scope
 from bl_verify.language.tnorms import SHIPPED
 from bl_verify.logic.terms import var
 
@@ -60,28 +61,25 @@ class Sources:
 
     def _definitions(self, written: Written) -> Iterator[Written]:
         scope, node = written.module.scope, written.node
-        expressions, bound = _expressions(node)
-        local: dict[str, Binding] = {
-            each.word: Family(each.word, "".join(each.words[1:])) if each.words[1:] else var("")
-            for each in bound
-        }
         if node.kind == "fairness":
-            local |= {name: var(name) for name in "SE"}
             parts = {part.word for part in node.all("part")}
             for name, part in (("S", "membership"), ("E", "discrimination")):
                 if part not in parts and isinstance(found := scope.names.get(name), Definition):
                     yield self._bodies[found.body]
-        for expression in expressions:
+        for expression, local in _expressions(node, scope):
             # `using` may set a family to a bare name.
-            if expression.kind != "name" or not isinstance(
-                scope.names.get(expression.word), Family
-            ):
-                for each, _ in scope.uses(expression, local):
-                    yield (
-                        self._items[each.node]
-                        if isinstance(each, NamedBias)
-                        else self._bodies[each.body]
-                    )
+            named = (
+                (scope.names | local).get(expression.word) if expression.kind == "name" else None
+            )
+            if isinstance(named, Family | Definition) and named.shape:
+                used: list[object] = [named]
+            else:
+                used = [each for each, _ in scope.uses(expression, local)]
+            for each in used:
+                if isinstance(each, NamedBias):
+                    yield self._items[each.node]
+                elif isinstance(each, Definition) and each.body in self._bodies:  # It is no `let`.
+                    yield self._bodies[each.body]
 
     def _tnorms(self, written: Written) -> Iterator[Written]:
         for logic in (each for logics in written.node.all("logics") for each in logics.children):
@@ -121,15 +119,26 @@ class Sources:
         return found
 
 
-def _expressions(node: Node) -> tuple[list[Node], list[Node]]:
-    """Its expressions, and the names that it binds in them."""
+def _expressions(node: Node, scope: Scope) -> Iterator[tuple[Node, dict[str, Binding]]]:
+    """Each with the local names that it may use."""
+    bound = [sizes.children[0].word for sizes in node.all("sizes")]
+    bound += ["S", "E"] if node.kind == "fairness" else []
+    bound += [each.word for each in node.children[1:-2]] if node.kind == "tnorm_item" else []
+    local: dict[str, Binding] = {name: var(name) for name in bound}
     if node.kind == "def":
-        return node.children[2:], node.children[1].children
-    if node.kind == "tnorm_item":
-        return node.children[-2:], node.children[1:-2]
-    if node.kind in ("axiom", "lemma"):
-        return [c.children[1] if c.kind == "step" else c for c in node.children[2:]], []
-    uses = [use for clause in node.all("using") for use in clause.children]
-    values = [setting.children[1] for use in uses for setting in use.all("setting")]
-    clauses = node.all("assume", "show", "calc", "part")
-    return [*clauses, *values], [sizes.children[0] for sizes in node.all("sizes")]
+        yield node.children[2], let_of(node, scope, local).local()
+    elif node.kind == "tnorm_item":
+        yield from ((each, local) for each in node.children[-2:])
+    elif node.kind in ("axiom", "lemma"):
+        yield from ((c.children[1] if c.kind == "step" else c, local) for c in node.children[2:])
+    elif node.kind == "fairness":
+        yield from ((each, local) for each in node.all("assume", "part"))
+    else:
+        for clause, known in clauses_of(node, scope, local):
+            if clause.kind == "let":
+                yield clause.children[2], let_of(clause, scope, known).local()
+            elif clause.kind == "using":
+                settings = (x for use in clause.children for x in use.all("setting"))
+                yield from ((setting.children[1], known) for setting in settings)
+            else:
+                yield clause, known

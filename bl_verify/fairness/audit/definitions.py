@@ -249,8 +249,9 @@ def _item(module: Module, name: str, kind: FairnessKind | None) -> Fairness:
         choices = f"write FILE.bl:NAME; this file has {listed(own) or 'no definitions'}"
         raise InputError(cause, Place(module.name), did_you_mean(name, own) or choices)
     parameters = definitions[name].parameters
-    if any(parameter.is_family for parameter in parameters):
-        cause = f"`{name}` takes indexed variables, and an audit needs the bias of one group"
+    if definitions[name].shape or any(parameter.is_family for parameter in parameters):
+        what = "is a family" if definitions[name].shape else "takes indexed variables"
+        cause = f"`{name}` {what}, and an audit needs the bias of one group"
         raise InputError(cause, Place(module.name))
     return replace(_of_def(module, definitions, name, kind or "bias"), name=name)
 
