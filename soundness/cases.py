@@ -36,7 +36,7 @@ class Case(NamedTuple):
     """The last of the `parts` is the goal, or a formula to bound; the others are assumed.
 
     `sizes` are the first n and the last, if any. It may use another claim, with `settings` for that
-    claim's names.
+    claim's names, at each m up to `last_m`. If it `has_steps`, its goal's `and`s end them.
     """
 
     parts: tuple[Tree, ...]
@@ -44,6 +44,8 @@ class Case(NamedTuple):
     sizes: tuple[int, int | None] | None = None
     used: Case | None = None
     settings: tuple[tuple[str, Tree], ...] = ()
+    last_m: str | None = None
+    has_steps: bool = False
 
     @property
     def claim(self) -> Tree:
@@ -67,15 +69,24 @@ class Case(NamedTuple):
     def __str__(self) -> str:
         definitions: list[str] = []
         claims = list(self._claims("case", definitions))
-        return declared("\n".join([*definitions, *claims]))
+        return declared("\n".join([*(x for x in definitions if x.startswith("def")), *claims]))
 
     def _claims(self, name: str, definitions: list[str]) -> Iterator[str]:
-        *assumed, goal = (spelled(part, definitions) for part in self.parts)
-        clauses = [f"assume {each}" for each in assumed]
+        *assumed, goal = self.parts
+        before = len(definitions)
+        clauses = [f"assume {spelled(each, definitions)}" for each in assumed]
+        while self.has_steps and goal[0] == "and":
+            clauses.append(f"have {spelled(goal[1], definitions)}")
+            goal = goal[2]
+        goal = spelled(goal, definitions)
+        clauses[:0] = (each for each in definitions[before:] if each.startswith("let"))
         if self.used:
             yield from self.used._claims(f"before_{name}", definitions)
-            settings = ", ".join(f"{key} = {spelled(x, [], 7)}" for key, x in self.settings)
+            settings = ", ".join(
+                f"{key} = {spelled(x, definitions, 7)}" for key, x in self.settings
+            )
             clauses.append(f"using before_{name}" + (f"({settings})" if settings else ""))
+            clauses[-1] += f" for m in 1..{self.last_m}" if self.last_m else ""
         first, last = self.sizes or (None, None)
         sizes = f" for n in {first}..{'' if last is None else last}" if self.sizes else ""
         yield "\n    ".join([f"claim {name} in {self.logic}{sizes}:", *clauses, f"show {goal}"])
@@ -96,7 +107,7 @@ class Case(NamedTuple):
             yield self._replace(parts=self.parts[:at] + self.parts[at + 1 :])
         found = (x.tree for root in self.parts for x in parts(root) if not x.counts)
         for tree in dict.fromkeys(x for x in found if operands(x)):
-            inner = () if tree[0] in ("fold", "def", "[]") else operands(tree)
+            inner = () if tree[0] in ("fold", "def", "[]", "member") else operands(tree)
             for new in (*inner, "0", "1"):
                 if is_condition(new) == is_condition(tree):
                     yield self._replace(parts=tuple(renamed(x, {tree: new}) for x in self.parts))

@@ -19,7 +19,7 @@ from bl_verify.language.arguments import read_term
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import BL, GODEL
 from bl_verify.logic.semantics import Undefined, evaluate
-from bl_verify.logic.terms import as_condition
+from bl_verify.logic.terms import as_condition, with_plain_junctions
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.every_n.verdicts import FoldProof
 from bl_verify.prover.kept_plans import keeping
@@ -68,7 +68,7 @@ def certificate(trial: Trial) -> Findings:
 def _plain(trial: Trial) -> Tree | None:
     """The claim at one size, if it has no quantifier or function."""
     case = trial.case
-    if trial.is_bound or is_quantified(trial) or trial.words & {*FUNCTIONS, "def"}:
+    if trial.is_bound or is_quantified(trial) or trial.words & {*FUNCTIONS, "def", "let", "member"}:
         return None
     size = case.sizes and (case.sizes[0] if trial.result.n is None else trial.result.n)
     return None if size and size > 8 else renamed(case.claim, {"n": str(size)})
@@ -116,11 +116,9 @@ def cvc5(trial: Trial) -> Findings:
 def printer(trial: Trial) -> Findings:
     if claim := _plain(trial):
         term = read_term(spelled(claim, []))
-        yield (
-            None
-            if as_condition(read_term(show(term))) is term
-            else "its printed form parses to another term"
-        )
+        # A `forall` that is written out is printed with `and`.
+        term, again = with_plain_junctions(term, as_condition(read_term(show(term))))
+        yield None if again is term else "its printed form parses to another term"
 
 
 def _sample(trial: Trial, tree: Tree, count: int) -> tuple[str, list[Values]]:

@@ -21,6 +21,7 @@ def expanded(root: Tree, size: int | None = None, *, level: bool = False) -> Tre
     all members of a family are equal, so that a fold of any length may come to something short.
     """
     labels, members = count(), count()
+    outermost = {} if size is None else {"n": str(size)}
 
     def walk(tree: Tree, scope: Mapping[str, Tree]) -> Tree:
         if isinstance(tree, str):
@@ -33,6 +34,10 @@ def expanded(root: Tree, size: int | None = None, *, level: bool = False) -> Tre
             return fold(scope, *tree[1:])
         if word == "def":
             return walk(tree[2], {tree[1]: walk(tree[3], scope)})
+        if word == "let":
+            return walk(tree[1], outermost)
+        if word == "member":
+            return walk(tree[1], {"h": str(_count(tree[2], scope))})
         if word in BINDERS:
             inner = {**scope, tree[1]: f"b.{next(labels)}."}
             return word, inner[tree[1]], *(walk(x, inner) for x in tree[2:])
@@ -63,7 +68,7 @@ def expanded(root: Tree, size: int | None = None, *, level: bool = False) -> Tre
             found.append([walk(x, {**scope, index: str(at)}) for x in inner])
         return _joined(word, found)
 
-    return walk(root, {} if size is None else {"n": str(size)})
+    return walk(root, outermost)
 
 
 def _joined(word: str, members: list[list[Tree]]) -> Tree:

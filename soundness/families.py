@@ -29,7 +29,8 @@ class Family(NamedTuple):
     `seeds` names files of laws, or `random`, `prenex`, `comparison` (of folds) or `bound`. `shapes`
     has the sets of `SHAPES` that one claim may draw on. `logics` has names, or kinds for
     `tnorms.drawn`. A claim with n is for `every` n, for a `few`, or written out `short` or `long`.
-    `filled` is how often a law's letter is a formula, and not a variable.
+    `filled` is how often a law's letter is a formula, and not a variable. With `names`, a claim has
+    derived families, and `let` and `have`; or, if it `uses` another, takes that at every index.
     """
 
     weight: float
@@ -40,6 +41,7 @@ class Family(NamedTuple):
     sizes: Weights = {"every": 1}  # noqa: RUF012
     filled: float = 0.2
     uses: bool = False
+    names: bool = False
 
 
 _PLAIN = {"connectives": 3, "connectives numbers": 3, "connectives numbers arithmetic": 1}
@@ -52,7 +54,7 @@ _SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        76,
+        74,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,
@@ -67,6 +69,27 @@ FAMILIES = {
     "members": Family(1, 0.15, {"members": 1}, _MEMBERS, _OF_BL, _SMALL_SIZES),
     "using": Family(
         1.25, 0.15, {"folds": 1}, _MEMBERS, _OF_BL, {"every": 3, "few": 5, "long": 2}, 0, uses=True
+    ),
+    "steps": Family(
+        1,
+        0.2,
+        {"members": 2, "folds": 2, "connectives": 2, "quantifiers": 1},
+        _MEMBERS,
+        _OF_BL,
+        _SMALL_SIZES,
+        filled=0.5,
+        names=True,
+    ),
+    "instances": Family(
+        1,
+        0.2,
+        {"members": 1, "folds": 2, "connectives": 2},
+        _MEMBERS,
+        _OF_BL,
+        _SMALL_SIZES,
+        0,
+        uses=True,
+        names=True,
     ),
     "quantifiers": Family(
         2.25,

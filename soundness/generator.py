@@ -58,10 +58,27 @@ class Generator:
             found = self._instance(law.parts) if law.text else law.parts
             if law.text and not (self.family.uses and self.random.random() < 0.7):
                 found = self._missed(found)
-            cases = [self._sized(found, law)]
+            if has_steps := self.family.names and not self.family.uses:
+                found = self._in_steps(found)
+            cases = [self._sized(found, law)._replace(has_steps=has_steps)]
             cases += [self._using(cases[0])] if self.family.uses else []
             if not any(map(_lacks_a_value, cases)):
                 return cases[-1]
+
+    def _in_steps(self, found: tuple[Tree, ...]) -> tuple[Tree, ...]:
+        """With names for some of its folds, and with steps that are near its goal, or random."""
+        random = self.random
+
+        def named(part: Tree) -> Tree:
+            is_apart = word_of(part) == "fold" and words(part) & {*"ijklm"} <= {part[2]}
+            is_drawn = is_apart and not is_condition(part) and random.random() < 0.4
+            return ("let", part) if is_drawn else part
+
+        *assumed, goal = (rewritten(part, named) for part in found)
+        near = [goal, self._mutated(goal, ("n",) if "n" in words(goal) else ()), self.condition(2)]
+        for _ in range(random.choice((0, 1, 1, 2))):
+            goal = "and", random.choice([*near, *assumed, near[0]]), goal
+        return *assumed, goal
 
     def _law(self, seeds: str) -> Law:
         """One from a file, or else a random claim, which has no text."""
@@ -107,6 +124,8 @@ class Generator:
             letter: self.formula(random.randint(1, largest)) if random.random() < filled else name
             for letter, name in zip("abcd", plain, strict=True)
         }
+        if self.family.names and not self.family.uses:
+            new = {letter: ("let", x) if random.random() < 0.5 else x for letter, x in new.items()}
         # The first binder is often apart from the free variables; the others seldom can be.
         bound = plain[:0:-1] if random.random() < 0.6 else random.sample(SCALARS, 3)
         new |= dict(zip("uvw", bound, strict=True))
@@ -117,6 +136,8 @@ class Generator:
 
         def member(part: Tree) -> Tree:
             is_set = word_of(part) == "[]" and part[1] in members
+            if is_set and self.family.names:
+                return "member", renamed(members[part[1]], {"hole": "h"}), part[2]
             return renamed(members[part[1]], {"hole": part[2]}) if is_set else part
 
         return tuple(self._perhaps_defined(rewritten(part, member), new) for part in law)
@@ -125,7 +146,7 @@ class Generator:
         """Often as a definition, applied to a formula that has the name of one of its binders."""
         random, has = self.random, words(part)
         may_capture = "a" in has and has.isdisjoint({"n", "g"}) and not has.isdisjoint(BINDERS)
-        if not may_capture or random.random() < 0.6:
+        if not may_capture or self.family.names or random.random() < 0.6:
             return renamed(part, new)
         argument = random.choice([new["u"], (random.choice(_CONNECTIVES), new["u"], new["a"])])
         applied = "def", "A", renamed(part, new | {"a": "A"}), argument
@@ -135,8 +156,10 @@ class Generator:
     def _using(self, used: Case) -> Case:
         """An instance of the claim, often with something changed that the claim needs."""
         random, settings = self.random, dict(self._settings(used))
-        found = tuple(renamed(part, settings) for part in used.parts)
-        case = Case(found, used.logic, used.sizes, used, tuple(settings.items()))
+        found = tuple(_with_settings(part, settings) for part in used.parts)
+        last_m = ("n" if used.sizes else "2") if "m" in words(*settings.values()) else None
+        found = tuple(("fold", "forall", "m", "1", last_m, x) for x in found) if last_m else found
+        case = Case(found, used.logic, used.sizes, used, tuple(settings.items()), last_m)
         match random.randrange(6):
             case 0:
                 return case._replace(logic=random.choice([*tnorms.BASE_LOGICS, "BL"]))
@@ -155,10 +178,14 @@ class Generator:
         found = [x.tree for part in used.parts for x in parts(part)]
         for name in FAMILIES:
             if any(x[:2] == ("[]", name) for x in found) and random.random() < 0.5:
-                yield name, random.choice(FAMILIES)
+                is_derived = self.family.names
+                yield (
+                    name,
+                    ("family", self.formula(2, ("h",))) if is_derived else random.choice(FAMILIES),
+                )
         for name in SCALARS:
             if name in found and random.random() < 0.5:
-                yield name, self.formula(2, wholes)
+                yield name, self.formula(2, ("m",) if self.family.names else wholes)
         if used.sizes and random.random() < 0.4:
             yield "n", self._near("n", wholes)
 
@@ -261,6 +288,14 @@ class Generator:
             wrapped = ("^", tree, "2"), ("!", ("!", tree))
             new = random.choice([self._leaf(wholes), self.formula(2, wholes), *wrapped])
         return replaced(root, path, new)
+
+
+def _with_settings(tree: Tree, settings: dict[str, Tree]) -> Tree:
+    def member(part: Tree) -> Tree:
+        is_derived = word_of(part) == "[]" and word_of(part[1]) == "family"
+        return ("member", part[1][1], part[2]) if is_derived else part
+
+    return rewritten(renamed(tree, settings), member)
 
 
 def _lacks_a_value(case: Case) -> bool:

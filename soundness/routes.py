@@ -86,9 +86,9 @@ def _at_sizes(trial: Trial, claim: Tree, longest: int, more: int) -> list[tuple[
 
 
 def points(trial: Trial) -> Findings:
-    """Random points. A claim with no sizes that is refuted must still be defined at each."""
+    """Random points. A claim with no sizes or steps that is refuted must be defined at each."""
     case, claim = trial.case, _asserted(trial)
-    if trial.verdict == "refuted" and not case.sizes:
+    if trial.verdict == "refuted" and not case.sizes and not case.has_steps:
         claim = ("iff", case.claim, case.claim) if defined(expanded(case.claim)) != TRUE else None
     if not claim or not trial.words.isdisjoint(BINDERS):
         return
@@ -160,7 +160,7 @@ def replay(trial: Trial) -> Findings:
 
 def through_eval(trial: Trial) -> Findings:
     """The counterexample as a user would replay it: from the JSON."""
-    if trial.is_bound or not trial.result.counterexample:
+    if trial.is_bound or not trial.result.counterexample or "let" in trial.words:
         return
     data, case = trial.result.to_dict()["counterexample"], trial.case
     definitions: list[str] = []

@@ -13,7 +13,7 @@ _ON_INDICES = {*"ijklmn+-*=<>", "<=", ">=", "!="}
 
 
 def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
-    """Its text, as an operand of this level. The `def` items that it needs join the list."""
+    """Its text, at this level. Each `def` and `let` that it needs joins the list."""
 
     def text(part: Tree, least: int = 0) -> str:
         return spelled(part, definitions, least)
@@ -30,6 +30,20 @@ def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
             applied, meaning = text(argument), text(body)
             definitions.append(f"def D{len(definitions)}({name}) = {meaning}")
             return f"D{len(definitions) - 1}({applied})"
+        case "let", body:
+            meaning = text(body)
+            definitions.append(f"let L{len(definitions)} = {meaning}")
+            return f"L{len(definitions) - 1}"
+        case "family", body:
+            meaning = text(body)
+            definitions.append(f"def F{len(definitions)}[h] = {meaning}")
+            return f"F{len(definitions) - 1}"
+        case "member", body, index:
+            family = text(("family", body))
+            if len(definitions) % 2:
+                return f"{family}[{text(index)}]"
+            definitions.append(f"def At{family}(B[], X) = B[X]")
+            return f"At{family}({family}, {text(index)})"
         case "if", test, yes, no:
             found = f"if {text(test, 1)} then {text(yes, 1)} else {text(no, 1)}"
         case "forall" | "exists" as word, name, body:

@@ -8,6 +8,8 @@
 ("inf", "X", a, c)                  and `sup`; c is the filter
 ("fold", "max", "i", k, l, a)       a row of `FOLDS`, over k..l; a filter may follow
 ("def", "A", body, a)               a definition with the parameter A, applied to a
+("member", body, k)                  the member k of a derived family, whose index is h
+("let", a)                           a name for a, which no binder around it reaches into
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ QUANTIFIERS, EXTREMES = ("forall", "exists"), ("inf", "sup")
 BINDERS = (*QUANTIFIERS, *EXTREMES)
 # Where the operands start, if names come before them; and which of them are whole numbers.
 _STARTS = dict.fromkeys([*BINDERS, "def", "[]"], 2) | {"fold": 3}
-_COUNTS = {"[]": (2,), "fold": (3, 4), "^": (2,), "**": (2,)}
+_COUNTS = {"[]": (2,), "member": (2,), "fold": (3, 4), "^": (2,), "**": (2,)}
 
 
 class Part(NamedTuple):
@@ -66,7 +68,8 @@ def parts(tree: Tree, wholes: tuple[str, ...] = (), path: Path = ()) -> Iterator
             yield Part(tree[at], (*path, at), wholes, counts=True)
         else:
             inner = (*wholes, tree[2]) if tree[0] == "fold" else wholes
-            yield from parts(tree[at], () if tree[0] == "def" else inner, (*path, at))
+            apart = {"def": (), "member": ("h",), "let": ("n",) if "n" in wholes else ()}
+            yield from parts(tree[at], apart.get(tree[0], inner), (*path, at))
 
 
 def words(*trees: Tree) -> set[str]:

@@ -24,7 +24,7 @@ from pygments.token import (
 DECLARING = "def|claim|refute|fairness|axiom|lemma|tnorm"
 # An operand or a name follows each of these.
 LEADING = (
-    "var|assume|let|using|show|calc|factor|imbalance|bias|membership|discrimination|against"
+    "var|assume|let|using|have|show|calc|factor|imbalance|bias|membership|discrimination|against"
     "|expect|conjunction|residuum|by|rescaled"
 )
 FUNCTIONS = "min|max|abs|sqrt|e_inf|F_gen|conj|disj|sum|prod|mean|inf|sup"

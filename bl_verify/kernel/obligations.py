@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -57,7 +57,7 @@ def failures(statements: list[Statement]) -> list[Failure]:
 class Part(Enum):
     """What a condition is to a statement with folds. The last two must be shown."""
 
-    GIVEN = auto()  # its sizes, or what a claim that it uses says
+    GIVEN = auto()  # its sizes, a step that is proved, or what a claim that it uses says
     ASSUMED = auto()
     DEFINED = auto()
     GOAL = auto()
@@ -96,23 +96,44 @@ def folded(statement: Statement, sizes: Sizes | None, logic: Logic) -> list[Sequ
 
 
 def needed_by(claim: Claim, use: int) -> Claim | None:
-    """That a claim which it uses applies, given those before it. None if that needs no proof."""
+    """That a claim which it uses applies, given what comes before. None if that needs no proof."""
+
+    def change(statement: Statement) -> Statement:
+        steps = [step for step in statement.steps if step.after <= use]
+        return _showing(statement, (Goal(statement.needs[use]),), use, steps)
+
     statements = [
         each for each in (*claim.statements, claim.general) if isinstance(each, Statement)
     ]
-    return None if all(x.needs[use] is ALWAYS for x in statements) else _restated(claim, use)
+    return None if all(x.needs[use] is ALWAYS for x in statements) else restated(claim, change)
+
+
+def step_of(claim: Claim, at: int) -> Claim:
+    """That one of its steps holds, given what comes before."""
+
+    def change(statement: Statement) -> Statement:
+        *before, step = statement.steps[: at + 1]
+        return _showing(statement, (step,), step.after, before)
+
+    return restated(claim, change)
+
+
+def after_steps(claim: Claim) -> Claim:
+    """What is left to show, once all of its steps are known."""
+    if not claim.statements[0].steps:
+        return claim
+    return restated(claim, lambda x: _showing(x, x.conclusions, len(x.facts), x.steps))
 
 
 def without_uses(claim: Claim) -> Claim:
-    return _restated(claim, None)
+    return restated(claim, lambda statement: statement._replace(facts=()))
 
 
-def _restated(claim: Claim, use: int | None) -> Claim:
-    def change(statement: Statement) -> Statement:
-        goals = statement.goals if use is None else (Goal(statement.needs[use]),)
-        return statement._replace(goals=goals, facts=statement.facts[: use or 0])
-
-    return restated(claim, change)
+def _showing(
+    statement: Statement, goals: tuple[Goal, ...], uses: int, steps: Iterable[Goal]
+) -> Statement:
+    facts = *statement.facts[:uses], *(step.condition for step in steps)
+    return statement._replace(goals=goals, facts=facts)
 
 
 def restated(claim: Claim, change: Callable[[Statement], Statement]) -> Claim:

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from bl_verify.language.declarations import definition_of
 from bl_verify.language.parser import Node, place_of
-from bl_verify.language.scope import Binding, Definition, Scope, free_names
+from bl_verify.language.scope import Binding, Definition, Scope, free_names, scopes_within
 
-CLAUSES = ("assume", "let", "using", "show", "calc")
+CLAUSES = ("assume", "let", "using", "have", "show", "calc")
 
 
 def clauses_of(
@@ -50,8 +50,8 @@ def check_lets(claim: Node, scope: Scope) -> None:
 def _names_in(clause: Node) -> set[str]:
     """Those that get their meaning from outside it."""
     if clause.kind == "using":
-        values = [x.children[1] for use in clause.children for x in use.all("setting")]
-        return {word for each in values for word in _names_in(each)}
+        parts = (pair for use in clause.children for pair in scopes_within(use))
+        return {word for part, bound in parts for word in _names_in(part).difference(bound)}
     if clause.kind == "let":
         _, parameters, body = clause.children
         return _names_in(body) - {each.word for each in parameters.children}

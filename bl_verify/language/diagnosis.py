@@ -18,7 +18,7 @@ RESERVED = frozenset(
     {"True", "False", "not", "and", "or", "implies", "iff", "if", "then", "else", "for", "in"}
 )
 _ITEMS = ("import", "var", "def", "claim", "refute", "fairness", "axiom", "lemma")
-_CLAUSES = ("assume", "let", "using", "show", "calc")
+_CLAUSES = ("assume", "let", "using", "have", "show", "calc")
 _PARTS = ("factor", "imbalance", "bias", "membership", "discrimination", "against", "expect")
 KEYWORDS = (*_ITEMS, *_CLAUSES, *_PARTS, "proof", "by", "qed")
 _OF_A_TNORM = {"_CONJUNCTION": "conjunction", "_RESIDUUM_WORD": "residuum"}
@@ -96,8 +96,10 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
         return "write a lemma's hypotheses before `|-`, as in `X -> Y, Y -> Z |- X -> Z`"
     if token.value in RESERVED and "NAME" in accepted:
         return f"`{token.value}` is a reserved word, and cannot be a name"
-    if token.type in ("ASSUME", "USING") and "SHOW" in accepted:
-        return "assumptions come before `show` and `calc`, and `using` stands between them"
+    if token.type in ("ASSUME", "USING", "HAVE") and "SHOW" in accepted:
+        return "assumptions come before `show` and `calc`; `using` and `have` stand between them"
+    if token.type == "IN" and before and before.type == "NAME" and {"USING", "FOR"} <= accepted:
+        return f"in `using`, each range has its own `for`, as in `for {previous} in 1..n`"
     if token.type == "LET":
         return "a `let` stands in a claim, before its `show` and `calc`; elsewhere, write `def`"
     if token.type == "NAME":

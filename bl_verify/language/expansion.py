@@ -25,6 +25,7 @@ from bl_verify.language.scope import (
     Scope,
     body_of,
     bounds_of,
+    scopes_within,
 )
 from bl_verify.logic.biases import bias_of
 from bl_verify.logic.binders import rebuilt
@@ -142,6 +143,19 @@ class Expander:
         """A derived family, which was given by this `name`, at some indices."""
         step = self._call(family, tuple(indices), name, self.scope)
         return self._operand(Op.E_INF, self._run(step, name, self.scope), name, self.scope)
+
+    def members(self, use: Node, local: Local) -> Members:
+        """What the ranges of a `using` run through."""
+        values = [setting.children[1] for setting in use.all("setting")]
+        for part, bound in scopes_within(use):
+            if part not in values:
+                self.scope.uses(part, local | {name: var(name) for name in bound})
+        return self._run(self._members(use, self.scope, local), use, self.scope)
+
+    def spend_on(self, terms: Sequence[Term], node: Node) -> None:
+        """Count the operations of terms that were made elsewhere."""
+        for _ in subterms(*terms):
+            self._spend(node, self.scope)
 
     def _run(self, first: Steps[T], root: Node, scope: Scope) -> T:
         self.log.begin()

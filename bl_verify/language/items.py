@@ -61,7 +61,7 @@ def sizes_of(node: Node, scope: Scope) -> Sizes:
 
 def _own_sizes(item: Node, scope: Scope) -> Sizes | None:
     for sizes in item.all("sizes"):
-        check_size(sizes, scope, item.all("assume", "let", "show", "calc", "part"), scope)
+        check_size(sizes, scope, item.all("assume", "let", "have", "show", "calc", "part"), scope)
         return sizes_of(sizes, scope)
     return None
 
@@ -103,6 +103,9 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
                 assumptions.append(as_condition(expander.term(clause.children[0], scope, local)))
             elif clause.kind == "using":
                 used += (need_and_fact(uses[each], expander, local) for each in clause.children)
+            elif clause.kind == "have":
+                (goal,) = _goals(clause, expander, local)
+                goals.append(goal._replace(step=len(goals) + 1, after=len(used)))
             elif clause.kind != "let":
                 goals += _goals(clause, expander, local)
         needs, facts = (tuple(pair[at] for pair in used) for at in (0, 1))
@@ -133,7 +136,7 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
 
 def _goals(clause: Node, expander: Expander, local: Local) -> list[Goal]:
     scope = expander.scope
-    if clause.kind == "show":
+    if clause.kind != "calc":
         condition = as_condition(expander.term(clause.children[0], scope, local))
         return [Goal(condition, place_of(clause, scope.source).line)]
     if len(clause.children) > 1:

@@ -38,7 +38,9 @@ _HEAD = re.compile(rf"\s*(import|{_HEADS})\b\s*({_NAME})?")
 _OPERAND = r"\b[^\S\n]*+(?!(?:and|or|implies|iff|then|else|for|in|by)\b)[\w(!~¬∼∀∃]"
 # For each kind of item: what starts a clause, and a head behind which its clauses can be parsed.
 _CLAUSES = {
-    **dict.fromkeys(("claim", "refute"), (f"(?:assume|let|show|calc){_OPERAND}", "claim c:\n")),
+    **dict.fromkeys(
+        ("claim", "refute"), (f"(?:assume|let|have|show|calc){_OPERAND}", "claim c:\n")
+    ),
     "fairness": (
         f"(?:assume|factor|imbalance|bias|membership|discrimination){_OPERAND}",
         "fairness f:\n",
@@ -215,7 +217,7 @@ def _let(clause: Node, scope: Scope, local: Local, faults: Faults) -> Binding:
 def _expressions(item: Node) -> Iterator[Node]:
     """And each `let`, whole."""
     for part in item.children[2:]:
-        if part.kind in ("assume", "show", "calc", "part", "hypotheses"):
+        if part.kind in ("assume", "have", "show", "calc", "part", "hypotheses"):
             yield from (each for each in part.children if each.kind != "link")
         elif part.kind == "step":
             yield part.children[1]

@@ -309,11 +309,15 @@ class Scope:
         spaces = local, self.names, self.biases, PREDEFINED, FOLDS, EXTREMES
         return any(word in space for space in spaces)
 
-    def _check_binder(self, node: Node) -> None:
-        bounds = bounds_of(node)
-        for at, (name, _) in enumerate(bounds):
-            if name.word in (other.word for other, _ in bounds[:at]):
+    def refuse_bound_twice(self, node: Node) -> None:
+        names = [name for name, _ in bounds_of(node)]
+        for at, name in enumerate(names):
+            if name.word in (other.word for other in names[:at]):
                 raise self.error(f"`{name.word}` is bound twice", name, "rename one of the two")
+
+    def _check_binder(self, node: Node) -> None:
+        self.refuse_bound_twice(node)
+        bounds = bounds_of(node)
         if bounds[0][1] and not bounds[-1][1]:
             hint = "give it one, or bind indices and truth values apart"
             raise self.error(f"`{bounds[-1][0].word}` has no range", bounds[-1][0], hint)
@@ -348,7 +352,7 @@ class Scope:
 
 
 def bounds_of(node: Node) -> list[tuple[Node, list[Node]]]:
-    """Each name that a fold or a quantifier binds, with its ends. `i, j in 1..n` share theirs."""
+    """Each name that a binder or a use binds, with its ends. `i, j in 1..n` share theirs."""
     found: list[tuple[Node, list[Node]]] = []
     for name, *ends in (bound.children for bound in reversed(node.all("bound"))):
         found.insert(0, (name, ends or (found[0][1] if found else [])))
@@ -364,9 +368,8 @@ def scopes_within(node: Node) -> list[tuple[Node, list[str]]]:
     bounds = bounds_of(node)
     names = [name.word for name, _ in bounds]
     parts = [(end, names[:at]) for at, (_, ends) in enumerate(bounds) for end in ends]
-    parts += [
-        (part, names) for part in (body_of(node), *(f.children[0] for f in node.all("filter")))
-    ]
+    bodies = [x.children[1] for x in node.all("setting")] if node.kind == "use" else [body_of(node)]
+    parts += [(part, names) for part in (*bodies, *(f.children[0] for f in node.all("filter")))]
     return sorted(parts, key=lambda part: part[0].start)
 
 

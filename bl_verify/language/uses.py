@@ -11,7 +11,15 @@ from bl_verify.base.errors import did_you_mean
 from bl_verify.language.derived import with_members
 from bl_verify.language.expansion import Expander, Local, whole
 from bl_verify.language.parser import Node, place_of
-from bl_verify.language.scope import FUNCTION, Clash, Definition, Scope
+from bl_verify.language.scope import (
+    FUNCTION,
+    Clash,
+    Definition,
+    Scope,
+    bounds_of,
+    free_names,
+    scopes_within,
+)
 from bl_verify.logic.folds import SIZE, NotInductive
 from bl_verify.logic.instances import at_size, family_of, indices_of, instance
 from bl_verify.logic.items import Claim, Item, Statement
@@ -34,19 +42,19 @@ Citable = Mapping[str, Item | Clash | Node]
 
 
 class Use(NamedTuple):
-    """`settings` has what was written for each of the claim's names."""
+    """`settings` has what was written for the claim's names, and `shapes` their shapes."""
 
     claim: Claim
     node: Node
     settings: dict[str, Node]
+    shapes: dict[str, str]
 
 
 def use_of(node: Node, scope: Scope, citable: Citable) -> Use:
-    name, *written = node.children
-    claim = _cited(name, scope, citable)
+    claim = _cited(node.children[0], scope, citable)
     known = _names(claim)
     settings: dict[str, Node] = {}
-    for key, value in (setting.children for setting in written):
+    for key, value in (setting.children for setting in node.all("setting")):
         if key.word not in known:
             hint = did_you_mean(key.word, known) or f"it has {', '.join(known) or 'none'}"
             raise scope.error(f"`{claim.name}` has no variable `{key.word}`", key, hint)
@@ -55,7 +63,14 @@ def use_of(node: Node, scope: Scope, citable: Citable) -> Use:
         if known[key.word] and value.kind != "name":
             cause = "this must be the bare name of an indexed variable or a function"
             raise scope.error(cause, value, f"`{key.word}` is one in `{claim.name}`")
-    return Use(claim, node, settings)
+    scope.refuse_bound_twice(node)
+    mentioned = {word for part, _ in scopes_within(node) for word in free_names(part)}
+    for index, _ in bounds_of(node):
+        if index.word not in mentioned:
+            example = f"{claim.name}({next(iter(known), 'X')} = …)"
+            hint = f"put it into what is set in brackets, as in `{example}`"
+            raise scope.error(f"nothing here depends on `{index.word}`", index, hint)
+    return Use(claim, node, settings, known)
 
 
 def _cited(name: Node, scope: Scope, citable: Citable) -> Claim:
@@ -98,8 +113,22 @@ def _shape(term: Term) -> str:
 
 def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Term]:
     """What must be shown before the claim may be used, and what it then says."""
-    (claim, node, settings), scope = use, expander.scope
-    shapes, size_name = _names(claim), claim.sizes.name if claim.sizes else None
+    size = next((each for each in local.values() if isinstance(each, Term)), None)
+    if not use.node.all("bound"):
+        return _instance(use, expander, local, size)
+    members, found = expander.members(use.node, local), []
+    for point in members.points:
+        found.append(_instance(use, expander, point, size))
+        expander.spend_on(found[-1], use.node)
+    need, fact = (members.joined(Op.AND, [pair[at] for pair in found]) for at in (0, 1))
+    return need, fact
+
+
+def _instance(
+    use: Use, expander: Expander, local: Local, own_size: Term | None
+) -> tuple[Term, Term]:
+    (claim, node, settings, shapes), scope = use, expander.scope
+    size_name = claim.sizes.name if claim.sizes else None
     given = {k: scope.family(v, local, shapes[k]) for k, v in settings.items() if shapes[k]}
     # A derived family is put in last, under a name that the values cannot have.
     families = {k: f"#{k}" if isinstance(x, Definition) else x.name for k, x in given.items()}
@@ -117,7 +146,7 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
     needs = [apply(Op.LE, *pair) for x in formulas for pair in ((ZERO, x), (x, ONE))]
     statement: Statement | str | None = claim.statements[0]
     if claim.sizes:
-        values[SIZE] = size = _size(use, claim.sizes.name, expander, local)
+        values[SIZE] = size = _size(use, claim.sizes.name, expander, local, own_size)
         _, first, last = claim.sizes
         needs.append(apply(Op.GE, size, const(first)))
         needs += [] if last is None else [apply(Op.LE, size, const(last))]
@@ -135,7 +164,7 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
         statement = claim.general
     if not isinstance(statement, Statement):
         raise NotInductive(f"in `{claim.name}`, {statement}")
-    goal = all_of(each.condition for each in statement.goals)
+    goal = all_of(each.condition for each in statement.conclusions)
     parts = [instance(each, values, families) for each in (*statement.assumptions, goal)]
     if derived:
         try:
@@ -148,14 +177,13 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
     return all_of([*needs, *parts[:-1]]), parts[-1]
 
 
-def _size(use: Use, name: str, expander: Expander, local: Local) -> Term:
+def _size(use: Use, name: str, expander: Expander, local: Local, own: Term | None) -> Term:
     """As it is set, or else this claim's own."""
     scope = expander.scope
     if written := use.settings.get(name):
         return whole(expander.formula(written, scope, local), "a size", written, scope)
-    for size in local.values():
-        if isinstance(size, Term):
-            return size
+    if own:
+        return own
     hint = f"write `{use.claim.name}({name} = 3)`, for example"
     raise scope.error(f"`{use.claim.name}` needs a size", use.node, hint)
 

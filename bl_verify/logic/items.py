@@ -11,11 +11,21 @@ from bl_verify.logic.terms import Term
 
 
 class Goal(NamedTuple):
-    """A `show`, or one link of a `calc` chain; `link` counts from 1 within its chain."""
+    """A `show`, a `have`, or one link of a `calc` chain; `link` counts from 1 within its chain.
+
+    A `have` is a `step`, which counts from 1 too, and comes `after` so many uses of other claims.
+    """
 
     condition: Term
     line: int | None = None
     link: int | None = None
+    step: int | None = None
+    after: int = 0
+
+    @property
+    def label(self) -> str:
+        """What a message about it starts with."""
+        return f"step {self.step}: " if self.step else f"link {self.link}: " if self.link else ""
 
 
 class Statement(NamedTuple):
@@ -29,6 +39,14 @@ class Statement(NamedTuple):
     size: int | None = None
     needs: tuple[Term, ...] = ()
     facts: tuple[Term, ...] = ()
+
+    @property
+    def steps(self) -> tuple[Goal, ...]:
+        return tuple(goal for goal in self.goals if goal.step)
+
+    @property
+    def conclusions(self) -> tuple[Goal, ...]:
+        return tuple(goal for goal in self.goals if not goal.step)
 
 
 class DefCall(NamedTuple):

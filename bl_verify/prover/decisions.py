@@ -197,7 +197,7 @@ def failure(statement: Statement, goal: Goal | None, found: Found) -> Decision:
         if goal and replay.value is False:
             text = show(goal.condition, explanation.WIDTH)
             what = "is not 1" if goal.condition.op is Op.HOLDS else "is false"
-            reason = f"{f'link {goal.link}: ' if goal.link else ''}`{text}` {what}"
+            reason = f"{goal.label}`{text}` {what}"
             sides = explanation.sides(goal.condition, replay.parts) if replay.parts else ()
             return replayed._replace(reason=reason + replay.instances, sides=sides, goal=goal)
     return Decision(Verdict.UNKNOWN, "z3", "the solver's counterexample did not replay")

@@ -25,7 +25,7 @@ tnorm T(x, y): conjunction x · y × 1e-3 residuum .5 − x ** 2
 refute a in Gödel[0,1/2] + Product[1/2,1] rescaled(1/4:1/2) for n in 1..2:
     assume ∀ X: ∃ Y: ¬X ⋆ ∼Y ⊗ ⊤ → ⊥ ⇒ True ↔ False
     assume exists Z: (forall ∧ Z ∨ Z ⊕ Z | Z ⇔ Z) ≤ Z ≥ Z ≠ Z == Z != Z
-    using b(X = bias) show forall Y: bias <-> !Y^2 /\ ~Y \/ Y
+    let let = have have let using b(X = bias) for i in 1..2 show forall Y: bias <-> !Y^2 /\ ~Y \/ Y
     calc bias < 1 iff not bias > 0 implies (if bias or bias and show then 1 else 0)
 fairness f: membership bias discrimination 1 imbalance -1 against rest expect not-standard
 fairness g: bias bias factor factor(1)

@@ -43,6 +43,13 @@ CASES = {
     "a t-norm": "tnorm T(x, y): conjunction ‸z residuum ‸w\nclaim a in T: show 1",
     "an unparsed t-norm": "tnorm T(x, y): conjunction ‸)\nclaim a in T, ‸U: show 1",
     "bad sizes": "var B[] claim a for ‸n in 2..1: show B[n] & ‸Y",
+    "lets": "claim a: let x = ‸Y let f(y) = x let z = 1 have f(x) & z & ‸Z show ‸z[1]",
+    "a late let": "var x claim a: assume x let ‸x = 1 show x\nclaim b: assume y let ‸y = 1 show y",
+    "a let of itself": "var x claim a: let ‸x = x show x\nclaim b for n in 1..: let ‸n = 1 show n",
+    "syntax of steps": "claim a:\n let x ‸1\n let y = ‸)\n have 1 ‸1\n show 1\n ‸have 1",
+    "derived families": "def R[i] = ‸R[i]\ndef Q[i] = i\nclaim a: show ‸Q & ‸Q(1) & ‸Q[1, 2]",
+    "a family through a call": "def f(P[]) = P[1]\ndef R[i] = f(‸R)",
+    "an idle index": "var X claim a: show X\nclaim b: using a(X = 1) for ‸i in 1..2 show 1",
     "a missing import": 'import ‸"none.bl"\nvar X\nclaim a in T: using b show f(Y) & ‸X[1]',
     "an unparsed import": "import ‸none\nclaim a: show f(Y)",
 }

@@ -99,6 +99,7 @@ def meaning(subject: Subject) -> str:
             )
         ]
         shape = [item.sizes and item.sizes[1:], *map(len, groups)]
+        shape += [("step", step.after) for step in item.statements[0].steps]
         roots = [term for group in groups for term in group]
     roots = with_plain_junctions(*roots)
     number = {term: at for at, term in enumerate(subterms(*roots))}

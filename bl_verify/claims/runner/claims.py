@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from bl_verify.base import budget
 from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Result
-from bl_verify.kernel.obligations import needed_by, without_uses
+from bl_verify.kernel.obligations import after_steps, needed_by, step_of, without_uses
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.printer import show
+from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim
 from bl_verify.logic.logics import BL, MTL, Logic, extends
 from bl_verify.logic.terms import Op, all_of
 from bl_verify.prover.decisions import Decision, Validity, unless_vacuous
 from bl_verify.prover.evidence import Evidence, with_role
 from bl_verify.prover.solving.solver import run_of
-from bl_verify.prover.verdicts import Verdict
+from bl_verify.prover.verdicts import Counterexample, Verdict
+from bl_verify.prover.witnesses.counterexamples import as_listed
 
 _SHARE_FOR_A_WITNESS = 1 / 5
 
@@ -41,7 +45,7 @@ def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
 def _witness(claim: Claim, logic: Logic, timeout: float) -> str | None:
     """For each goal that is an `exists`, terms that are proved to serve, if they are soon found."""
     statement, found = claim.statements[0], []
-    for goal in (each.condition for each in statement.goals if not claim.sizes):
+    for goal in (each.condition for each in statement.conclusions if not claim.sizes):
         if goal.op is Op.QUANTIFIED and goal.value.op is Op.OR:
             from bl_verify.prover.quantifiers.search import witness_terms
 
@@ -66,10 +70,17 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
         is_stuck = decision.verdict is Verdict.UNKNOWN and decision.method != "using"
         if decision.verdict is Verdict.PROVED:
             decision = unless_claim_is_vacuous(decision, claim, logic)
-    if is_stuck and any(goal.link for goal in claim.statements[0].goals):
+    is_at_a_step = decision.goal and decision.goal.step
+    if is_stuck and not is_at_a_step and any(goal.link for goal in claim.statements[0].goals):
         from bl_verify.claims.runner.links import with_stuck_link
 
-        decision = with_stuck_link(decision, claim, partial(claim_validity, logic=logic), timeout)
+        decide = partial(claim_validity, logic=logic)
+        decision = with_stuck_link(decision, after_steps(claim), decide, timeout)
+    if steps := claim.statements[0].steps:
+        decision = _with_every_value(decision, claim)
+        if decision.verdict is Verdict.PROVED:
+            counted = f"{len(steps)} steps" if steps[1:] else "a step"
+            decision = decision._replace(method=f"{decision.method}; after {counted}")
     if decision.verdict is Verdict.PROVED and claim.uses:
         names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
         decision = decision._replace(method=f"{decision.method}; using {names}")
@@ -79,6 +90,7 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
 
 def _given(claim: Claim, logic: Logic, unproved: list[Claim]) -> Decision:
     """Whether it is defined and true, with what it uses if that is proved and applies."""
+    has_steps = bool(claim.statements[0].steps)
     if unproved:
         where = home_logic(unproved[0], logic)
         reason = f"it uses `{unproved[0].name}`, which is {unproved[0].verdicts[where]} in {where}"
@@ -86,13 +98,27 @@ def _given(claim: Claim, logic: Logic, unproved: list[Claim]) -> Decision:
             reason += f"; it is stated for {', '.join(map(str, unproved[0].logics))}"
         needs = Decision(Verdict.UNKNOWN, "using", reason)
     else:
-        with budget.allow(budget.share(1 / 2)):
+        with budget.allow(budget.share(3 / 4 if has_steps else 1 / 2)):
             needs = _needs(claim, logic)
     if needs.verdict is Verdict.PROVED:
-        return claim_validity(claim, logic).after(needs.evidence)
-    # It cannot be proved now, but it can still be false.
+        return claim_validity(after_steps(claim), logic).after(needs.evidence)
+    if needs.counterexample:
+        return needs
+    # It cannot be proved now, but it can still be false. A step may guard what follows it, though.
     decision = claim_validity(without_uses(claim), logic)
-    return decision if decision.counterexample else needs
+    is_unsure = has_steps and decision.verdict is Verdict.ILL_DEFINED
+    return decision if decision.counterexample and not is_unsure else needs
+
+
+def _with_every_value(decision: Decision, claim: Claim) -> Decision:
+    """A counterexample to one part of a claim, with values for the other parts' variables too."""
+    from bl_verify.kernel.certificates.points import failure_at
+
+    if example := decision.counterexample:
+        with suppress(Rejected):  # The other parts cannot be written out for its size.
+            values = flattened(as_listed({}, failure_at(claim, decision.size))) | example.values
+            return decision._replace(counterexample=Counterexample(values, example.tnorm))
+    return decision
 
 
 def home_logic(used: Claim, logic: Logic) -> Logic:
@@ -108,21 +134,41 @@ def _is_proved(used: Claim, logic: Logic, timeout: float) -> bool:
 
 
 def _needs(claim: Claim, logic: Logic) -> Decision:
-    """Whether each claim that is used applies here: its assumptions, its sizes and its ranges."""
+    """Whether each step holds and each claim that is used applies, in their written order."""
+    order = [(step.after, False, at) for at, step in enumerate(claim.statements[0].steps)]
+    order += [(at, True, at) for at in range(len(claim.uses))]
     evidence: Evidence = ()
-    for at, used in enumerate(claim.uses):
-        if not (needed := needed_by(claim, at)):
-            continue
-        decision = claim_validity(needed, logic)
-        evidence += with_role(decision.evidence, f"what `{used.name}` needs")
+    for _, is_use, at in sorted(order):
+        decision = (_applies if is_use else _step)(claim, at, logic).after(evidence)
         if decision.verdict is not Verdict.PROVED:
-            reason = f"`{used.name}` is not shown to apply here: {decision.reason}"
-            if claim.sizes and decision.size is not None:
-                reason += f", for {claim.sizes.name} = {decision.size}"
-            sizes = f", at a size within `{used.sizes}`" if used.sizes else ""
-            reason += f"\ntry: `assume` what it assumes, and use it on truth values{sizes}"
-            return Decision(Verdict.UNKNOWN, "using", reason, evidence=evidence)
+            return decision
+        evidence = decision.evidence
     return Decision(Verdict.PROVED, "using", evidence=evidence)
+
+
+def _step(claim: Claim, at: int, logic: Logic) -> Decision:
+    decision = claim_validity(step_of(claim, at), logic)
+    decision = decision._replace(evidence=with_role(decision.evidence, f"step {at + 1}"))
+    if decision.verdict is Verdict.UNKNOWN:
+        reason = f"step {at + 1} is not decided\n{decision.reason}"
+        return decision._replace(goal=claim.statements[0].steps[at], reason=reason)
+    return decision
+
+
+def _applies(claim: Claim, at: int, logic: Logic) -> Decision:
+    """Whether a claim that is used applies here: its assumptions, its sizes and its ranges."""
+    if not (needed := needed_by(claim, at)):
+        return Decision(Verdict.PROVED, "using")
+    decision, used = claim_validity(needed, logic), claim.uses[at]
+    evidence = with_role(decision.evidence, f"what `{used.name}` needs")
+    if decision.verdict is Verdict.PROVED:
+        return Decision(Verdict.PROVED, "using", evidence=evidence)
+    reason = f"`{used.name}` is not shown to apply here: {decision.reason}"
+    if claim.sizes and decision.size is not None:
+        reason += f", for {claim.sizes.name} = {decision.size}"
+    sizes = f", at a size within `{used.sizes}`" if used.sizes else ""
+    reason += f"\ntry: `assume` what it assumes, and use it on truth values{sizes}"
+    return Decision(Verdict.UNKNOWN, "using", reason, evidence=evidence)
 
 
 def claim_validity(claim: Claim, logic: Logic) -> Decision:

@@ -10,7 +10,7 @@ from bl_verify.claims.typesetting.blocks import Code, Line, Math, Text
 from bl_verify.claims.typesetting.formulas import BREAK, sign, typeset
 from bl_verify.claims.typesetting.names import Names, logic_name
 from bl_verify.language.parser import Node, parse
-from bl_verify.language.scope import Definition, Scope
+from bl_verify.language.scope import Definition, Scope, bounds_of
 from bl_verify.language.source import Source
 
 # A line, and where in the source it starts.
@@ -113,6 +113,11 @@ class Lines:
         for at, setting in enumerate(use.all("setting")):
             variable, value = map(self.formula, setting.children)
             content += [", " if at else " with ", value, " for ", variable]
+        for at, (index, ends) in enumerate(bounds_of(use)):
+            i, first, last = map(self.formula, (index, *ends))
+            content += [" and " if at else ", for each ", i, " from ", first, " to ", last]
+        for filter in use.all("filter"):
+            content += [" such that ", self.formula(filter.children[0])]
         return use.start, Line(["Using"], content)
 
     def _clauses(self, item: Node) -> Iterator[Placed]:
@@ -123,7 +128,7 @@ class Lines:
                 yield clause.children[0].start, Line(["Let"], words)
         for clause in item.all("against"):
             yield clause.start, Line(["Against"], [_AGAINST[clause.words[1]]])
-        premises = item.all("assume", "let", "using")
+        premises = item.all("assume", "let", "using", "have")
         for at, clause in enumerate(premises):
             if clause.kind == "let":
                 start, line = self._named(clause)

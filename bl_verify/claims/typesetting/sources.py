@@ -11,7 +11,7 @@ from bl_verify.language.clauses import clauses_of, let_of
 from bl_verify.language.library import library_root
 from bl_verify.language.modules import Loader, Module
 from bl_verify.language.parser import Node
-from bl_verify.language.scope import Binding, Definition, Family, NamedBias, Scope
+from bl_verify.language.scope import Binding, Definition, Family, NamedBias, Scope, scopes_within
 from bl_verify.language.tnorms import SHIPPED
 from bl_verify.logic.terms import var
 
@@ -138,7 +138,7 @@ def _expressions(node: Node, scope: Scope) -> Iterator[tuple[Node, dict[str, Bin
             if clause.kind == "let":
                 yield clause.children[2], let_of(clause, scope, known).local()
             elif clause.kind == "using":
-                settings = (x for use in clause.children for x in use.all("setting"))
-                yield from ((setting.children[1], known) for setting in settings)
+                for part, indices in (x for use in clause.children for x in scopes_within(use)):
+                    yield part, known | {name: var(name) for name in indices}
             else:
                 yield clause, known

@@ -35,9 +35,10 @@ def obligations_of(claim: Claim, logic: Logic, *, folded: bool) -> list[Sequent]
 
 
 def claims_behind(claim: Claim) -> list[Claim]:
-    """That each claim which it uses applies, and then the claim."""
+    """That each claim which it uses applies, that each step holds, and then the rest."""
     needs = (obligations.needed_by(claim, at) for at in range(len(claim.uses)))
-    return [*filter(None, needs), claim]
+    steps = (obligations.step_of(claim, at) for at in range(len(claim.statements[0].steps)))
+    return [*filter(None, needs), *steps, obligations.after_steps(claim)]
 
 
 def confirm_claim(claim: Claim, logic: Logic, proofs: Any) -> None:
