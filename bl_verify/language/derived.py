@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from bl_verify.kernel.definedness import in_unit
 from bl_verify.logic.binders import outermost, rebuilt
 from bl_verify.logic.folds import Fold, fresh_indices, is_power
 from bl_verify.logic.instances import family_of, indices_of
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
-from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, bottom_up
+from bl_verify.logic.terms import ALWAYS, ONE, ZERO, Op, Term, all_of, apply, bottom_up
 
 # By a family's name: its member at some indices.
 Families = Mapping[str, Callable[[Sequence[Term]], Term]]
@@ -29,7 +28,8 @@ def with_members(root: Term, families: Families, depth: int = 0) -> Filled:
 
     def step(term: Term, args: list[Term]) -> Term:
         if (indices := indices_of(term)) and family_of(term) in families:
-            needs.append(in_unit(member := families[family_of(term)](indices)))
+            member = families[family_of(term)](indices)
+            needs.append(all_of([apply(Op.LE, ZERO, member), apply(Op.LE, member, ONE)]))
             return member
         if term.op is Op.QUANTIFIED:  # No index depends on its variables.
             opened = Quantified.of(term, fresh_variables(term))

@@ -99,7 +99,7 @@ def test_the_other_jobs():
     assert bl_verify.bound(f"mean{high}", **given)[0].to_dict()["least"]["value"] == "1/2"
     form = bl_verify.derive(f"min{high}", **given)[0].closed_form
     assert bl_verify.prove(f"({form}) = min{high}", **given).ok
-    assert latex("mean(B[i] for i in 1..n)") == r"\mathop{\mathrm{mean}}\limits_{i=1}^{n} B_{i}"
+    assert latex("mean(B[i] for i in 1..n)") == r"\operatorname*{mean}_{i=1}^{n} B_{i}"
     bias = "S & E & mean(1 - B[i] for i in 1..n)"
     (form,) = bl_verify.standard_form(bias=bias, sizes="n in 1..2", logic="Godel")
     assert form.verdict != "unknown"

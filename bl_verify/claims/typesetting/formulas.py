@@ -45,7 +45,7 @@ _INFIX = {
 _FOLDS = {
     "conj": r"\mathop{\&}\limits",
     "disj": r"\bigoplus",
-    "mean": r"\mathop{\mathrm{mean}}\limits",
+    "mean": r"\operatorname*{mean}",
 }
 
 

@@ -105,7 +105,7 @@ def _continued(latex: str) -> str:
 @lru_cache(maxsize=4096)
 def _mathml(latex: str) -> str:
     above = re.sub(r"(\\(?:sum|prod|min|max|inf|sup|bigoplus))_", r"\1\\limits_", latex)
-    mathml = convert(above)
+    mathml = convert(above.replace(r"\operatorname*{mean}", r"\operatorname{mean}\limits"))
     for pattern, better in _TOUCHES:
         mathml = re.sub(pattern, better, mathml)
     return mathml
