@@ -6,6 +6,8 @@ import pytest
 
 import bl_verify
 from bl_verify import InputError
+from bl_verify.claims.runner.checks import checks_of_item
+from bl_verify.claims.runner.meanings import MeaningKeys, Unplaced, unplaced
 from bl_verify.kernel.certificates.proofs import claims_behind
 from bl_verify.language.modules import Loader
 from bl_verify.language.printer import show
@@ -84,6 +86,16 @@ def test_a_false_step_is_named_in_the_claims_own_words(result):
     found = result("let gap = X - Y\n have gap <= 1\n have gap <= Rest[1]\n show gap < 0")
     assert found.reason == "step 2: `gap <= Rest[1]` is false"
     assert found.line == HEAD.count("\n") + 3
+
+
+def test_a_kept_result_follows_its_step_and_serves_no_show(file):
+    texts = ["\nhave X < 1 show 1", "\n\n\nhave X < 1 show 1", "show X < 1 show 1"]
+    claims = [Loader().load(file(f"claim c in Godel: {text}")).items[-1] for text in texts]
+    checks = [check for claim in claims for check in checks_of_item(claim)]
+    first, moved, shown = MeaningKeys().keys(checks)
+    assert first == moved != shown
+    kept = Unplaced(unplaced(checks[0])[0].run(5))
+    assert kept.placed(checks[1]).line == HEAD.count("\n") + 4
 
 
 def test_each_part_knows_only_what_comes_before_it(file):
