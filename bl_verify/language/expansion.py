@@ -12,7 +12,7 @@ from bl_verify.base.errors import InputError, Place
 from bl_verify.language.calls import CallLog
 from bl_verify.language.foresight import has_too_many_members
 from bl_verify.language.indices import check_indices
-from bl_verify.language.members import Members, split
+from bl_verify.language.members import Members, is_on_indices, split, written_conjuncts
 from bl_verify.language.parser import Node, number_of, place_of
 from bl_verify.language.scope import (
     EXTREMES,
@@ -399,7 +399,8 @@ class Expander:
             return (yield from self._unexpanded(node, scope, local))
         kept, tests = [], []
         for point in points:
-            on_indices, test = yield from self._parts_of_filter(node, scope, point)
+            filter = yield from self._filter_at(node, scope, point)
+            on_indices, test = _parts_of_filter(filter, node, scope)
             if (passes := on_indices is ALWAYS or truth_of(on_indices)) is None:
                 return (yield from self._unexpanded(node, scope, local))
             if passes:
@@ -433,24 +434,34 @@ class Expander:
             found.append(whole((yield end, scope, local), "a range's end", end, scope))
         return found
 
-    def _parts_of_filter(self, node: Node, scope: Scope, local: Local) -> Steps[tuple[Term, Term]]:
-        if (filter := (yield from self._filter(node, scope, local))) is ALWAYS:
-            return ALWAYS, ALWAYS
-        on_indices, on_values = split(filter)
-        if not any(x.range for x in subterms(on_indices)) and truth_of(on_indices) is None:
-            cause = "a fold's filter must be a well-defined condition on its indices"
-            hint = "put a guard before the part that has no value, as in `i > 1 and …`"
-            raise scope.error(cause, node.all("filter")[0], hint)
-        return on_indices, on_values
+    def _filter_at(self, node: Node, scope: Scope, point: Local) -> Step:
+        """It ends at a condition on indices that is not met, which may guard an index after it."""
+        found = ALWAYS
+        for part in (x for filter in node.all("filter") for x in written_conjuncts(filter)):
+            if found is not ALWAYS and is_on_indices(found) and not truth_of(found):
+                break
+            found = all_of([found, as_condition((yield part, scope, point))])
+        return found
 
     def _unexpanded(self, node: Node, scope: Scope, local: Local) -> Steps[Members]:
         ranges = []
         for name, ends in bounds_of(node):
             ranges.append(IndexRange(self._index(), *(yield from self._ends(ends, scope, local))))
             local = local | {name.word: ranges[-1].variable}
-        filter, test = yield from self._parts_of_filter(node, scope, local)
+        filter, test = _parts_of_filter((yield from self._filter(node, scope, local)), node, scope)
         names = [name.word for name, _ in bounds_of(node)]
         return Members([local], [test], tuple(ranges), filter, names)
+
+
+def _parts_of_filter(filter: Term, fold: Node, scope: Scope) -> tuple[Term, Term]:
+    if filter is ALWAYS:
+        return ALWAYS, ALWAYS
+    on_indices, on_values = split(filter)
+    if not any(x.range for x in subterms(on_indices)) and truth_of(on_indices) is None:
+        cause = "a fold's filter must be a well-defined condition on its indices"
+        hint = "put a guard before the part that has no value, as in `i > 1 and …`"
+        raise scope.error(cause, fold.all("filter")[0], hint)
+    return on_indices, on_values
 
 
 def _is_bound(term: Term) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from bl_verify.language.parser import Node
 from bl_verify.language.scope import Binding
 from bl_verify.logic.folds import ON_NUMBERS, UNITS, Fold, IndexRange, unroll
 from bl_verify.logic.instances import indices_of
@@ -83,16 +84,28 @@ class Members(NamedTuple):
         return self._all(Op.MAX if op is Op.MIN else Op.MIN, self._or_else(terms, ZERO))
 
 
+def written_conjuncts(filter: Node) -> list[Node]:
+    """The conditions that `and` joins, from left to right."""
+    found, stack = [], [*filter.children]
+    while stack:
+        node = stack.pop()
+        if node.kind == "group" or (node.kind == "binary" and node.word == "and"):
+            stack += reversed(node.children)
+        else:
+            found.append(node)
+    return found
+
+
 def split(filter: Term) -> tuple[Term, Term]:
     """A filter's first conditions, as far as they speak only of indices; and the rest."""
-    if _is_on_indices(filter):
+    if is_on_indices(filter):
         return filter, ALWAYS
     parts = conjuncts(filter, is_guarded)
-    first = list(takewhile(_is_on_indices, parts))
+    first = list(takewhile(is_on_indices, parts))
     return all_of(first), all_of(parts[len(first) :])
 
 
-def _is_on_indices(condition: Term) -> bool:
+def is_on_indices(condition: Term) -> bool:
     return all(term.range is WHOLES or term.op in ON_NUMBERS for term in subterms(condition))
 
 

@@ -45,6 +45,8 @@ def inverses(g):
         (f"conj(2 * G[i] - 1 {HIGH})", lambda g: HALF not in g),
         (f"disj(2 * G[i] - 1 {HIGH})", lambda g: 1 in g),
         ("sum(G[i - 2] for i in 1..n if i > 2 and G[i] = 1)", lambda g: g[0] * (g[2:] == [1])),
+        ("sum(1 for i in 1..n if i > 2 and G[i - 2] = 1)", lambda g: g[:-2].count(1)),
+        ("sum(1 for i in 1..3 if (i <= n and i > 2 and G[i - 2] = 1))", lambda g: g[:-2].count(1)),
     ],
 )
 def test_the_value_is_the_same_at_a_known_size_and_at_an_unknown_one(text, wanted):
