@@ -14,7 +14,7 @@ from bl_verify.language.expansion import Expander
 from bl_verify.logic.biases import bias_of, has_truth_values, tied
 from bl_verify.logic.items import Statement
 from bl_verify.logic.ranges import doubtful_operands
-from bl_verify.logic.terms import Term, substitutions, subterms, var
+from bl_verify.logic.terms import ALWAYS, Term, all_of, conjuncts, substitutions, subterms, var
 
 S, E = var("S"), var("E")
 PARTS = {S: "membership", E: "discrimination"}
@@ -75,8 +75,32 @@ def resolved(
 def resolved_statement(expander: Expander, statement: Statement) -> Statement:
     if not expander.named:
         return statement
+    _refuse_change_by_proof(expander, statement)
     assumptions, goals, size, needs, facts = statement
     found = resolved(expander, assumptions, [*(goal.condition for goal in goals), *needs, *facts])
     terms = iter(found.terms)
     goals = tuple(goal._replace(condition=next(terms)) for goal in goals)
     return Statement(found.assumptions, goals, size, tuple(next(terms) for _ in needs), (*terms,))
+
+
+def _refuse_change_by_proof(expander: Expander, statement: Statement) -> None:
+    """A step or a use only helps to prove a claim, so an item that it names must not change it."""
+    stated = set(subterms(*statement.assumptions, *(x.condition for x in statement.conclusions)))
+    helping = set(subterms(*(x.condition for x in statement.steps), *statement.needs))
+    helping.update(subterms(*statement.facts))
+    own, _ = tied(*(item for name, (item, _) in expander.named.items() if name in stated))
+    for name, (written, place) in expander.named.items():
+        if name in stated or name not in helping:
+            continue
+        (*others, item), _ = tied(*own, written)
+        known = all_of([*statement.assumptions, *(x for each in own for x in each.assumptions)])
+        has_other_parts = any(x in stated and getattr(item, PARTS[x]) is not x for x in PARTS)
+        if others != own or (has_other_parts and not own):
+            change = "give the claim its own membership or discrimination"
+        elif not {*conjuncts(all_of(item.assumptions))} <= {ALWAYS, *conjuncts(known)}:
+            change = "add its assumptions to the claim"
+        else:
+            continue
+        cause = f"`{item.name}` is named only in `have` or `using`, but would {change}"
+        hint = f"if you mean that, write `assume {item.name} >= 0`; else write its bias as a `def`"
+        raise InputError(cause, place, hint)

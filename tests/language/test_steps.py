@@ -126,6 +126,30 @@ def test_an_index_is_not_taken_for_the_size(file):
         bl_verify.check(file("claim c: using total for i in 1..2 if i > 1 show 1"))
 
 
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("have some >= 0 show S > 0", "add its assumptions"),
+        ("using unit(X = some) show S > 0", "add its assumptions"),
+        ("have half >= 0 show S <= 1/2", "its own membership"),
+        ("have half >= 0 show some <= 1/2", "its own membership"),
+        ("assume some >= 0 have some <= S show S > 0", "proved"),
+        ("assume S > 0 and E > 0 have some > 0 show S + E > 0", "proved"),
+        ("have half <= 1/2 show E <= 1/2", "refuted"),
+    ],
+)
+def test_an_item_that_only_the_proof_names_cannot_change_the_claim(file, text, outcome):
+    path = file(
+        "var S, E fairness some: assume S > 0 bias S & E\n"
+        f"fairness half: membership X / 2 bias S & E\nclaim tried in Godel: {text}"
+    )
+    if outcome in ("proved", "refuted"):
+        assert bl_verify.check(path, select="tried")[-1].verdict == outcome
+    else:
+        with pytest.raises(InputError, match=outcome):
+            bl_verify.check(path, select="tried")
+
+
 def test_a_certificate_must_prove_each_step(file, tmp_path):
     path, saved = file("claim tried in Godel: have X <= 1 show 1"), tmp_path / "c.json"
     bl_verify.check(path, select="tried", certificates=saved)
