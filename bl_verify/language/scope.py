@@ -216,7 +216,7 @@ class Scope:
                 raise BROKEN.error(word, place_of(name, self.source))
             if isinstance(found, Family) and found.shape == FUNCTION:
                 return found
-            if isinstance(found, Definition) and not found.shape:
+            if isinstance(found, Definition) and (not found.shape or found.name == word):
                 own = found
                 break
         if isinstance(own, Definition) and own.shape:

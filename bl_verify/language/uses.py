@@ -117,6 +117,12 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
     if not use.node.all("bound"):
         return _instance(use, expander, local, size)
     members, found = expander.members(use.node, local), []
+    inner = local | {index.word: var(index.word) for index, _ in bounds_of(use.node)}
+    for key, value in use.settings.items():  # Its ranges may be empty.
+        if shape := use.shapes[key]:
+            expander.scope.family(value, inner, shape)
+        else:
+            expander.scope.uses(value, inner)
     for point in members.points:
         found.append(_instance(use, expander, point, size))
         expander.spend_on(found[-1], use.node)

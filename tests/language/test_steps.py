@@ -150,6 +150,20 @@ def test_an_item_that_only_the_proof_names_cannot_change_the_claim(file, text, o
             bl_verify.check(path, select="tried")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("let M[i] = B[i] show M(X) <= 1", "`M` is an indexed variable"),
+        ("let Total[i] = B[i] show Total(B, 1) <= 1", "`Total` is an indexed variable"),
+        ("using unit(X = Q[i]) for i in 1..0 show 1", "`Q` is not declared"),
+        ("using total(P = Q, n = i) for i in 1..0 show 1", "`Q` is not declared"),
+    ],
+)
+def test_a_name_has_one_meaning_and_is_checked_wherever_it_stands(result, text, cause):
+    with pytest.raises(InputError, match=cause):
+        result(text)
+
+
 def test_a_certificate_must_prove_each_step(file, tmp_path):
     path, saved = file("claim tried in Godel: have X <= 1 show 1"), tmp_path / "c.json"
     bl_verify.check(path, select="tried", certificates=saved)
