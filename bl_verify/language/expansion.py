@@ -373,7 +373,7 @@ class Expander:
         op = FOLDS[node.children[0].word] if node.kind == "fold" else _QUANTIFIERS[node.word]
         if node not in self._checked:
             self._checked.add(node)
-            check_indices(node, scope)
+            check_indices(node, scope.with_lets(local))
         members = yield from self._members(node, scope, local)
         is_long = len(members.points) >= _LONG_FOLD and not self.keeps_long_folds
         if is_long and has_too_many_members(node, members.points):

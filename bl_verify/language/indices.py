@@ -100,6 +100,7 @@ def _counts(word: str, roots: list[Node], scope: Scope) -> bool:
             for parameter, operand in zip(callee.parameters, node.children[1:], strict=False):
                 if (callee.body, parameter.name) not in seen and word in free_names(operand):
                     seen.add((callee.body, parameter.name))
-                    stack.append((callee.body, parameter.name, callee.scope, False))
+                    around = callee.scope.with_lets(callee.around)
+                    stack.append((callee.body, parameter.name, around, False))
         stack += [(part, word, scope, whole) for part, whole in parts]
     return False

@@ -9,7 +9,7 @@ from typing import cast, get_args
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
 from bl_verify.language.biases import resolved_statement
-from bl_verify.language.clauses import check_lets, clauses_of
+from bl_verify.language.clauses import check_lets, clauses_of, let_of
 from bl_verify.language.expansion import Expander, Local, operator
 from bl_verify.language.indices import check_size
 from bl_verify.language.logics import NAMED_LOGICS, logic_of
@@ -61,7 +61,11 @@ def sizes_of(node: Node, scope: Scope) -> Sizes:
 
 def _own_sizes(item: Node, scope: Scope) -> Sizes | None:
     for sizes in item.all("sizes"):
-        check_size(sizes, scope, item.all("assume", "let", "have", "show", "calc", "part"), scope)
+        lets: Local = {}
+        for let in item.all("let"):
+            lets = lets | {let.children[0].word: let_of(let, scope, lets)}
+        clauses = item.all("assume", "let", "have", "show", "calc", "part")
+        check_size(sizes, scope, clauses, scope.with_lets(lets))
         return sizes_of(sizes, scope)
     return None
 

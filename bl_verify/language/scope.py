@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -145,6 +145,11 @@ class Scope:
 
     def error(self, cause: str, node: Node, hint: str | None = None) -> InputError:
         return InputError(cause, place_of(node, self.source), hint)
+
+    def with_lets(self, local: Mapping[str, Binding]) -> Scope:
+        """With the definitions among these names, as if they were the file's."""
+        lets = {name: x for name, x in local.items() if isinstance(x, Definition)}
+        return replace(self, names=self.names | lets) if lets else self
 
     def value(self, name: Node, local: dict[str, Binding]) -> Term | Definition | NamedBias:
         """What a bare name stands for. A variable, or a `def` with no parameter, hides an item."""

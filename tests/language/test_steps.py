@@ -62,6 +62,8 @@ def result(file):
         ("let r = 1 / X let f(X) = X * r show X = 0 or f(X) = 1", "proved"),
         ("for n in 1..2: let m = n show forall n in 1..2: m = n", "refuted"),
         ("for n in 1..: let D[i] = P[i] / n show Total(D, n) <= 1", "proved"),
+        ("let f(k) = B[k] let g(k) = f(k) show forall p in 0..1: g(p) <= 1", "proved"),
+        ("for m in 0..1: let f(k) = B[k] show f(m) <= B[0]", "refuted"),
         ("have X > 0 show 1 / X > 0", "refuted"),
         ("have 1 / X > 0 show 1", "ill-defined"),
         ("have X <= 1 show Y < 1", "refuted"),
