@@ -10,8 +10,10 @@ from itertools import chain, cycle
 from hypothesis import strategies as st
 
 from bl_verify.logic.logics import BASE_LOGICS, Component, Kind, TNorm
+from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import ONE, ZERO, Op, apply, as_condition, const, f_gen, var
 
+SIZE = size_variable(0)
 NAMES = ("X", "Y", "Z")
 CONSTANTS = [Fraction(text) for text in ("1/2", "1/4", "3/4", "1/3", "1/5")]
 RELATIONS = [Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE]

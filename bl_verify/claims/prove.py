@@ -23,15 +23,16 @@ def prove(
     logic: Texts | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     imports: Paths = (),
-    sizes: str | None = None,
+    sizes: Texts | None = None,
     certify: bool = False,
     report: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> Results:
     """Prove or refute a claim; by default in Godel, Product, Lukasiewicz and BL.
 
-    `sizes` is a range for folds, such as "n in 1..8", or "n in 1.." for every n. `report`
-    names a file for a web page. `certify` has the kernel check a certificate of each verdict.
+    `sizes` is a range for folds, such as "n in 1..8", or "n in 1.." for every n; or several,
+    as in "n in 1.., m in 1..". `report` names a file for a web page.
+    `certify` has the kernel check a certificate of each verdict.
     """
     run = within(timeout)
     if certify:

@@ -38,7 +38,11 @@ assume = click.option(
     "--assume", multiple=True, metavar="COND", help="A condition to assume. May be repeated."
 )
 sizes = click.option(
-    "--for", "sizes", metavar="RANGE", help="A size for folds: 'n in 1..8', or 'n in 1..' for all."
+    "--for",
+    "sizes",
+    multiple=True,
+    metavar="RANGE",
+    help="A size for folds: 'n in 1..8', or 'n in 1..' for all. May be repeated.",
 )
 imports = click.option(
     "--import",

@@ -151,7 +151,8 @@ def _first(module: Module, word: str, kinds: tuple[str, ...]) -> Declaration | N
 def _locals(module: Module, path: list[Node]) -> Iterator[Declaration]:
     """The parameters, sizes, `let`s and bound names around a node, from the innermost."""
     for node in reversed(path):
-        binders = [(x.children[0], x) for x in node.all("bound", "sizes", "let")]
+        sizes = [size for each in node.all("sizes") for size in each.children]
+        binders = [(x.children[0], x) for x in (*sizes, *node.all("bound", "let"))]
         binders += [(x, x) for each in node.all("parameters") for x in each.children]
         binders += [(x, x) for x in node.children[1:-2]] if node.kind == "tnorm_item" else []
         yield from (Declaration("local", name, whole, module) for name, whole in binders)

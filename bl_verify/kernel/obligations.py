@@ -11,9 +11,9 @@ from bl_verify.kernel.definedness import defined, in_unit
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.sequents import Sequent, equal, implies
 from bl_verify.logic.defined import at
-from bl_verify.logic.folds import SIZE
-from bl_verify.logic.items import Claim, Goal, Sizes, Statement
+from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic, X, Y
+from bl_verify.logic.sizes import Sizes, size_variable
 from bl_verify.logic.terms import (
     ALWAYS,
     ONE,
@@ -22,7 +22,6 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     conjuncts,
-    const,
     is_guarded,
     var,
 )
@@ -70,9 +69,8 @@ def parts_of(statement: Statement, sizes: Sizes | None) -> Iterator[tuple[Part, 
         for part in conjuncts(assumption, is_guarded):
             yield from ((Part.DEFINED, defined(part)), (Part.ASSUMED, part))
 
-    if sizes:
-        yield Part.GIVEN, apply(Op.GE, SIZE, const(sizes.first))
-        yield Part.GIVEN, ALWAYS if sizes.last is None else apply(Op.LE, SIZE, const(sizes.last))
+    for position, span in enumerate(sizes or ()):
+        yield from ((Part.GIVEN, bound) for bound in span.bounds_on(size_variable(position)))
     for assumption in statement.assumptions:
         yield from assumed(assumption)
     yield from ((Part.GIVEN, fact) for fact in statement.facts)
@@ -86,7 +84,7 @@ def parts_of(statement: Statement, sizes: Sizes | None) -> Iterator[tuple[Part, 
 
 def folded(statement: Statement, sizes: Sizes | None, logic: Logic) -> list[Sequent]:
     """For a statement with folds, at all its sizes at once."""
-    found, known = [], Sequent(logic, NormalForms(sizes.first if sizes else None))
+    found, known = [], Sequent(logic, NormalForms(sizes.least if sizes else ()))
     for part, condition in parts_of(statement, sizes):
         if condition is not ALWAYS:
             normal = known.forms.normal(condition)

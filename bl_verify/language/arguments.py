@@ -12,8 +12,7 @@ from bl_verify.base.errors import InputError, Place, described
 from bl_verify.base.saving import path_text
 from bl_verify.language.biases import resolved, resolved_statement
 from bl_verify.language.expansion import Expander, Local
-from bl_verify.language.indices import check_size
-from bl_verify.language.items import expand_sizes, sizes_of
+from bl_verify.language.indices import check_sizes
 from bl_verify.language.modules import (
     Loader,
     Module,
@@ -24,6 +23,7 @@ from bl_verify.language.modules import (
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.predicates import Tree, fairness_terms
 from bl_verify.language.scope import Definition, NamedBias, Scope, free_names
+from bl_verify.language.sizes import expand_sizes, sizes_of
 from bl_verify.language.source import Source
 from bl_verify.logic.items import (
     Axiom,
@@ -32,10 +32,10 @@ from bl_verify.logic.items import (
     FairnessKind,
     Goal,
     Lemma,
-    Sizes,
     Statement,
 )
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition
 from bl_verify.logic.variables import UNIT_INTERVAL, variable_named
 
@@ -117,7 +117,7 @@ class Reader:
         return by_family(names, self.written())
 
     def claim(
-        self, text: str, assume: Texts, logics: tuple[Logic, ...], sizes: str | None = None
+        self, text: str, assume: Texts, logics: tuple[Logic, ...], sizes: Texts | None = None
     ) -> Claim:
         tree = self._tree(text, "<expression>")
         assumed = self._assumed(assume)
@@ -140,7 +140,7 @@ class Reader:
         discrimination: str | None,
         assume: Texts,
         logics: tuple[Logic, ...],
-        sizes: str | None = None,
+        sizes: Texts | None = None,
     ) -> Fairness:
         written = {
             key: self._tree(given, f"<{key}>")
@@ -172,12 +172,12 @@ class Reader:
         return node, scope
 
 
-def _sizes(text: str | None, trees: list[Tree]) -> Sizes | None:
-    if text is None:
+def _sizes(texts: Texts | None, trees: list[Tree]) -> Sizes | None:
+    if texts is None or not (ranges := text_list(texts)):
         return None
-    scope = Scope(Source("<for>", f"for {text}"), {})
+    scope = Scope(Source("<for>", f"for {', '.join(map(str, ranges))}"), {})
     sizes = parse(scope.source, "sizes")
-    check_size(sizes, scope, [node for node, _ in trees], trees[0][1])
+    check_sizes(sizes, scope, [node for node, _ in trees], trees[0][1])
     return sizes_of(sizes, scope)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Container, Hashable, Iterable, Mapping
 
 from bl_verify.language.printer import show
 from bl_verify.logic.items import DefCall
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import Term
 
 # For one expression: how many calls are kept of one definition, and of all.
@@ -65,7 +66,7 @@ class CallLog:
             if all(isinstance(x, str) or x in new for x in (call.term, *call.arguments))
         ]
 
-    def keep(self, size: int | None) -> None:
+    def keep(self, size: Size) -> None:
         self.kept += [call._replace(size=size) for call in self.made]
         self.made = []
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from bl_verify.language.declarations import definition_of
 from bl_verify.language.parser import Node, place_of
 from bl_verify.language.scope import Binding, Definition, Scope, free_names, scopes_within
+from bl_verify.language.sizes import size_names
 
 CLAUSES = ("assume", "let", "using", "have", "show", "calc")
 
@@ -32,7 +33,7 @@ def check_lets(claim: Node, scope: Scope) -> None:
     """A name has one meaning in a claim, so a `let` may hide the file's only from the start."""
     if not claim.all("let"):
         return
-    taken = {sizes.children[0].word: sizes for sizes in claim.all("sizes")}
+    taken = {name.word: name for name in size_names(claim)}
     for clause in claim.all(*CLAUSES):
         taken = dict.fromkeys(_names_in(clause), clause) | taken
         if clause.kind != "let":

@@ -18,6 +18,7 @@ from bl_verify.language.scope import (
     Family,
     Parameter,
     Scope,
+    shape_with,
 )
 from bl_verify.language.tnorms import family_of
 from bl_verify.logic.terms import var
@@ -62,7 +63,7 @@ def definition_of(node: Node, scope: Scope) -> Definition:
         raise scope.error(f"`{name.word}` is predefined", name, "choose another name")
     _refuse_repeats(parameters.children, scope)
     listed = tuple(Parameter(p.word, _shape(p, scope)) for p in parameters.children)
-    shape = f"[{',' * (len(listed) - 1)}]" if parameters.words else ""
+    shape = shape_with(len(listed)) if parameters.words else ""
     return Definition(name.word, listed, body, scope, shape)
 
 

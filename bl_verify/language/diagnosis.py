@@ -100,6 +100,13 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
         return "assumptions come before `show` and `calc`; `using` and `have` stand between them"
     if token.type == "IN" and before and before.type == "NAME" and {"USING", "FOR"} <= accepted:
         return f"in `using`, each range has its own `for`, as in `for {previous} in 1..n`"
+    if (
+        previous in ("..", "in")
+        and token.type == "NAME"
+        and not wants_operand
+        and "NUMBER" in accepted
+    ):
+        return "a size's range has numbers for its ends; relate two sizes as in `assume k <= n`"
     if token.type == "LET":
         return "a `let` stands in a claim, before its `show` and `calc`; elsewhere, write `def`"
     if token.type == "NAME":

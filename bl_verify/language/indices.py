@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from bl_verify.language.parser import Node
 from bl_verify.language.scope import Definition, Scope, bounds_of, free_names, scopes_within
@@ -43,13 +42,13 @@ def check_indices(binder: Node, scope: Scope) -> None:
         raise scope.error(cause, name, hint)
 
 
-def check_size(sizes: Node, written: Scope, expressions: Iterable[Node], scope: Scope) -> None:
+def check_sizes(sizes: Node, written: Scope, expressions: list[Node], scope: Scope) -> None:
     """The same for a claim's `for X in 0..1`, which stands in `written`."""
-    name, *ends = sizes.children
-    if _is_unit(ends) and _reads_as_truth_value(name.word, list(expressions), scope):
-        cause = f"`{name.word}` reads as a truth value, but `in 0..1` makes it a whole number"
-        hint = "for every value in [0,1], leave the range out; for whole numbers, write `n in 0..1`"
-        raise written.error(cause, name, hint)
+    for name, ends in bounds_of(sizes):
+        if _is_unit(ends) and _reads_as_truth_value(name.word, expressions, scope):
+            cause = f"`{name.word}` reads as a truth value, but `in 0..1` makes it a whole number"
+            hint = "for every value in [0,1], leave the range out"
+            raise written.error(cause, name, f"{hint}; for whole numbers, write `n in 0..1`")
 
 
 def _is_unit(ends: list[Node]) -> bool:

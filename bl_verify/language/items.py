@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import cast, get_args
 
-from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
 from bl_verify.language.biases import resolved_statement
 from bl_verify.language.clauses import check_lets, clauses_of, let_of
 from bl_verify.language.expansion import Expander, Local, operator
-from bl_verify.language.indices import check_size
+from bl_verify.language.indices import check_sizes
 from bl_verify.language.logics import NAMED_LOGICS, logic_of
-from bl_verify.language.parser import Node, number_of, place_of
+from bl_verify.language.parser import Node, natural_of, place_of
 from bl_verify.language.predicates import fairness_terms
 from bl_verify.language.scope import Scope
+from bl_verify.language.sizes import expand_sizes, sizes_of
 from bl_verify.language.uses import Citable, need_and_fact, use_of
-from bl_verify.logic.folds import SIZE, NotInductive
 from bl_verify.logic.items import (
     Against,
     Axiom,
@@ -28,15 +26,13 @@ from bl_verify.logic.items import (
     Item,
     Lemma,
     ProofStep,
-    Sizes,
     Statement,
 )
 from bl_verify.logic.logics import DEFAULT_LOGICS, Logic
 from bl_verify.logic.operations import BY_SPELLING
-from bl_verify.logic.terms import Op, Term, apply, as_condition, const
+from bl_verify.logic.sizes import Sizes
+from bl_verify.logic.terms import Op, Term, apply, as_condition
 
-# How many sizes of an unbounded claim are expanded as it is read, to give faults a place.
-SEARCHED_SIZES = 8
 _KINDS = ("factor", "imbalance", "bias")
 _EXPECTED = ("standard", "convertible", "not-standard")
 _DIRECTIONS = {Op.LT: "up", Op.LE: "up", Op.GT: "down", Op.GE: "down"}
@@ -48,51 +44,15 @@ def item_of(node: Node, scope: Scope, citable: Citable) -> Item:
     return _fairness(node, scope) if node.kind == "fairness" else _scheme(node, scope)
 
 
-def sizes_of(node: Node, scope: Scope) -> Sizes:
-    name, *ends = node.children
-    first, *rest = (_natural(end, scope) for end in ends)
-    last = rest[0] if rest else None
-    if last is not None and not 0 <= last - first < limits.SIZES:
-        cause = f"a range must hold between 1 and {limits.SIZES:,} sizes"
-        hint = f"`for {name.word} in {first}..` asks for every size at once"
-        raise scope.error(cause, node, hint)
-    return Sizes(name.word, first, last)
-
-
 def _own_sizes(item: Node, scope: Scope) -> Sizes | None:
     for sizes in item.all("sizes"):
         lets: Local = {}
         for let in item.all("let"):
             lets = lets | {let.children[0].word: let_of(let, scope, lets)}
         clauses = item.all("assume", "let", "have", "show", "calc", "part")
-        check_size(sizes, scope, clauses, scope.with_lets(lets))
+        check_sizes(sizes, scope, clauses, scope.with_lets(lets))
         return sizes_of(sizes, scope)
     return None
-
-
-def expand_sizes(
-    state: Callable[[Local], Statement], sizes: Sizes | None, expander: Expander
-) -> tuple[tuple[Statement, ...], Statement | str | None]:
-    """A claim's `statements` and `general`, from a function that expands it for one binding."""
-
-    def logged(local: Local, size: int | None = None) -> Statement:
-        statement = state(local)._replace(size=size)
-        expander.log.keep(size)
-        return statement
-
-    if sizes is None:
-        statements: tuple[Statement, ...] = (logged({}),)
-        if not expander.long_folds:
-            return statements, None
-    else:
-        name, first, last = sizes
-        stop = first + SEARCHED_SIZES if last is None else last + 1
-        statements = tuple(logged({name: const(n)}, n) for n in range(first, stop))
-    expander.keep_long_folds()
-    try:
-        return statements, logged({sizes.name: SIZE}) if sizes else state({})
-    except NotInductive as obstacle:
-        return statements, str(obstacle)
 
 
 def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
@@ -113,7 +73,7 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
             elif clause.kind != "let":
                 goals += _goals(clause, expander, local)
         needs, facts = (tuple(pair[at] for pair in used) for at in (0, 1))
-        statement = Statement(tuple(assumptions), tuple(goals), None, needs, facts)
+        statement = Statement(tuple(assumptions), tuple(goals), (), needs, facts)
         return resolved_statement(expander, statement)
 
     sizes = _own_sizes(node, scope)
@@ -249,17 +209,9 @@ def _step(node: Node, expander: Expander) -> ProofStep:
     number, formula, reason = node.children
     scope = expander.scope
     return ProofStep(
-        _natural(number, scope),
+        natural_of(number, scope.source),
         expander.formula(formula, scope, {}),
         "mp" if reason.kind == "mp" else (reason.children or [reason])[0].word,
-        tuple(_natural(premise, scope) for premise in reason.all("number")),
+        tuple(natural_of(premise, scope.source) for premise in reason.all("number")),
         place_of(node, scope.source),
     )
-
-
-def _natural(node: Node, scope: Scope) -> int:
-    number = number_of(node, scope.source)
-    if number.denominator != 1 or number > limits.EXPANSION:
-        cause = f"this must be a whole number up to {limits.EXPANSION:,}"
-        raise scope.error(cause, node, "write it without a point")
-    return int(number)

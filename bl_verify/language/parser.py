@@ -162,3 +162,12 @@ def number_of(node: Node, source: Source) -> Fraction:
             "write it with fewer digits",
         )
     return Fraction(Decimal(node.word))  # `int` would apply the caller's limit on digits.
+
+
+def natural_of(node: Node, source: Source) -> int:
+    """The same, where it must be whole."""
+    number = number_of(node, source)
+    if number.denominator != 1 or number > limits.EXPANSION:
+        cause = f"this must be a whole number up to {limits.EXPANSION:,}"
+        raise InputError(cause, place_of(node, source), "write it without a point")
+    return int(number)

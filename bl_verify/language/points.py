@@ -11,7 +11,8 @@ from bl_verify.logic.logics import BL, MTL
 
 _HEAD = re.compile(
     r"(?:.*?\b(?:refuted|ill-defined|not-standard|convertible) in (?P<logic>.+?)(?= for | at |$))?"
-    r" ?(?:for (?P<size>\S+) = (?P<n>[0-9]+))? ?(?:at (?!\s*=))?(?P<values>.*)"
+    r" ?(?:for (?P<sizes>[^\s,]+ = [0-9]+(?:, [^\s,]+ = [0-9]+)*))? ?"
+    r"(?:at (?!\s*=))?(?P<values>.*)"
 )
 # On the first line or the second. Further down, it belongs to another result.
 _TNORM = re.compile(r"(?P<before>.*?\n?[^\S\n]{0,80})\bwith the t-norm (?P<tnorm>.+)")
@@ -31,7 +32,7 @@ def read_point(text: str) -> PrintedPoint:
     line = (tnorm["before"] if tnorm else text).partition("\n")[0].strip()
     head = _HEAD.fullmatch(line)
     assert head, "each of its parts may be empty"
-    sizes = {head["size"]: head["n"]} if head["size"] else {}
+    sizes = dict(re.findall(r"([^\s,]+) = ([0-9]+)", head["sizes"] or ""))
     logic = tnorm["tnorm"].strip() if tnorm else _tnorms_among(head["logic"] or "")
     return PrintedPoint(_values(head["values"].strip()), sizes, logic)
 

@@ -8,12 +8,11 @@ from bl_verify.language.biases import PARTS, E, S, resolved
 from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.parser import Node
 from bl_verify.language.scope import Scope
-from bl_verify.logic.folds import SIZE, NotInductive
-from bl_verify.logic.items import Sizes
+from bl_verify.logic.folds import NotInductive
+from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import (
     Term,
     as_condition,
-    const,
     substitute,
     substitutions,
     subterms,
@@ -31,10 +30,10 @@ def fairness_terms(
     """
     if sizes is None:
         return _terms(expander, written, assumed, {})
-    for size in range(sizes.first, sizes.first + 2 if sizes.last is None else sizes.last + 1):
-        _terms(expander, written, assumed, {sizes.name: const(size)})  # Its faults have a place.
+    for size in sizes.expanded()[: None if sizes.is_bounded else 2 ** len(sizes)]:
+        _terms(expander, written, assumed, {**sizes.names_at(size)})  # Its faults have a place.
     try:
-        return _terms(expander, written, assumed, {sizes.name: SIZE}) | {"sizes": sizes}
+        return _terms(expander, written, assumed, {**sizes.names_at(None)}) | {"sizes": sizes}
     except NotInductive as obstacle:
         node, scope = written["definition"]
         raise scope.error(str(obstacle), node, "write it for one size") from None

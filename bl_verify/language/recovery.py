@@ -14,10 +14,10 @@ from bl_verify.language.clauses import let_of
 from bl_verify.language.diagnosis import KEYWORDS, RESERVED
 from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.faults import Faults
-from bl_verify.language.items import sizes_of
 from bl_verify.language.logics import logic_of
 from bl_verify.language.parser import UNFINISHED_ITEM, Node, parse
 from bl_verify.language.scope import BROKEN, Binding, Clash, Scope
+from bl_verify.language.sizes import size_names, sizes_of
 from bl_verify.language.source import Source
 from bl_verify.language.uses import use_of
 from bl_verify.logic.items import Item
@@ -185,9 +185,12 @@ def check_clauses(
     # A use that comes too early is that `let`'s error.
     local |= {clause.children[0].word: BROKEN for clause in item.all("let")}
     for sizes in item.all("sizes"):
-        local[sizes.children[0].word], can_expand = const(1), False
+        local |= {name.word: const(1) for name in size_names(item)}
+        can_expand = False
         with faults:
-            local[sizes.children[0].word], can_expand = const(sizes_of(sizes, scope).first), True
+            ranges = sizes_of(sizes, scope)
+            local |= ranges.names_at(ranges.least)
+            can_expand = True
     for logic in (logic for listed in item.all("logics") for logic in listed.children):
         with faults:
             logic_of(logic, scope)

@@ -53,8 +53,16 @@ _INSTEAD = {
 }
 
 
+def shape_with(indices: int) -> str:
+    return f"[{',' * (indices - 1)}]" if indices else ""
+
+
+def _kind(shape: str) -> str:
+    return _KINDS.get(shape) or f"a variable with {len(shape) - 1} indices"
+
+
 class Family(NamedTuple):
-    """Many variables under one name. `shape` is `[]`, `[,]` or, for a function, `()`."""
+    """Many variables under one name. `shape` is `[]`, `[,]` and so on, or a function's `()`."""
 
     name: str
     shape: str
@@ -165,7 +173,7 @@ class Scope:
                 )
         found = self._lookup(name, local, var(name.word))
         if isinstance(found, Family) or (isinstance(found, Definition) and found.shape):
-            example = {"[]": "[1]", "[,]": "[1, 2]", FUNCTION: "(X)"}[found.shape]
+            example = "(X)" if found.shape == FUNCTION else list(range(1, len(found.shape)))
             cause = (
                 f"`{name.word}` needs {'an argument' if found.shape == FUNCTION else 'an index'}"
             )
@@ -176,8 +184,8 @@ class Scope:
         found = self._lookup(name, local, Family(name.word, shape))
         if isinstance(found, Term) or found.shape != shape:
             example = "M" if shape == FUNCTION else name.word
-            hint = f"{_KINDS[shape]} is declared as `{example}{shape}`"
-            cause = f"`{name.word}` is not {_KINDS[shape]}"
+            hint = f"{_kind(shape)} is declared as `{example}{shape}`"
+            cause = f"`{name.word}` is not {_kind(shape)}"
             if not isinstance(found, Term) and found.shape:
                 cause += f": it is declared as `{name.word}{found.shape}`"
             raise self.error(cause, name, hint)
@@ -185,7 +193,7 @@ class Scope:
 
     def indexed(self, node: Node, local: dict[str, Binding]) -> Family | Definition:
         """The family of an `index` node."""
-        return self.family(node.children[0], local, "[]" if len(node.children) == 2 else "[,]")
+        return self.family(node.children[0], local, shape_with(len(node.children) - 1))
 
     def _lookup(
         self, name: Node, local: dict[str, Binding], undeclared: Term | Family
@@ -208,7 +216,7 @@ class Scope:
 
     def _declare(self, name: Node, shape: str) -> None:
         if (before := self.shapes.setdefault(name.word, shape)) != shape:
-            cause = f"`{name.word}` is {_KINDS[shape]} here, but {_KINDS[before]} before"
+            cause = f"`{name.word}` is {_kind(shape)} here, but {_kind(before)} before"
             raise self.error(cause, name, "write it alike in each place, or rename one of the two")
 
     def callee(self, call: Node, local: dict[str, Binding]) -> Definition | Family | None:
@@ -225,7 +233,7 @@ class Scope:
                 own = found
                 break
         if isinstance(own, Definition) and own.shape:
-            raise self.error(f"`{word}` is {_KINDS[own.shape]}", name, _usage(own))
+            raise self.error(f"`{word}` is {_kind(own.shape)}", name, _usage(own))
         if isinstance(own, Definition):
             definition, wanted = own, len(own.parameters)
         elif word in PREDEFINED and not isinstance(own, Clash):
@@ -351,7 +359,7 @@ class Scope:
                 if isinstance(family := self.family(operand, local, parameter.shape), Definition):
                     derived.append((family, operand))
             else:
-                cause = f"this must be the bare name of {_KINDS[parameter.shape]}"
+                cause = f"this must be the bare name of {_kind(parameter.shape)}"
                 raise self.error(cause, operand, _usage(callee))
         return others, derived
 

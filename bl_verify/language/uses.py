@@ -19,10 +19,12 @@ from bl_verify.language.scope import (
     bounds_of,
     free_names,
     scopes_within,
+    shape_with,
 )
-from bl_verify.logic.folds import SIZE, NotInductive
+from bl_verify.logic.folds import NotInductive
 from bl_verify.logic.instances import at_size, family_of, indices_of, instance
 from bl_verify.logic.items import Claim, Item, Statement
+from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import (
     ALWAYS,
     ONE,
@@ -31,7 +33,6 @@ from bl_verify.logic.terms import (
     Term,
     all_of,
     apply,
-    const,
     subterms,
     var,
 )
@@ -94,7 +95,7 @@ def _cited(name: Node, scope: Scope, citable: Citable) -> Claim:
 
 
 def _names(claim: Claim) -> dict[str, str]:
-    """The claim's variables and size, each with its shape if it is a family."""
+    """The claim's variables and sizes, each with its shape if it is a family."""
     statements = [
         claim.statements[-1],
         *([claim.general] if isinstance(claim.general, Statement) else []),
@@ -102,20 +103,20 @@ def _names(claim: Claim) -> dict[str, str]:
     roots = [t for s in statements for t in (*s.assumptions, *(g.condition for g in s.goals))]
     found = (term for term in subterms(*roots) if term.op in (Op.VAR, Op.ELEMENT, Op.CALL))
     names = {family_of(term): _shape(term) for term in found if term.range is not WHOLES}
-    return names | {claim.sizes.name: ""} if claim.sizes else names
+    return names | dict.fromkeys(claim.sizes.names, "") if claim.sizes else names
 
 
 def _shape(term: Term) -> str:
     if term.op is Op.CALL:
         return FUNCTION
-    return ("", "[]", "[,]")[len(indices_of(term))]
+    return shape_with(len(indices_of(term)))
 
 
 def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Term]:
     """What must be shown before the claim may be used, and what it then says."""
-    size = next((each for each in local.values() if isinstance(each, Term)), None)
+    own = {name: each for name, each in local.items() if isinstance(each, Term)}
     if not use.node.all("bound"):
-        return _instance(use, expander, local, size)
+        return _instance(use, expander, local, own)
     members, found = expander.members(use.node, local), []
     inner = local | {index.word: var(index.word) for index, _ in bounds_of(use.node)}
     for key, value in use.settings.items():  # Its ranges may be empty.
@@ -124,17 +125,17 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
         else:
             expander.scope.uses(value, inner)
     for point in members.points:
-        found.append(_instance(use, expander, point, size))
+        found.append(_instance(use, expander, point, own))
         expander.spend_on(found[-1], use.node)
     need, fact = (members.joined(Op.AND, [pair[at] for pair in found]) for at in (0, 1))
     return need, fact
 
 
 def _instance(
-    use: Use, expander: Expander, local: Local, own_size: Term | None
+    use: Use, expander: Expander, local: Local, own_sizes: dict[str, Term]
 ) -> tuple[Term, Term]:
     (claim, node, settings, shapes), scope = use, expander.scope
-    size_name = claim.sizes.name if claim.sizes else None
+    size_names = claim.sizes.names if claim.sizes else []
     given = {k: scope.family(v, local, shapes[k]) for k, v in settings.items() if shapes[k]}
     # A derived family is put in last, under a name that the values cannot have.
     families = {k: f"#{k}" if isinstance(x, Definition) else x.name for k, x in given.items()}
@@ -146,25 +147,25 @@ def _instance(
     values = {
         var(key): expander.truth_value(value, scope, local)
         for key, value in settings.items()
-        if not shapes[key] and key != size_name
+        if not shapes[key] and key not in size_names
     }
     formulas = (x for x in values.values() if x.range is not UNIT_INTERVAL)
     needs = [apply(Op.LE, *pair) for x in formulas for pair in ((ZERO, x), (x, ONE))]
     statement: Statement | str | None = claim.statements[0]
     if claim.sizes:
-        values[SIZE] = size = _size(use, claim.sizes.name, expander, local, own_size)
-        _, first, last = claim.sizes
-        needs.append(apply(Op.GE, size, const(first)))
-        needs += [] if last is None else [apply(Op.LE, size, const(last))]
-        statement = claim.general
-        if size.op is Op.CONST and not (
-            first <= size.value and (last is None or size.value <= last)
-        ):
+        sizes = _sizes(use, claim.sizes, expander, local, own_sizes)
+        values |= zip(claim.sizes.variables, sizes, strict=True)
+        pairs = list(zip(claim.sizes, sizes, strict=True))
+        needs += [bound for span, size in pairs for bound in span.bounds_on(size)]
+        known = [(span, int(size.value)) for span, size in pairs if size.op is Op.CONST]
+        if not all(span.has(value) for span, value in known):
             return all_of(needs), ALWAYS
-        if size.op is Op.CONST and not expander.keeps_long_folds:
-            statement = _written_out(claim, int(size.value))
+        statement = claim.general
+        if len(known) == len(sizes) and not expander.keeps_long_folds:
+            statement = _written_out(claim, size := tuple(value for _, value in known))
             if statement is None:
-                cause = f"`{claim.name}` cannot be written out for a size of {size.value}"
+                spelled = " by ".join(map(str, size))
+                cause = f"`{claim.name}` cannot be written out for a size of {spelled}"
                 raise scope.error(cause, node, "use a smaller size")
     elif expander.keeps_long_folds and isinstance(claim.general, Statement):
         statement = claim.general
@@ -183,18 +184,25 @@ def _instance(
     return all_of([*needs, *parts[:-1]]), parts[-1]
 
 
-def _size(use: Use, name: str, expander: Expander, local: Local, own: Term | None) -> Term:
-    """As it is set, or else this claim's own."""
-    scope = expander.scope
-    if written := use.settings.get(name):
-        return whole(expander.formula(written, scope, local), "a size", written, scope)
-    if own:
-        return own
-    hint = f"write `{use.claim.name}({name} = 3)`, for example"
-    raise scope.error(f"`{use.claim.name}` needs a size", use.node, hint)
+def _sizes(
+    use: Use, sizes: Sizes, expander: Expander, local: Local, own: dict[str, Term]
+) -> list[Term]:
+    """Each as it is set, or else this claim's own of that name. If both have one, it is that."""
+    scope, found = expander.scope, []
+    if len(sizes) == len(own) == 1:
+        own = dict(zip(sizes.names, own.values(), strict=True))
+    for name in sizes.names:
+        if written := use.settings.get(name):
+            found.append(whole(expander.formula(written, scope, local), "a size", written, scope))
+        elif name in own:
+            found.append(own[name])
+        else:
+            hint = f"write `{use.claim.name}({name} = {next(iter(own), 3)})`, for example"
+            raise scope.error(f"`{use.claim.name}` needs a size for `{name}`", use.node, hint)
+    return found
 
 
-def _written_out(claim: Claim, size: int) -> Statement | None:
+def _written_out(claim: Claim, size: Size) -> Statement | None:
     for statement in claim.statements:
         if statement.size == size:
             return statement

@@ -36,7 +36,6 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import WHOLES
 
-SIZE = var("n", WHOLES)
 POWER_NAMES = ("",)
 ON_NUMBERS = frozenset({Op.CONST, Op.HOLDS, Op.IF, *ARITHMETIC, *COMPARISONS, *BOOLEAN})
 # The fold of nothing. A minimum or maximum of nothing has no value.

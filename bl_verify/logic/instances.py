@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from bl_verify.base.errors import TooLarge
-from bl_verify.logic.folds import SIZE, written_out
+from bl_verify.logic.folds import written_out
 from bl_verify.logic.items import Fairness, Statement
+from bl_verify.logic.sizes import Size, size_values
 from bl_verify.logic.terms import (
     Op,
     Term,
@@ -20,11 +21,15 @@ from bl_verify.logic.terms import (
 from bl_verify.logic.variables import UNIT_INTERVAL, Variable, VariableRange
 
 
-def at_size(general: Statement, size: int) -> Statement | None:
+def term_at(term: Term, size: Size) -> Term:
+    return written_out(substitute(term, size_values(size)))
+
+
+def at_size(general: Statement, size: Size) -> Statement | None:
     """The statement written out for one size; None if it cannot be, or is past the limits."""
 
     def expanded(term: Term) -> Term:
-        result = written_out(substitute(term, {SIZE: const(size)}))
+        result = term_at(term, size)
         if any(part.op in (Op.FOLD, Op.ELEMENT) for part in subterms(result)):
             raise TooLarge("a range or an index is negative or too large")
         return result
@@ -47,9 +52,9 @@ def changed(item: Fairness, change: Callable[[Term], Term]) -> Fairness:
     )
 
 
-def fairness_at(item: Fairness, size: int) -> Fairness:
+def fairness_at(item: Fairness, size: Size) -> Fairness:
     """A definition with sizes, written out for one of them."""
-    sized = changed(item, lambda term: written_out(substitute(term, {SIZE: const(size)})))
+    sized = changed(item, lambda term: term_at(term, size))
     return replace(sized, sizes=None)
 
 
@@ -72,7 +77,7 @@ def element(family: str, indices: Iterable[Term], range: VariableRange = UNIT_IN
 
 
 def instance(root: Term, values: Mapping[Term, Term], families: Mapping[str, str]) -> Term:
-    """The term with values for variables and for the size, and with families renamed, at once."""
+    """The term with values for variables and for sizes, and with families renamed, at once."""
 
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is Op.CALL:

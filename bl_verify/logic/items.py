@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from bl_verify.base.errors import Place
 from bl_verify.logic.logics import DefinedTNorm, Logic
+from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import Term
 
 
@@ -29,14 +30,14 @@ class Goal(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """Wherever the assumptions hold, so does each goal. `size` is the n it was expanded for.
+    """Wherever the assumptions hold, so does each goal. It was expanded for this `size`.
 
     For each claim that it uses, `needs` has what must be shown, and `facts` what is then known.
     """
 
     assumptions: tuple[Term, ...]
     goals: tuple[Goal, ...]
-    size: int | None = None
+    size: Size = ()
     needs: tuple[Term, ...] = ()
     facts: tuple[Term, ...] = ()
 
@@ -59,19 +60,8 @@ class DefCall(NamedTuple):
     name: str
     arguments: tuple[Term | str, ...]
     term: Term
-    size: int | None = None
+    size: Size = ()
     is_member: bool = False
-
-
-class Sizes(NamedTuple):
-    """`for name in first..last`; with no last, every size from the first on."""
-
-    name: str
-    first: int
-    last: int | None
-
-    def __str__(self) -> str:
-        return f"{self.name} in {self.first}..{'' if self.last is None else self.last}"
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,13 @@ from bl_verify.language.printer import show
 from bl_verify.logic.items import Goal, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.semantics import Undefined
+from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply
 from bl_verify.prover.answers import LATE, Cases, Cause, Found, Impossible, Undecided
 from bl_verify.prover.evidence import Evidence, with_role
 from bl_verify.prover.leaves import Guess
 from bl_verify.prover.search import exclude, question
-from bl_verify.prover.verdicts import Counterexample, Verdict
+from bl_verify.prover.verdicts import Counterexample, Verdict, point_fields
 from bl_verify.prover.witnesses.counterexamples import Replay
 
 _DEFINED, _GOAL, _MET = "definedness", "a goal", "whether the assumptions can be met"
@@ -39,7 +40,7 @@ class Decision(NamedTuple):
     sides: tuple[tuple[str, Any], ...] = ()
     goal: Goal | None = None
     operand: Term | None = None
-    size: int | None = None
+    size: Size = ()
     evidence: Evidence = ()
     # Whether it is undecided only because the budget ran out.
     is_late: bool = False
@@ -52,15 +53,17 @@ class Decision(NamedTuple):
         """This decision, resting on some earlier evidence too."""
         return self._replace(evidence=(*evidence, *self.evidence))
 
-    def fields(self, place: Place | None, places: dict[Term, Place]) -> dict[str, Any]:
+    def fields(
+        self, place: Place | None, places: dict[Term, Place], sizes: Sizes | None = None
+    ) -> dict[str, Any]:
         """This decision as the fields of a `Result`, for an item at `place`."""
         return {
             "verdict": self.verdict,
             "method": self.method,
             "reason": self.reason,
-            "counterexample": self.counterexample,
+            **point_fields(self.counterexample, self.size, sizes),
             "sides": self.sides,
-            "n": self.size,
+            "sizes": sizes and str(sizes),
             "file": place and place.file,
             "line": self.goal.line if self.goal and self.goal.line else place and place.line,
             "_place": places.get(self.operand) if self.operand else None,
@@ -150,7 +153,8 @@ class Validity:
 
 
 def _role(role: str, statement: Statement) -> str:
-    return role if statement.size is None else f"{role}, at size {statement.size}"
+    size = " by ".join(map(str, statement.size))
+    return f"{role}, at size {size}" if size else role
 
 
 def unless_vacuous(proved: Decision, statements: list[Statement], logic: Logic) -> Decision:

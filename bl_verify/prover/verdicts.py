@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 from bl_verify.language.numbers import show_number
+from bl_verify.logic.sizes import Size, Sizes
 
 
 class Verdict(StrEnum):
@@ -28,11 +29,26 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Counterexample:
-    """Exact values, and a concrete t-norm in a spelling that `logic=` accepts."""
+    """Exact values, and a concrete t-norm in a spelling that `logic=` accepts.
+
+    `sizes` has the value of each of its item's sizes.
+    """
 
     values: dict[str, Any]
     tnorm: str
+    sizes: dict[str, int] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: show_number(value) for name, value in self.values.items()}
-        return {"values": values, "tnorm": self.tnorm}
+        sizes = {"sizes": dict(self.sizes)} if self.sizes else {}
+        return {"values": values, "tnorm": self.tnorm, **sizes}
+
+
+def point_fields(point: Counterexample | None, size: Size, sizes: Sizes | None) -> dict[str, Any]:
+    """The fields of a `Result` that say where it fails, or at which size it is undecided."""
+    named = sizes.named(size) if sizes else {}
+    return {
+        "counterexample": point and replace(point, sizes=named),
+        "n": size[0] if len(size) == 1 else None,
+        "_size": named,
+    }

@@ -10,10 +10,11 @@ import bl_verify
 from bl_verify import InputError
 from bl_verify.claims.typesetting.formulas import latex
 from bl_verify.language.arguments import Reader
-from bl_verify.logic.folds import SIZE, written_out
+from bl_verify.logic.folds import written_out
 from bl_verify.logic.logics import PRODUCT
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import const, substitute
+from tests.strategies import SIZE
 
 HALF = Fraction(1, 2)
 HIGH = "for i in 1..n if G[i] >= 1/2"

@@ -119,7 +119,7 @@ def test_each_part_knows_only_what_comes_before_it(file):
 def test_a_use_says_the_same_at_an_unknown_size_as_written_out(file, use):
     claim = Loader().load(file(f"claim c for n in 3..: using {use} show 1")).items[-1]
     general, written = claim.general, claim.statements[0]
-    again = at_size(general._replace(assumptions=general.facts), 3)
+    again = at_size(general._replace(assumptions=general.facts), (3,))
     assert again.assumptions == written.facts
 
 

@@ -1,7 +1,8 @@
-from bl_verify.logic.folds import SIZE, Fold, IndexRange
+from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.instances import element
 from bl_verify.logic.terms import ONE, Op, apply, const, member, substitute, var
 from bl_verify.logic.variables import WHOLES
+from tests.strategies import SIZE
 
 I, J, K = (var(name, WHOLES) for name in "ijk")  # noqa: E741
 

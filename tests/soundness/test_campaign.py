@@ -15,7 +15,6 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.language import expansion
 from bl_verify.language.arguments import read_term
 from bl_verify.logic import semantics
-from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import ALWAYS, Op, apply, const, substitutions, var
@@ -35,6 +34,7 @@ from soundness.laws import conditions
 from soundness.mutation.probes import forgetting
 from soundness.syntax import read
 from soundness.trials import Trial
+from tests.strategies import SIZE
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,7 @@ from bl_verify.claims.certificates.records import (
     RecordLogics,
     confirmed,
     parts_of,
+    stored_size,
     tnorm_named,
     values_in,
 )
@@ -30,6 +31,7 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim, Fairness
 from bl_verify.logic.logics import GODEL, DefinedTNorm, Logic
+from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import ALWAYS, Term
 from bl_verify.prover.certificates.points import point_of, point_that_meets, with_proof
 from bl_verify.prover.certificates.producer import Disproved, NotFound, claim_proof, tnorm_proofs
@@ -37,7 +39,7 @@ from bl_verify.prover.certificates.writing import TermRows
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.kept_plans import KeptPlans, keeping
 from bl_verify.prover.solving.solver import run_of
-from bl_verify.prover.verdicts import Counterexample, Verdict
+from bl_verify.prover.verdicts import Counterexample, Verdict, point_fields
 
 _CERTIFIABLE = {
     Verdict.PROVED,
@@ -86,7 +88,7 @@ def _certified(
         try:
             outcome = certifier.outcome(subject, result)
         except Disproved as found:
-            result = _disproved(result, found.example)
+            result = _disproved(result, found.example, subject.item.sizes)
         else:
             records = outcome.records or records
             result = replace(result, certified=True)
@@ -100,7 +102,7 @@ def _uncertified(result: Result, obstacle: str) -> Result:
     return replace(result, certified=False, reason=reason)
 
 
-def _disproved(result: Result, example: Example) -> Result:
+def _disproved(result: Result, example: Example, sizes: Sizes | None) -> Result:
     reason = (
         f"A FAULT IN BL-VERIFY: the prover's verdict was `{result.verdict}`, but this point, which "
         "was found while certifying it and replayed exactly, contradicts that; please report it"
@@ -111,8 +113,9 @@ def _disproved(result: Result, example: Example) -> Result:
         ok=False,
         certified=False,
         reason=reason,
-        counterexample=Counterexample(dict(example.values), str(example.tnorm)),
-        n=example.size,
+        **point_fields(
+            Counterexample(dict(example.values), str(example.tnorm)), example.size, sizes
+        ),
     )
 
 
@@ -222,7 +225,8 @@ class _Recorder:
         return part
 
     def _counterexample(self, claim: Claim, result: Result | None) -> dict[str, Any]:
-        known, size = (None, None) if result is None else (result.counterexample, result.n)
+        known = None if result is None else result.counterexample
+        size = tuple(known.sizes.values()) if known else ()
         failure = failure_at(claim, size)
         found = None
         # A fraction is checked with less trust, and more quickly, than an irrational number.
@@ -249,5 +253,5 @@ class _Recorder:
         """A point at which the condition holds."""
         example = example._replace(tnorm=self._as_the_kernel_has(example.tnorm))
         tnorm, values, size, proof = with_proof(condition, example)
-        point = {**Counterexample(flattened(values), str(tnorm)).to_dict(), "n": size}
+        point = {**Counterexample(flattened(values), str(tnorm)).to_dict(), "n": stored_size(size)}
         return point | ({"proof": proof} if proof else {})

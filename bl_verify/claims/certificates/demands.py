@@ -83,10 +83,10 @@ def meaning(subject: Subject) -> str:
     """A fingerprint of the logic and the terms, in which each definition is written out."""
     item, logic = subject
     if isinstance(item, Fairness):
-        shape: list[object] = [item.kind, item.sizes and item.sizes[1:]]
+        shape: list[object] = [item.kind, _ends(item)]
         roots = [item.expression, item.membership, item.discrimination, *item.assumptions]
     else:
-        is_unbounded = item.sizes and item.sizes.last is None
+        is_unbounded = item.sizes and not item.sizes.is_bounded
         general = [item.general] if is_unbounded and isinstance(item.general, Statement) else []
         groups = [
             group
@@ -98,7 +98,7 @@ def meaning(subject: Subject) -> str:
                 [g.condition for g in each.goals],
             )
         ]
-        shape = [item.sizes and item.sizes[1:], *map(len, groups)]
+        shape = [_ends(item), *map(len, groups)]
         shape += [("step", step.after) for step in item.statements[0].steps]
         roots = [term for group in groups for term in group]
     roots = with_plain_junctions(*roots)
@@ -107,6 +107,10 @@ def meaning(subject: Subject) -> str:
     for term in number:
         digest.update(repr((*_written(term), [number[x] for x in term.args])).encode())
     return digest.hexdigest()[:32]
+
+
+def _ends(item: Claim | Fairness) -> tuple[int | None, ...] | None:
+    return tuple(end for _, first, last in item.sizes or () for end in (first, last)) or None
 
 
 def _written(term: Term) -> tuple[str, object]:

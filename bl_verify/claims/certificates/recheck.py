@@ -31,7 +31,7 @@ from bl_verify.language.printer import show
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
-from bl_verify.prover.verdicts import Counterexample, Verdict
+from bl_verify.prover.verdicts import Counterexample, Verdict, point_fields
 
 _LONGEST_WITNESS = 100_000
 
@@ -152,6 +152,6 @@ def _fields(subject: Subject, found: Confirmed) -> dict[str, Any]:
     else:
         fields["ok"] = verdict is (Verdict.REFUTED if item.refute else Verdict.PROVED)
     if example:
-        fields["counterexample"] = Counterexample(flattened(example.values), str(example.tnorm))
-        fields["n"] = example.size
+        point = Counterexample(flattened(example.values), str(example.tnorm))
+        fields |= point_fields(point, example.size, item.sizes)
     return fields | ({"line": goal.line} if goal and goal.line else {})

@@ -24,6 +24,7 @@ from bl_verify.language.logics import read_logics
 from bl_verify.language.numbers import read_truth_value, read_values
 from bl_verify.logic.items import Fairness, Goal
 from bl_verify.logic.logics import DefinedTNorm, Logic
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import Term
 from bl_verify.prover.verdicts import Verdict
 
@@ -116,11 +117,22 @@ class RecordLogics:
 
     def example(self, point: Any) -> Example:
         match point:
-            case {"tnorm": str(spelling), "values": dict(values), "n": None | int() as size}:
+            case {"tnorm": str(spelling), "values": dict(values), "n": size}:
                 tnorm = tnorm_named(spelling, self.own)
                 tnorm = tnorm if tnorm is self.own else self._lawful(tnorm)
-                return Example(tnorm, values_in(values), size, point.get("proof"))
+                return Example(tnorm, values_in(values), _size_in(size), point.get("proof"))
         raise Rejected("a point is malformed")
+
+
+def stored_size(size: Size) -> int | list[int] | None:
+    """Null for no size, a number for one, and a list for several."""
+    return list(size) if size[1:] else next(iter(size), None)
+
+
+def _size_in(stored: Any) -> Size:
+    size = () if stored is None else tuple(stored) if isinstance(stored, list) else (stored,)
+    require(all(type(each) is int for each in size), "a point is malformed")
+    return size
 
 
 @lru_cache(maxsize=16)

@@ -21,6 +21,7 @@ from bl_verify.kernel.certificates.points import Example, confirm_counterexample
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.items import Claim, Fairness
 from bl_verify.logic.logics import BASE_LOGICS, Logic, OneTNorm
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import variables
 from bl_verify.prover.verdicts import Verdict
 
@@ -53,7 +54,7 @@ def failure_of(rival: list[Claim], logic: Logic, given: list[Example]) -> Exampl
 
 def _guesses(rival: list[Claim], logic: Logic, given: list[Example]) -> Iterator[Example]:
     """The same on each run. Some stay near a given point, which may meet narrow assumptions."""
-    names: dict[int | None, set[str]] = {}
+    names: dict[Size, set[str]] = {}
     for statement in (each for claim in rival for each in claim.statements):
         terms = [*statement.assumptions, *(goal.condition for goal in statement.goals)]
         names.setdefault(statement.size, set()).update(variables(*terms))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from bl_verify.base.errors import printable
 from bl_verify.claims.results.outcome import Listing
 from bl_verify.display.columns import aligned
 from bl_verify.language.numbers import show_point
+from bl_verify.logic.sizes import show_sizes
 from bl_verify.prover.verdicts import Counterexample
 
 Relation = Literal["equal", "stricter", "laxer", "incomparable", "ill-defined", "unknown"]
@@ -32,7 +33,6 @@ class BiasComparison:
     counterexample: Counterexample | None = None
     reason: str | None = None
     seconds: float = 0.0
-    _sizes: tuple[str, ...] = field(default=("", ""), repr=False)
 
     def __bool__(self) -> bool:
         return self.relation not in ("ill-defined", "unknown")
@@ -72,9 +72,9 @@ class Comparisons(Listing[BiasComparison]):
 def _details(result: BiasComparison) -> list[str]:
     lines = (result.reason or "").splitlines()
     points = (("smaller", result.first_smaller), ("greater", result.first_greater))
-    for (word, point), size in zip(points, result._sizes, strict=True):
+    for word, point in points:
         if point:
-            where = ", ".join(filter(None, [size, show_point(point.values)]))
+            where = ", ".join(filter(None, [show_sizes(point.sizes), show_point(point.values)]))
             tnorm = f" with the t-norm {point.tnorm}" if point.tnorm != result.logic else ""
             lines.append(f"{word} {f'at {where}' if where else 'everywhere'}{tnorm}")
     head = f"{result.first} against {result.second}, in {result.logic}"

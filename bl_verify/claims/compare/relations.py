@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
 
-from bl_verify.base import budget
+from bl_verify.base import budget, limits
 from bl_verify.claims.compare.outcome import BiasComparison, Relation
 from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted
@@ -14,9 +14,11 @@ from bl_verify.claims.results.result import Result
 from bl_verify.claims.results.text import describe
 from bl_verify.claims.standard_form.questions import Questions
 from bl_verify.logic.biases import bias_of, tied
-from bl_verify.logic.items import Fairness, Sizes
+from bl_verify.logic.instances import changed
+from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Op, Term, apply, variables
+from bl_verify.logic.sizes import SizeRange, Sizes, size_variable
+from bl_verify.logic.terms import Op, Term, apply, substitute, variables
 from bl_verify.prover.decisions import TOO_LATE, Decision
 from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
@@ -49,18 +51,22 @@ def compared(
     if faults:
         name = min(faults, key=lambda x: defined[x, logic].verdict is not Verdict.ILL_DEFINED)
         return _without_bias(result, name, items[name], defined[name, logic])
-    (one, other), _ = tied(*items.values())
-    sizes = _shared_sizes(one.sizes, other.sizes)
-    if sizes and sizes.last is not None and sizes.last < sizes.first:
+    sizes, other = _shared_sizes(items[first].sizes, items[second])
+    (one, other), _ = tied(items[first], other)
+    if sizes and not sizes.has(sizes.least):
         return replace(result, reason="they are stated for no size in common")
+    if sizes and sizes.bounded_count > limits.SIZES:
+        return replace(result, reason=f"together they have more than {limits.SIZES:,} sizes")
     both = replace(one, assumptions=(*one.assumptions, *other.assumptions), sizes=sizes)
     at_least, at_most = _both_ways(Questions(both, ready), bias_of(one), bias_of(other), timeout)
-    points = [each if each.verdict is Verdict.REFUTED else None for each in (at_least, at_most)]
+    points = [
+        each.fields(None, {}, sizes)["counterexample"] if each.verdict is Verdict.REFUTED else None
+        for each in (at_least, at_most)
+    ]
     result = replace(
         result,
-        first_smaller=points[0] and points[0].counterexample,
-        first_greater=points[1] and points[1].counterexample,
-        _sizes=tuple(f"{sizes.name} = {x.size}" if sizes and x else "" for x in points),
+        first_smaller=points[0],
+        first_greater=points[1],
         seconds=perf_counter() - began,
     )
     for decision, claim in ((at_least, "never smaller"), (at_most, "never greater")):
@@ -92,9 +98,8 @@ def _without_bias(
     result: BiasComparison, name: str, item: Fairness, decision: Decision
 ) -> BiasComparison:
     """The pair has no relation, for the reason that `check` gives of this item."""
-    fields = decision.fields(item.place, item.places)
-    sizes = item.sizes and str(item.sizes)
-    own = Result(name=name, kind="fairness", logic=result.logic, ok=False, sizes=sizes, **fields)
+    fields = decision.fields(item.place, item.places, item.sizes)
+    own = Result(name=name, kind="fairness", logic=result.logic, ok=False, **fields)
     return replace(
         result,
         relation="ill-defined" if own.verdict is Verdict.ILL_DEFINED else "unknown",
@@ -114,8 +119,18 @@ def _unrelated(one: Fairness, other: Fairness) -> str | None:
     )
 
 
-def _shared_sizes(one: Sizes | None, other: Sizes | None) -> Sizes | None:
-    if not (one and other):
-        return one or other
-    lasts = [each.last for each in (one, other) if each.last is not None]
-    return Sizes(one.name, max(one.first, other.first), min(lasts, default=None))
+def _shared_sizes(own: Sizes | None, other: Fairness) -> tuple[Sizes | None, Fairness]:
+    """The sizes of both, and the other in terms of those. A size is shared by its name.
+
+    If each has one, it is shared whatever its names are.
+    """
+    if not (own and other.sizes):
+        return own or other.sizes, other
+    spans, moved = {span.name: span for span in own}, {}
+    for at, span in enumerate(other.sizes):
+        name = own[0].name if len(own) == len(other.sizes) == 1 else span.name
+        known = spans.setdefault(name, span)
+        lasts = [each.last for each in (known, span) if each.last is not None]
+        spans[name] = SizeRange(name, max(known.first, span.first), min(lasts, default=None))
+        moved[size_variable(at)] = size_variable([*spans].index(name))
+    return Sizes(spans.values()), changed(other, lambda term: substitute(term, moved))

@@ -59,6 +59,8 @@ class Result:
     _library_defects: tuple[str, ...] = field(default=(), repr=False, compare=False)
     # The sides, with the names of definitions in their formulas.
     _own_sides: tuple[tuple[str, Any], ...] = field(default=(), repr=False, compare=False)
+    # The sizes at which it fails or is undecided.
+    _size: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
     _place: Place | None = field(default=None, repr=False)
     _evidence: Evidence = field(default=(), repr=False, compare=False)
     _witness: Term | None = field(default=None, repr=False, compare=False)

@@ -13,6 +13,7 @@ from bl_verify.claims.results.result import Evaluation, Result
 from bl_verify.display.columns import aligned
 from bl_verify.language.numbers import show_briefly, show_point
 from bl_verify.logic.logics import DEFAULT_LOGICS
+from bl_verify.logic.sizes import show_sizes
 from bl_verify.prover.verdicts import Verdict
 
 # Marks a result's text as passed, failed or undecided, in colour on a terminal.
@@ -48,10 +49,10 @@ def describe(result: Result, paint: Paint = plain) -> list[str]:
     """The verdict, then what explains it, indented."""
     head = f"{paint(result.verdict, result)} in {result.logic}"
     details = []
-    if result.sizes and result.n is not None:
-        head += f" for {result.sizes.split()[0]} = {result.n}"
+    if result._size:
+        head += f" for {show_sizes(result._size)}"
     elif result.sizes and result.verdict in _FOR_EACH_SIZE:
-        head += f" for {'every ' if result.sizes.endswith('..') else ''}{result.sizes}"
+        head += f" for {'every ' if '..,' in result.sizes + ',' else ''}{result.sizes}"
     if result.certified and not result.counterexample:
         head += ", certified"
     if example := result.counterexample:
@@ -90,7 +91,7 @@ def _each_fault_once(results: Iterable[Result]) -> list[Result]:
             point = show_point(result.counterexample.values)
             key = (
                 where(result),
-                result.n,
+                show_sizes(result._size),
                 point,
                 result.reason,
                 result.cross_check,

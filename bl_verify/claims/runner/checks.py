@@ -52,7 +52,7 @@ class Check(NamedTuple):
 
 
 def checks_of_item(item: Claim | Fairness) -> list[Check]:
-    kind, sizes = "fairness", item.sizes and str(item.sizes)
+    kind, sizes = "fairness", str(item.sizes) if item.sizes else None
     if isinstance(item, Claim):
         jobs = [partial(check_claim, item, logic) for logic in item.logics]
         kind = "refute" if item.refute else "claim"

@@ -14,6 +14,7 @@ from bl_verify.language.printer import show
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim
 from bl_verify.logic.logics import BL, MTL, Logic, extends
+from bl_verify.logic.sizes import show_sizes
 from bl_verify.logic.terms import Op, all_of
 from bl_verify.prover.decisions import Decision, Validity, unless_vacuous
 from bl_verify.prover.evidence import Evidence, with_role
@@ -31,9 +32,8 @@ def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
         kind="refute" if claim.refute else "claim",
         logic=str(logic),
         ok=decision.verdict is (Verdict.REFUTED if claim.refute else Verdict.PROVED),
-        sizes=claim.sizes and str(claim.sizes),
         witness=_witness(claim, logic, timeout) if decision.verdict is Verdict.PROVED else None,
-        **decision.fields(claim.place, claim.places),
+        **decision.fields(claim.place, claim.places, claim.sizes),
     )
     if decision.counterexample and claim.calls:
         from bl_verify.claims.runner.wording import in_own_words
@@ -164,8 +164,8 @@ def _applies(claim: Claim, at: int, logic: Logic) -> Decision:
     if decision.verdict is Verdict.PROVED:
         return Decision(Verdict.PROVED, "using", evidence=evidence)
     reason = f"`{used.name}` is not shown to apply here: {decision.reason}"
-    if claim.sizes and decision.size is not None:
-        reason += f", for {claim.sizes.name} = {decision.size}"
+    if claim.sizes and decision.size:
+        reason += f", for {show_sizes(claim.sizes.named(decision.size))}"
     sizes = f", at a size within `{used.sizes}`" if used.sizes else ""
     reason += f"\ntry: `assume` what it assumes, and use it on truth values{sizes}"
     return Decision(Verdict.UNKNOWN, "using", reason, evidence=evidence)

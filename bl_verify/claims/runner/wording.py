@@ -18,13 +18,14 @@ from bl_verify.language.calls import names_of, spelled
 from bl_verify.language.explanation import WIDTH, compared
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
-from bl_verify.logic.folds import SIZE, written_out
 from bl_verify.logic.functions import Function
+from bl_verify.logic.instances import term_at
 from bl_verify.logic.items import Claim, DefCall, Fairness
 from bl_verify.logic.logics import EveryTNorm, Logic, OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import IRRATIONAL, Term, const, substitute, subterms
+from bl_verify.logic.sizes import Size
+from bl_verify.logic.terms import IRRATIONAL, Term, subterms
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.verdicts import Counterexample
 
@@ -49,25 +50,21 @@ def in_own_words(
     return result
 
 
-def _at(term: Term, size: int) -> Term:
-    return written_out(substitute(term, {SIZE: const(size)}))
-
-
-def _calls_at(item: Claim | Fairness, size: int | None) -> list[DefCall]:
+def _calls_at(item: Claim | Fairness, size: Size) -> list[DefCall]:
     """Those that were expanded for this size, or else those of every size, written out for it."""
-    if (own := [call for call in item.calls if call.size == size]) or size is None:
+    if (own := [call for call in item.calls if call.size == size]) or not size:
         return own
     return [
         call._replace(
-            term=_at(call.term, size),
-            arguments=tuple(x if isinstance(x, str) else _at(x, size) for x in call.arguments),
+            term=term_at(call.term, size),
+            arguments=tuple(x if isinstance(x, str) else term_at(x, size) for x in call.arguments),
         )
         for call in item.calls
-        if call.size is None
+        if not call.size
     ]
 
 
-def _premises(item: Claim | Fairness, size: int | None) -> list[Term]:
+def _premises(item: Claim | Fairness, size: Size) -> list[Term]:
     """What the counterexample speaks of, beside the goal that fails."""
     if isinstance(item, Fairness):
         terms = [item.expression, item.membership, item.discrimination, *item.assumptions]
@@ -75,7 +72,7 @@ def _premises(item: Claim | Fairness, size: int | None) -> list[Term]:
         return list(own[0].assumptions)
     else:
         terms = list(getattr(item.general, "assumptions", ()))
-    return terms if size is None else [_at(term, size) for term in terms]
+    return [term_at(term, size) for term in terms] if size else terms
 
 
 def _values(

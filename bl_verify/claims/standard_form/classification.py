@@ -70,8 +70,7 @@ def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
         logic=str(logic),
         ok=verdict in passing,
         seconds=perf_counter() - began,
-        sizes=item.sizes and str(item.sizes),
-        **decision.fields(item.place, item.places),
+        **decision.fields(item.place, item.places, item.sizes),
         **extra,
     )
     if decision.counterexample and item.calls:

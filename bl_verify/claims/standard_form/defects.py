@@ -17,6 +17,7 @@ from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
+from bl_verify.logic.sizes import show_sizes
 from bl_verify.logic.terms import (
     ONE,
     ZERO,
@@ -42,10 +43,9 @@ def find_defects(item: Fairness, logic: Logic) -> tuple[str, ...]:
     """A definition with sizes is inspected at one, in which it has two members if it can."""
     found, where = [], ""
     with budget.optional(budget.share(_SHARE_IN_ALL)):
-        if item.sizes:
-            name, first, last = item.sizes
-            size = max(first, 2 if last is None else min(2, last))
-            item, where = fairness_at(item, size), f"for {name} = {size}, "
+        if sizes := item.sizes:
+            size = tuple(span.nearest(2) for span in sizes)
+            item, where = fairness_at(item, size), f"for {show_sizes(sizes.named(size))}, "
         for warning in _Inspection(item, bias_of(item), logic).warnings():
             found.append(where + warning)  # Each is kept if the next is cut short.
     return tuple(found)

@@ -33,7 +33,7 @@ def standard_form(
     discrimination: str | None = None,
     assume: Texts = (),
     logic: Texts | None = None,
-    sizes: str | None = None,
+    sizes: Texts | None = None,
     strict: bool = False,
     closed_form: bool = False,
     certify: bool = False,

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.claims.runner.claims import claim_validity, unless_claim_is_vacuous
-from bl_verify.language.items import SEARCHED_SIZES
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Claim, Fairness, Goal, Statement
 from bl_verify.logic.logics import Logic
@@ -50,8 +49,7 @@ class Questions(NamedTuple):
         general, sizes = Statement(self.item.assumptions, (Goal(condition),)), self.item.sizes
         if not sizes:
             return Claim(self.item.name, None, (), (general,))
-        stop = sizes.first + SEARCHED_SIZES if sizes.last is None else sizes.last + 1
-        found = [at_size(general, size) for size in range(sizes.first, stop)]
+        found = [at_size(general, size) for size in sizes.expanded()]
         statements = tuple(filter(None, found))
         claim = Claim(self.item.name, None, (), statements, sizes=sizes, general=general)
         return None if None in found else claim

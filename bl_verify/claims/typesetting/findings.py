@@ -67,8 +67,8 @@ def _logics(results: Sequence[Result]) -> str:
 
 
 def _point(result: Result, setter: Setter) -> Iterator[str]:
-    if result.sizes and result.n is not None:
-        yield from (" for ", setter(f"{result.sizes.split()[0]} = {result.n}"))
+    for at, (name, size) in enumerate(result._size.items()):
+        yield from (", " if at else " for ", setter(f"{name} = {size}"))
     if example := result.counterexample:
         for at, (name, value) in enumerate(example.values.items()):
             yield from (", " if at else " at ", *_equation(name, value, setter))

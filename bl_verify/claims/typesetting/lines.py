@@ -56,12 +56,12 @@ class Lines:
         if node.kind == "tnorm_item" and (parameters := node.children[3:-2]):
             listed = [part for each in parameters for part in (", ", self.formula(each))]
             return [" with the parameter" + ("s " if parameters[1:] else " "), *listed[1:]]
-        for sizes in node.all("sizes"):
-            n, first, *last = (self.formula(each) for each in sizes.children)
-            if last:
-                return [" for ", Math(rf"{n} = {first}, \ldots, {last[0]}")]
-            return [" for every ", Math(rf"{n} \ge {first}")]
-        return []
+        text: list[str] = []
+        for name, ends in (each for sizes in node.all("sizes") for each in bounds_of(sizes)):
+            n, first, *last = (self.formula(each) for each in (name, *ends))
+            span = rf"{n} = {first}, \ldots, {last[0]}" if last else rf"{n} \ge {first}"
+            text += [(" and " if text else " for ") + ("" if last else "every "), Math(span)]
+        return text
 
     def statement(self, node: Node) -> Iterator[Placed]:
         match node.kind, node.children:

@@ -12,6 +12,7 @@ from bl_verify.language.library import library_root
 from bl_verify.language.modules import Loader, Module
 from bl_verify.language.parser import Node
 from bl_verify.language.scope import Binding, Definition, Family, NamedBias, Scope, scopes_within
+from bl_verify.language.sizes import size_names
 from bl_verify.language.tnorms import SHIPPED
 from bl_verify.logic.terms import var
 
@@ -121,7 +122,7 @@ class Sources:
 
 def _expressions(node: Node, scope: Scope) -> Iterator[tuple[Node, dict[str, Binding]]]:
     """Each with the local names that it may use."""
-    bound = [sizes.children[0].word for sizes in node.all("sizes")]
+    bound = [name.word for name in size_names(node)]
     bound += ["S", "E"] if node.kind == "fairness" else []
     bound += [each.word for each in node.children[1:-2]] if node.kind == "tnorm_item" else []
     local: dict[str, Binding] = {name: var(name) for name in bound}

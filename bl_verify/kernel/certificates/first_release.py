@@ -18,10 +18,11 @@ from bl_verify.kernel.obligations import restated
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import provided
 from bl_verify.logic.binders import BINDERS, Binder, outermost
-from bl_verify.logic.folds import SIZE, Fold, is_power
+from bl_verify.logic.folds import Fold, is_power
 from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import Quantified, for_all, fresh_variables
+from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import (
     ALWAYS,
     CONNECTIVES,
@@ -111,11 +112,11 @@ def obligations(claim: Claim, *, folded: bool) -> list[Term]:
         if not isinstance(claim.general, Statement):
             raise Rejected("the claim has no statement for an unknown size")
         statements = (claim.general,)
-        if claim.sizes:
-            last = [] if claim.sizes.last is None else [const(claim.sizes.last)]
-            known.append(_at_most(const(claim.sizes.first), SIZE, *last))
+        for at, (_, first, last) in enumerate(claim.sizes or ()):
+            ends = [] if last is None else [const(last)]
+            known.append(_at_most(const(first), size_variable(at), *ends))
     else:
-        require(not claim.sizes or claim.sizes.last is not None, "some sizes are not all sizes")
+        require(not claim.sizes or claim.sizes.is_bounded, "some sizes are not all sizes")
     found = (term for statement in statements for term in _of_statement(statement, list(known)))
     return list(dict.fromkeys(map(_unnamed, found)))
 

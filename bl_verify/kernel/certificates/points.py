@@ -18,6 +18,7 @@ from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic, OneTNorm, TNorm, extends
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, var, variables
 
 
@@ -29,15 +30,15 @@ class Example(NamedTuple):
 
     tnorm: Logic
     values: Mapping[str, Any]
-    size: int | None
+    size: Size
     proof: Any = None
 
 
-def premise_at(claim: Claim, size: int | None) -> Term:
+def premise_at(claim: Claim, size: Size) -> Term:
     return all_of(_statement_for(claim, size).assumptions)
 
 
-def failure_at(claim: Claim, size: int | None) -> Term:
+def failure_at(claim: Claim, size: Size) -> Term:
     goals = all_of(goal.condition for goal in _statement_for(claim, size).goals)
     return all_of([premise_at(claim, size), apply(Op.NOT, goals)])
 
@@ -62,10 +63,10 @@ def confirm_counterexample(claim: Claim, logic: Logic, example: Example) -> Goal
     raise Rejected("the point is no counterexample")
 
 
-def _statement_for(claim: Claim, size: int | None) -> Statement:
+def _statement_for(claim: Claim, size: Size) -> Statement:
     found, sizes = next((each for each in claim.statements if each.size == size), None), claim.sizes
-    is_beyond = sizes and sizes.last is None and size is not None and size >= sizes.first
-    if not found and is_beyond and size and isinstance(claim.general, Statement):
+    is_beyond = sizes and not sizes.is_bounded and sizes.has(size)
+    if not found and is_beyond and isinstance(claim.general, Statement):
         found = at_size(claim.general, size)
     if not found:
         raise Rejected("the claim has no statement of this size")

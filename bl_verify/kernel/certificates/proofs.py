@@ -27,7 +27,7 @@ def written_out(statements: list[Statement], logic: Logic) -> list[Sequent]:
 def obligations_of(claim: Claim, logic: Logic, *, folded: bool) -> list[Sequent]:
     """For all sizes at once if `folded`, or else for each."""
     if not folded:
-        require(not claim.sizes or claim.sizes.last is not None, "some sizes are not all sizes")
+        require(not claim.sizes or claim.sizes.is_bounded, "some sizes are not all sizes")
         return written_out(list(claim.statements), logic)
     if not isinstance(claim.general, Statement):
         raise Rejected("the claim has no statement for an unknown size")

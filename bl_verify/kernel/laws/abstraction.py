@@ -12,6 +12,7 @@ from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import is_whole
 from bl_verify.logic.instances import indices_of
 from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import (
     COMPARISONS,
     ONE,
@@ -39,7 +40,7 @@ def abstract(sequent: Sequent) -> list[Sequent]:
 
 
 @budget.remembered
-def _abstracted(failure: Term, least_size: int | None) -> Term:
+def _abstracted(failure: Term, least_size: Size) -> Term:
     forms = NormalForms(least_size)
     whole = forms.canonical(failure)
     whole = all_of([whole, *_congruences(whole, forms)])

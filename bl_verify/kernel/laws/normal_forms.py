@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from hashlib import sha256
+from math import prod
 
 from bl_verify.kernel.laws.polynomials import (
     Monomial,
@@ -19,8 +20,9 @@ from bl_verify.kernel.laws.polynomials import (
     times,
 )
 from bl_verify.logic.binders import BINDERS, Binder, outermost, rebuilt
-from bl_verify.logic.folds import SIZE, UNITS, Fold, IndexRange, fresh_indices, is_simple_fold
+from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold
 from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.sizes import Size, size_variable
 from bl_verify.logic.terms import (
     ALWAYS,
     BOOLEAN,
@@ -38,7 +40,6 @@ from bl_verify.logic.terms import (
 
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.WEAK_NOT, Op.MUL, Op.POW, Op.DIV}
 _MOST_MONOMIALS, _HIGHEST_POWER = 40, 4
-_RECIPROCAL = apply(Op.DIV, ONE, SIZE)
 
 
 def _with_simple_totals(root: Term, depth: int = 0) -> Term:
@@ -72,10 +73,10 @@ class NormalForms:
 
     So a normal form does not depend on which others were made before it.
 
-    With a `least_size`, a form is equal to its term only where the size is at least that.
+    With a `least_size`, a form is equal to its term only where each size is at least that.
     """
 
-    def __init__(self, least_size: int | None = None) -> None:
+    def __init__(self, least_size: Size = ()) -> None:
         self.least_size = least_size
         self._atoms: dict[int, Term] = {}
         self._digests: dict[Term, int] = {}
@@ -112,28 +113,49 @@ class NormalForms:
                 return reduce(self.times, [f] * term.value, constant(1))
             case Op.DIV, [f, (((), number),)]:
                 return scaled(1 / Fraction(number), f)
+            case Op.DIV, [f, ((factors, 1),)] if factors[1:] and self._least_product(factors):
+                reciprocals = (apply(Op.DIV, ONE, self._atoms[size]) for size in factors)
+                return reduce(self.times, map(self._atom, reciprocals), f)
             case Op.DIV, [f, _] if term.args[0] is not ONE:
                 return self.times(f, self._atom(apply(Op.DIV, ONE, term.args[1])))
         return None
 
+    @cached_property
+    def _least(self) -> dict[int, int]:
+        """By the atom of each size."""
+        return {self._digest(size_variable(at)): n for at, n in enumerate(self.least_size)}
+
+    @cached_property
+    def _reciprocals(self) -> dict[int, int]:
+        """By the atom of each size that is not 0."""
+        sizes = (size_variable(at) for at, least in enumerate(self.least_size) if least)
+        return {self._digest(n): self._digest(apply(Op.DIV, ONE, n)) for n in sizes}
+
+    def _least_product(self, monomial: Monomial) -> int | None:
+        """Its least value, if it is a product of distinct sizes."""
+        is_of_sizes = len(self._least.keys() & monomial) == len(monomial)
+        return prod(self._least[size] for size in monomial) if is_of_sizes else None
+
     def times(self, f: Polynomial, g: Polynomial) -> Polynomial:
         """A size that is not 0 cancels against its reciprocal."""
-        pair = [self._digest(SIZE), self._digest(_RECIPROCAL)]
-        if not self.least_size or not any(pair[1] in monomial for monomial, _ in (*f, *g)):
+        pairs = [x for x in self._reciprocals.items() if any(x[1] in m for m, _ in (*f, *g))]
+        if not pairs:
             return times(f, g)
 
         def cancelled(monomial: Monomial) -> Monomial:
-            both = Counter(pair * min(map(monomial.count, pair)))
+            both = Counter(x for pair in pairs for x in pair * min(map(monomial.count, pair)))
             return tuple((Counter(monomial) - both).elements())
 
         return combined((cancelled(monomial), c) for monomial, c in times(f, g))
 
     def is_at_least(self, whole: Term, number: int) -> bool:
-        """Whether that is evident, for a term in normal form."""
-        if whole.op is Op.CONST:
-            return bool(whole.value >= number)
-        lead = self.offset(whole, SIZE)
-        return lead is not None and self.least_size is not None and self.least_size + lead >= number
+        """Whether that is evident: the term adds a number to products of distinct sizes."""
+        total: int | Fraction = 0
+        for monomial, c in self.polynomial(whole):
+            if (least := self._least_product(monomial)) is None or (monomial and c != 1):
+                return False
+            total += c * least
+        return total >= number
 
     def _atom(self, term: Term) -> Polynomial:
         self._atoms[number := self._digest(term)] = term

@@ -6,6 +6,7 @@ The producer's own solver is asked first, since it is quick and has no history.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from bl_verify.base import budget
 from bl_verify.kernel.certificates.points import Example, obligations_at, premise_at
@@ -14,6 +15,7 @@ from bl_verify.kernel.sequents import Sequent
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import BL, Logic, OneTNorm, TNorm
 from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import Term, subterms
 from bl_verify.prover.answers import Found
 from bl_verify.prover.certificates.producer import NotFound, proof_of
@@ -38,14 +40,15 @@ def point_that_meets(claim: Claim, logic: Logic) -> tuple[Term, Example]:
     raise NotFound("no point was found that meets the assumptions")
 
 
-def _sizes(claim: Claim) -> Iterator[int | None]:
+def _sizes(claim: Claim) -> Iterator[Size]:
     yield from (statement.size for statement in claim.statements)
-    if claim.sizes and claim.sizes.last is None and isinstance(claim.general, Statement):
-        after = claim.sizes.first + len(claim.statements)
-        yield from (*range(after, after + _MOST_SIZES), *(2**k for k in range(8, 13)))
+    if claim.sizes and not claim.sizes.is_bounded and isinstance(claim.general, Statement):
+        after = len(claim.statements)
+        yield from islice(claim.sizes.in_order(), after, after + _MOST_SIZES * len(claim.sizes))
+        yield from (tuple(span.nearest(2**k) for span in claim.sizes) for k in range(8, 13))
 
 
-def point_of(condition: Term, logic: Logic, size: int | None, *, by_z3: bool) -> Example | None:
+def point_of(condition: Term, logic: Logic, size: Size, *, by_z3: bool) -> Example | None:
     """It is sought by the producer's solver, and perhaps then `by_z3`."""
     terms = subterms(condition)
     is_plain = not has_quantifier_or_call(terms)

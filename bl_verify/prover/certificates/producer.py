@@ -143,7 +143,7 @@ def claim_proof(claim: Claim, logic: Logic) -> dict[str, Any]:
         wanted = proofs.obligations_of(claim, logic, folded=folded)
         return _ProofWriter(wanted, _searching(claim, logic) if folded else None)
 
-    is_bounded = not claim.sizes or claim.sizes.last is not None
+    is_bounded = not claim.sizes or claim.sizes.is_bounded
     ways = [False] * is_bounded + [True] * isinstance(claim.general, Statement)
     if len(ways) > 1 and all(map(kept_plans().plan, writer(True).wanted)):
         ways.reverse()

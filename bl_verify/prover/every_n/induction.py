@@ -15,8 +15,9 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Plan, Sequent, Step
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import UNITS, is_whole
-from bl_verify.logic.items import Sizes, Statement
+from bl_verify.logic.items import Statement
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms, var
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from bl_verify.prover.answers import Answer, Cause, Impossible, Question, Undecided, is_late
@@ -81,11 +82,8 @@ class FoldProver:
     """Proves a statement's definedness and then its goals. It can be given more steps later."""
 
     def __init__(self, statement: Statement, sizes: Sizes | None, logic: Logic) -> None:
-        self._first, self._obligations = (
-            sizes.first if sizes else None,
-            folded(statement, sizes, logic),
-        )
-        self.logic, self.forms = logic, NormalForms(self._first)
+        self._obligations = folded(statement, sizes, logic)
+        self.logic, self.forms = logic, NormalForms(sizes.least if sizes else ())
         self.proofs = [Planned() for _ in self._obligations]
         self._effort, self._labels = 0, count()
         self._grounds: dict[tuple[Term, Reach], tuple[Plan, Term]] = {}
@@ -253,11 +251,11 @@ class FoldProver:
     ) -> list[Conjecture]:
         counter = var(f"$k{depth}", WHOLES)
         assumed = [each for each in self._assumptions if each in premises]
-        guesses = candidates(goal, assumed, counter, self._first, self.logic, self.forms)
+        guesses = candidates(goal, assumed, counter, self.logic, self.forms)
         if depth:
             return [each for each in guesses if not each.is_the_claim]
         if role == GOAL and goal is not self._goal:
-            together = candidates(self._goal, assumed, counter, self._first, self.logic, self.forms)
+            together = candidates(self._goal, assumed, counter, self.logic, self.forms)
             # The `show` lines are carried through together, if one does not carry itself.
             guesses[1:1] = [each for each in together if each.is_the_claim]
         return guesses

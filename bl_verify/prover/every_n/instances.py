@@ -18,6 +18,7 @@ from bl_verify.logic.logics import MTL, Logic
 from bl_verify.logic.polarity import BOTH, DOWN, UP
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import (
     ALWAYS,
     ONE,
@@ -63,7 +64,7 @@ def grounded(sequent: Sequent, reach: Reach) -> tuple[Plan, Term]:
 
 @budget.remembered
 def _grounded(
-    premises: tuple[Term, ...], goal: Term, logic: Logic, least_size: int | None, reach: Reach
+    premises: tuple[Term, ...], goal: Term, logic: Logic, least_size: Size, reach: Reach
 ) -> tuple[Plan, Term]:
     sequent = Sequent(logic, NormalForms(least_size), premises, goal)
     stated = Instances(sequent, reach).laws

@@ -15,6 +15,7 @@ from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_sim
 from bl_verify.logic.instances import element, indices_of
 from bl_verify.logic.logics import BL, LUKASIEWICZ, PRODUCT, Logic
 from bl_verify.logic.polarity import UP
+from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import (
     ALWAYS,
     COMPARISONS,
@@ -51,11 +52,10 @@ def candidates(
     goal: Term,
     premises: Sequence[Term],
     counter: Term,
-    first: int | None,
     logic: Logic,
     forms: NormalForms,
 ) -> list[Conjecture]:
-    """The likeliest come first. `first` is the least size."""
+    """The likeliest come first."""
     folds = _simple_folds(goal, *premises)
     ends: list[Term] = []
     for end in (laws.ends(fold)[1] for fold in folds):
@@ -63,10 +63,14 @@ def candidates(
             end = next(term for term in subterms(end) if term.range is WHOLES)
         if not any(_is_near(forms.offset(end, other)) for other in ends):
             ends.append(end)
+    least = {size_variable(at): first for at, first in enumerate(forms.least_size)}
+    first = min(forms.least_size, default=None)
     found = (
         each
-        for end in ends[:_MOST_ENDS]
-        for each in _Guesses(goal, premises, counter, end, logic, forms).candidates(first)
+        for end in ends[: max(_MOST_ENDS, len(least))]
+        for each in _Guesses(goal, premises, counter, end, logic, forms).candidates(
+            least.get(end, first)
+        )
     )
     distinct: dict[Term, Conjecture] = {}
     for each in found:

@@ -13,8 +13,9 @@ from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.obligations import folded
 from bl_verify.kernel.rejection import Rejected
-from bl_verify.logic.items import Claim, Goal, Sizes, Statement
+from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.sizes import Size, Sizes, show_sizes
 from bl_verify.logic.terms import ALWAYS, NEVER, all_of
 from bl_verify.prover.answers import Cause, Undecided
 from bl_verify.prover.confirmation import confirm
@@ -54,12 +55,11 @@ class FoldProof:
 
 def validity_of(claim: Claim, logic: Logic) -> Decision:
     """Whether the claim is defined and true, at each of its sizes."""
-    if claim.sizes and claim.sizes.last is None:
+    if claim.sizes and not claim.sizes.is_bounded:
         return _for_every_size(claim, claim.sizes, logic)
     decision = _written_out_or_folded(claim, logic)
     if decision.verdict is Verdict.PROVED and claim.sizes:
-        name, first, last = claim.sizes
-        return decision._replace(method=f"{decision.method}; for {name} in {first}..{last} only")
+        return decision._replace(method=f"{decision.method}; for {claim.sizes} only")
     return decision
 
 
@@ -103,7 +103,7 @@ def _for_every_size(
         prover = general and FoldProof(general, sizes, logic)
     except budget.Exhausted:
         return TOO_LATE
-    search = SizeSearch(claim.statements, general, logic)
+    search = SizeSearch(sizes, claim.statements, general, logic)
     obstacle = Obstacle(GOAL, is_final=not prover)
     ways = [search, prover] if is_likely_false else [prover, search]
     schedule = budget.Schedule(filter(None, ways), _FIRST_TURN)
@@ -114,7 +114,7 @@ def _for_every_size(
                     if found := way.run():
                         return found
                 elif not (failure := way.prove()):
-                    return _proved(way.search, f", for every {sizes.name} from {sizes.first}")
+                    return _proved(way.search, f", for every {_scope(sizes)}")
                 elif not (obstacle := failure).is_final:
                     raise budget.Exhausted
     reason = _why_unknown(claim, sizes, obstacle, search)
@@ -122,8 +122,14 @@ def _for_every_size(
     return Decision(Verdict.UNKNOWN, "induction", reason, evidence=evidence, is_late=bool(schedule))
 
 
+def _scope(sizes: Sizes) -> str:
+    return " and ".join(f"{x.name} from {x.first}" if x.last is None else str(x) for x in sizes)
+
+
 def _why_unknown(claim: Claim, sizes: Sizes, obstacle: Obstacle, search: SizeSearch) -> str:
-    n, step = sizes.name, obstacle.step.replace("n to n", f"{sizes.name} to {sizes.name}")
+    n = f"({', '.join(sizes.names)})" if sizes[1:] else sizes[0].name
+    onward = "one size to the next" if sizes[1:] else f"{n} to {n} + 1"
+    step = obstacle.step.replace("n to n + 1", onward)
     if isinstance(claim.general, str):
         lines = [f"induction cannot start: {claim.general}"]
     elif obstacle.is_final:
@@ -139,24 +145,34 @@ def _why_unknown(claim: Claim, sizes: Sizes, obstacle: Obstacle, search: SizeSea
     advice = "show a stronger claim, or prove a step as its own claim and name it with `using`"
     if obstacle.step == DEFINED and obstacle.is_final and search.unwritten:
         lines.append(
-            f"it cannot be written out for {n} = {min(search.unwritten)}: an index, an end or an "
-            "exponent is negative or too large, or a minimum or maximum is empty"
+            f"it cannot be written out for {show_sizes(sizes.named(min(search.unwritten)))}: "
+            "an index, an end or an exponent is negative or too large, or a minimum or maximum is "
+            "empty"
         )
         advice = "end the sizes earlier"
     lines.append(f"try: {advice if obstacle.is_final else f'a longer time-out; or {advice}'}")
     return "\n".join(lines)
 
 
-def _listed(sizes: Iterable[int]) -> str:
+def _listed(sizes: Iterable[Size]) -> str:
+    """As in `1..4, 8`; or for several sizes, `(1, 1..4), (1, 8), (2, 1)`."""
+    listed = []
+    for others, row in groupby(sorted(sizes), key=lambda size: size[:-1]):
+        for run in _runs(size[-1] for size in row):
+            listed.append(f"({', '.join([*map(str, others), run])})" if others else run)
+    return ", ".join(listed)
+
+
+def _runs(sizes: Iterable[int]) -> list[str]:
     runs = groupby(enumerate(sorted(sizes)), key=lambda pair: pair[1] - pair[0])
     spans = ([size for _, size in run] for _, run in runs)
-    return ", ".join(f"{s[0]}..{s[-1]}" if len(s) > 2 else ", ".join(map(str, s)) for s in spans)
+    return [x for s in spans for x in ([f"{s[0]}..{s[-1]}"] if len(s) > 2 else map(str, s))]
 
 
 def unless_always_vacuous(proved: Decision, claim: Claim, logic: Logic) -> Decision:
     """The decision stands if some point meets the assumptions, at some size."""
     statements = list(claim.statements)
-    if not claim.sizes or claim.sizes.last is not None or not isinstance(claim.general, Statement):
+    if not claim.sizes or claim.sizes.is_bounded or not isinstance(claim.general, Statement):
         return unless_vacuous(proved, statements, logic)
     if all_of(statements[0].assumptions) is ALWAYS:
         return proved
@@ -179,6 +195,6 @@ def unless_always_vacuous(proved: Decision, claim: Claim, logic: Logic) -> Decis
         return Decision(Verdict.VACUOUS, decision.method, reason, evidence=evidence)
     reason = (
         "it follows from its assumptions, but it may be vacuous: no size and values were found "
-        f"that meet them\ntry: start `for {claim.sizes.name} in …` at a size that does"
+        f"that meet them\ntry: start `for {claim.sizes[0].name} in …` at a size that does"
     )
     return Decision(Verdict.UNKNOWN, "induction", reason, evidence=evidence)

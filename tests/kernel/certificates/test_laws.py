@@ -17,13 +17,13 @@ from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_logics
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, PRODUCT, Kind
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import ONE, Op, Term, const, subterms, var
 from bl_verify.logic.variables import WHOLES
 from tests import strategies
 from tests.kernel.certificates.reference import Reference
+from tests.strategies import SIZE
 
 X, Y = var("X"), var("Y")
 MIXED, TWO, RESCALED = read_logics(

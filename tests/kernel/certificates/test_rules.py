@@ -30,11 +30,11 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.logics import read_logics
 from bl_verify.language.printer import show
-from bl_verify.logic.folds import SIZE
 from bl_verify.logic.items import Goal
 from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, MTL, PRODUCT, TNorm
 from bl_verify.logic.terms import ONE, Op, Term, const, var
 from tests.folders import RELEASED
+from tests.strategies import SIZE
 
 HALF = Fraction(1, 2)
 x, y, k = (Polynomial([((at,), 1)]) for at in range(3))
@@ -494,15 +494,15 @@ def test_each_obligation_must_be_proved():
 
 def test_a_point_must_meet_the_assumptions():
     item, logic, _ = proof_in("ratio[Product]")
-    confirm_not_vacuous(item, logic, Example(logic, {"X": HALF, "Y": HALF}, None))
-    for example in (None, Example(logic, {"X": Fraction(0), "Y": Fraction(0)}, None)):
+    confirm_not_vacuous(item, logic, Example(logic, {"X": HALF, "Y": HALF}, ()))
+    for example in (None, Example(logic, {"X": Fraction(0), "Y": Fraction(0)}, ())):
         with pytest.raises(Rejected, match="the assumptions"):
             confirm_not_vacuous(item, logic, example)
 
 
 def test_a_point_where_the_assumptions_are_undefined_does_not_meet_them():
     with pytest.raises(Rejected, match="does not meet"):
-        example = Example(GODEL, {"X": Fraction(0)}, None)
+        example = Example(GODEL, {"X": Fraction(0)}, ())
         confirm_not_vacuous(claim("X >= 0", "1 / X > 0"), BL, example)
 
 
@@ -512,27 +512,32 @@ CROOKED = TNorm(LUKASIEWICZ.components, ((HALF, Fraction(1)),))
 @pytest.mark.parametrize(
     ("item", "logic", "example", "fault"),
     [
-        (claim("X -> X & X"), BL, (PRODUCT, {"X": HALF}, None), None),
-        (claim("X -> X & X"), PRODUCT, (PRODUCT, {"X": HALF}, None), None),
-        (claim("X = Y"), BL, (GODEL, {"X": Fraction(0), "Y": Fraction(1)}, None), None),
-        (claim("X -> X & X"), GODEL, (PRODUCT, {"X": HALF}, None), "to be a t-norm of"),
-        (claim("X -> X & X"), BL, (BL, {"X": HALF}, None), "to be a t-norm of"),
-        (claim("X -> X & X"), BL, (CROOKED, {"X": HALF}, None), "to be a t-norm of"),
-        (claim("X -> X & X"), BL, (GODEL, {"X": HALF}, None), "no counterexample"),
-        (claim("X -> X & X", "X < 1/2"), BL, (PRODUCT, {"X": HALF}, None), "no counterexample"),
-        (claim("1 / X > 0"), BL, (GODEL, {"X": Fraction(0)}, None), "no counterexample"),
-        (claim("X <= 1"), BL, (GODEL, {"X": Fraction(3, 2)}, None), "outside"),
-        (claim("X >= 0"), BL, (GODEL, {"X": -HALF}, None), "outside"),
-        (claim("X = Y"), BL, (GODEL, {"X": HALF}, None), "no value"),
-        (claim("X -> X & X"), MTL, (PRODUCT, {"X": HALF}, None), None),
-        (claim("forall Y: X <= Y"), BL, (GODEL, {"X": HALF}, None), "no proof of its value"),
-        (claim("M(X) = 1"), BL, (GODEL, {"X": HALF}, None), "no counterexample"),
-        (claim("X = 1"), BL, (GODEL, {"X": HALF}, 1), "no statement"),
-        (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, 20), None),
-        (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, 19), "no counterexample"),
-        (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, None), "no statement"),
-        (claim("n >= 2", sizes="n in 2.."), BL, (GODEL, {}, 1), "no statement"),
-        (claim("sum(1 for i in 1..n) < 3", sizes="n in 1..2"), BL, (GODEL, {}, 3), "no statement"),
+        (claim("X -> X & X"), BL, (PRODUCT, {"X": HALF}, ()), None),
+        (claim("X -> X & X"), PRODUCT, (PRODUCT, {"X": HALF}, ()), None),
+        (claim("X = Y"), BL, (GODEL, {"X": Fraction(0), "Y": Fraction(1)}, ()), None),
+        (claim("X -> X & X"), GODEL, (PRODUCT, {"X": HALF}, ()), "to be a t-norm of"),
+        (claim("X -> X & X"), BL, (BL, {"X": HALF}, ()), "to be a t-norm of"),
+        (claim("X -> X & X"), BL, (CROOKED, {"X": HALF}, ()), "to be a t-norm of"),
+        (claim("X -> X & X"), BL, (GODEL, {"X": HALF}, ()), "no counterexample"),
+        (claim("X -> X & X", "X < 1/2"), BL, (PRODUCT, {"X": HALF}, ()), "no counterexample"),
+        (claim("1 / X > 0"), BL, (GODEL, {"X": Fraction(0)}, ()), "no counterexample"),
+        (claim("X <= 1"), BL, (GODEL, {"X": Fraction(3, 2)}, ()), "outside"),
+        (claim("X >= 0"), BL, (GODEL, {"X": -HALF}, ()), "outside"),
+        (claim("X = Y"), BL, (GODEL, {"X": HALF}, ()), "no value"),
+        (claim("X -> X & X"), MTL, (PRODUCT, {"X": HALF}, ()), None),
+        (claim("forall Y: X <= Y"), BL, (GODEL, {"X": HALF}, ()), "no proof of its value"),
+        (claim("M(X) = 1"), BL, (GODEL, {"X": HALF}, ()), "no counterexample"),
+        (claim("X = 1"), BL, (GODEL, {"X": HALF}, (1,)), "no statement"),
+        (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, (20,)), None),
+        (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, (19,)), "no counterexample"),
+        (claim("n < 20", sizes="n in 2.."), BL, (GODEL, {}, ()), "no statement"),
+        (claim("n >= 2", sizes="n in 2.."), BL, (GODEL, {}, (1,)), "no statement"),
+        (
+            claim("sum(1 for i in 1..n) < 3", sizes="n in 1..2"),
+            BL,
+            (GODEL, {}, (3,)),
+            "no statement",
+        ),
     ],
 )
 def test_a_counterexample_must_be_one(item, logic, example, fault):

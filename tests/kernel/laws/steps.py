@@ -17,7 +17,6 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Sequent, Step
 from bl_verify.language.arguments import Reader
 from bl_verify.language.printer import show
-from bl_verify.logic.folds import SIZE
 from bl_verify.logic.terms import (
     NEVER,
     Op,
@@ -32,9 +31,10 @@ from bl_verify.logic.terms import (
     var,
 )
 from bl_verify.logic.variables import REALS, WHOLES
+from tests.strategies import SIZE
 
 PATH = Path(__file__).with_suffix(".txt")
-_ROW = re.compile(r"(?:\[(.*?)\] )?(?:from (\d) )?(?:(.*?) ?\|- (.*?) )?by (.*)")
+_ROW = re.compile(r"(?:\[(.*?)\] )?(?:from ([\d,]+) )?(?:(.*?) ?\|- (.*?) )?by (.*)")
 _NAMES = {name: var(f"${name}", WHOLES) for name in ("k", "w", "z", "two")} | {"n": SIZE}
 _NAMES |= {"r": var("$r", REALS), "V": var("$V"), "T": var("$T"), "none": NEVER}
 _NAMES |= {"kernels": var("#length.0", WHOLES), "W1": member("$W", (1,), WHOLES)}
@@ -66,7 +66,7 @@ def _logic(name):
 def read(row):
     """Its sequent and its steps."""
     logic, least, premises, goal, steps = _ROW.fullmatch(row).groups()
-    forms = NormalForms(least and int(least))
+    forms = NormalForms(tuple(map(int, least.split(","))) if least else ())
     *premises, goal = map(
         forms.canonical, map(as_condition, [*_terms(premises), term(goal or "none")])
     )

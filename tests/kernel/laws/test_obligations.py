@@ -12,9 +12,10 @@ from bl_verify.kernel.pinning import Pins
 from bl_verify.language.printer import show
 from bl_verify.logic.algebraic import enclosure, square_root
 from bl_verify.logic.functions import Function
-from bl_verify.logic.items import Claim, Goal, Sizes, Statement
+from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import BL, GODEL, LUKASIEWICZ, DefinedTNorm
 from bl_verify.logic.semantics import Undefined, evaluate
+from bl_verify.logic.sizes import SizeRange, Sizes
 from bl_verify.logic.terms import ALWAYS, as_condition, substitute, var
 from tests.kernel.laws.steps import term
 
@@ -110,7 +111,7 @@ def test_each_goal_must_be_defined_and_true():
     [
         (
             statement("X > 0 and 1 / X > Y", "Y > 0 implies 1 / Y > X", facts="Z > 0"),
-            Sizes("n", 2, 5),
+            Sizes([SizeRange("n", 2, 5)]),
             [
                 "n >= 2; n <= 5; X > 0 |- X != 0",
                 "n >= 2; n <= 5; X > 0; X != 0; 1 / X > Y; Z > 0; Y > 0 |- Y != 0",
@@ -124,7 +125,7 @@ def test_each_goal_must_be_defined_and_true():
         ),
         (
             statement("", "sum(B[j] for i in 1..n for j in 1..n if i >= j) > 0"),
-            Sizes("n", 0, None),
+            Sizes([SizeRange("n", 0, None)]),
             ["n >= 0 |- sum(sum(if i' <= i then B[i'] else 0 for i' in 1..n) for i in 1..n) > 0"],
         ),
         (
@@ -137,7 +138,7 @@ def test_each_goal_must_be_defined_and_true():
 def test_each_part_is_known_only_after_it_is_shown(stated, sizes, sequents):
     found = obligations.folded(stated, sizes, BL)
     assert [f"{'; '.join(map(show, x.premises))} |- {show(x.goal)}" for x in found] == sequents
-    first = sizes.first if sizes else 0
+    first = sizes[0].first if sizes else 0
     assert not any(x.forms.is_at_least(term("n"), first + bool(sizes)) for x in found)
 
 

@@ -12,7 +12,6 @@ from bl_verify.kernel.plans import leaves, require_free_names, taken
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LEAF, RULES, Fact, Sequent, Step
 from bl_verify.language.arguments import Reader
-from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import BL, MTL
 from bl_verify.logic.terms import NEVER, Op, Term, substitute, var
 from bl_verify.logic.variables import REALS, WHOLES
@@ -20,6 +19,7 @@ from bl_verify.prover.every_n import induction, instances
 from bl_verify.prover.quantifiers import instances as of_quantifiers
 from bl_verify.prover.quantifiers import limits
 from tests.folders import ROOT
+from tests.strategies import SIZE
 
 NAMES = {name: var(f"${name}", WHOLES) for name in "kw"} | {"n": SIZE}
 NAMES["t"] = var("#length.0", WHOLES)
@@ -92,7 +92,7 @@ def plan_of(*lines):
     ],
 )
 def test_a_faulty_step_is_rejected(premise, goal, step, fault):
-    sequent = Sequent(BL, NormalForms(1), (term(premise),), term(goal))
+    sequent = Sequent(BL, NormalForms((1,)), (term(premise),), term(goal))
     with pytest.raises(Rejected, match=fault):
         list(leaves(sequent, (*plan_of(step), LEAF)))
 

@@ -11,7 +11,6 @@ import pytest
 from bl_verify.claims.logics import tnorms_of
 from bl_verify.kernel.sequents import RULES
 from bl_verify.logic.binders import is_closed
-from bl_verify.logic.folds import SIZE
 from bl_verify.logic.logics import EveryTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.terms import Op, apply, subterms
@@ -21,6 +20,7 @@ from soundness.forms import FALSE
 from soundness.trials import holds
 from tests.kernel.certificates.reference import Reference
 from tests.kernel.laws.steps import left_by, outcome, read, rows, term
+from tests.strategies import SIZE
 
 ROWS = rows()
 TAKEN = [row for row, lines in ROWS.items() if not any("rejected" in line for line in lines)]
