@@ -59,15 +59,15 @@ def test_a_row_says_how_an_operation_is_written_and_where_it_is_defined():
     positive = Domain(
         ">", lambda x: x > 0, "is the logarithm of {}", "a number that is not positive"
     )
-    log = new_operation("log", trends=(UP,), group=Group.ARITHMETIC, domain=positive)
+    log = new_operation("lg", trends=(UP,), group=Group.ARITHMETIC, domain=positive)
     term = apply(log, read_term("X - Y"))
     assert show(defined(term)) == "X - Y > 0"
     assert defined(apply(log, read_term("1 + X"))) is ALWAYS
-    assert show(total(term)) == "if X - Y <= 0 then 0 else log(X - Y)"
+    assert show(total(term)) == "if X - Y <= 0 then 0 else lg(X - Y)"
     assert signs(term, DOWN) == [DOWN]
     values = trace(term, PRODUCT, {"X": Fraction(0), "Y": Fraction(1, 2)})
-    assert fault(values[term], values) == "`log(X - Y)` is the logarithm of -1/2"
-    with pytest.raises(Unsupported, match="LOG"):
+    assert fault(values[term], values) == "`lg(X - Y)` is the logarithm of -1/2"
+    with pytest.raises(Unsupported, match="LG"):
         to_sympy(term)
 
 

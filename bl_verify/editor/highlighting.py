@@ -27,7 +27,7 @@ LEADING = (
     "var|assume|let|using|have|show|calc|factor|imbalance|bias|membership|discrimination|against"
     "|expect|conjunction|residuum|by|rescaled"
 )
-FUNCTIONS = "min|max|abs|sqrt|e_inf|F_gen|conj|disj|sum|prod|mean|inf|sup"
+FUNCTIONS = "min|max|abs|sqrt|log|exp|e_inf|F_gen|conj|disj|sum|prod|mean|inf|sup"
 OTHER = "import|proof|qed"
 _CONTROL, _CONNECTING = "if|then|else|for|in", "not|and|or|implies|iff"
 _LOGICS = "G(?:o|ö|oe)del|Product|[LŁ]ukasiewicz|BL|MTL"

@@ -8,7 +8,7 @@ from functools import partial
 from bl_verify.kernel.rejection import require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_power
-from bl_verify.logic.operations import BY_SPELLING, TRUTH_VALUES, Domain
+from bl_verify.logic.operations import BY_SPELLING, TRUTH_VALUES
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import (
@@ -33,9 +33,12 @@ def in_unit(x: Term) -> Term:
     return apply(Op.AND, apply(Op.LE, ZERO, x), apply(Op.LE, x, ONE))
 
 
-def _lies_in(domain: Domain | None, x: Term) -> Term:
-    if domain is None:
+def _lies_in_domain(x: Term, of: Term) -> Term:
+    if (domain := of.op.row.domain) is None:
         return ALWAYS
+    if domain.is_of_base:
+        at_the_edge = apply(Op.AND, apply(Op.GE, x, ZERO), apply(Op.GT, of.args[1], ZERO))
+        return apply(Op.OR, apply(Op.GT, x, ZERO), at_the_edge)
     return in_unit(x) if domain is TRUTH_VALUES else apply(BY_SPELLING[domain.relation], x, ZERO)
 
 
@@ -58,7 +61,7 @@ def defined(root: Term, depth: int = 0) -> Term:
         elif is_guarded(term) and term.op is not Op.IF and inner[1] is not ALWAYS:
             guard = Op.OR if term.op is Op.OR else Op.IMPLIES
             inner = [inner[0], apply(guard, term.args[0], inner[1])]
-        own = [_lies_in(term.op.row.domain, x) for x in doubtful.get(term, ())]
+        own = [_lies_in_domain(x, term) for x in doubtful.get(term, ())]
         return all_of(dict.fromkeys([*inner, *own]))
 
     if doubtful or any(term.op in (Op.FOLD, Op.ELEMENT, Op.QUANTIFIED) for term in subterms(root)):

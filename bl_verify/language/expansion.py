@@ -334,7 +334,11 @@ class Expander:
         op = BY_SPELLING[node.word]
         base = self._operand(op, (yield node.children[0], scope, local), node.children[0], scope)
         written = node.children[1]
-        exponent = whole((yield written, scope, local), "an exponent", written, scope)
+        exponent = yield written, scope, local
+        if op is Op.POW and _is_real_exponent(exponent):
+            base = self._operand(Op.REAL_POW, base, node.children[0], scope)
+            return apply(Op.REAL_POW, base, _formula(exponent, written, scope))
+        exponent = whole(exponent, "an exponent", written, scope)
         if exponent.op is Op.CONST and not (
             self.keeps_long_folds and exponent.value in self.long_folds
         ):
@@ -488,6 +492,14 @@ def _formula(term: Term, node: Node, scope: Scope, op: Op | None = None) -> Term
 
 def _without_negation(term: Term, args: list[Term]) -> Term:
     return apply(Op.SUB, ZERO, *args) if term.op is Op.NEG else rebuilt(term, args)
+
+
+def _is_real_exponent(term: Term) -> bool:
+    """Any other counts factors: it is whole, and not plainly negative."""
+    if any(part.range is WHOLES for part in subterms(term)):
+        return term.op is Op.NEG or not is_whole(bottom_up(term, _without_negation))
+    value = whole_value(term)
+    return value is None or value < 0
 
 
 def whole(term: Term, what: str, node: Node, scope: Scope) -> Term:

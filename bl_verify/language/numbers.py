@@ -15,6 +15,7 @@ from bl_verify.base.errors import InputError, Place
 from bl_verify.language.arguments import Reader, read_variable
 from bl_verify.language.printer import show_decimal, show_fraction
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in, point_of
+from bl_verify.logic.irrationals import is_algebraic
 from bl_verify.logic.terms import Op, Term, bottom_up, variables
 from bl_verify.logic.variables import UNIT_INTERVAL
 
@@ -32,6 +33,8 @@ def show_briefly(value: Any) -> str:
         return {None: "undefined", True: "true", False: "false"}[value]
     if len(text := show_number(value)) <= 40:
         return text
+    if not is_algebraic(value):
+        return f"about {show_decimal(sum(value.between(40)) / 2, 28, '.6g')}"
     if not isinstance(value, Fraction):
         return f"about {float(value):.6g}"
     if 0 < 1 - value < 1e-6:

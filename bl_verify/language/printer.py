@@ -111,6 +111,8 @@ def _layout(term: Term) -> tuple[int, list[_Piece]]:
             return (level, [operand(formula, 0)]) if formula in (ZERO, ONE) else _layout(formula)
         case Term(Op.IF, (test, yes, no)):
             return level, ["if ", (test, 1), " then ", (yes, 1), " else ", (no, 0)]
+        case Term(Op.REAL_POW, (base, exponent)):
+            return level, [(base, Level.ATOM), "**", (exponent, Level.ATOM)]
         case Term(_, (base,), exponent) if level is Level.POWER:
             return level, [operand(base, Level.ATOM), f"{op.value}{exponent}"]
         case Term(Op.RESIDUUM, (e, Term(Op.E_INF, (s, same)))) if same is e:

@@ -44,10 +44,12 @@ _KINDS = {
 _SHORT_NAME = re.compile(r"[^\W\d_]\d*'*")
 
 _INSTEAD = {
-    **dict.fromkeys(
-        ("exp", "log", "ln", "log2", "log10", "sin", "cos", "tan", "tanh", "sigmoid"),
-        "the language has no transcendental function; state the claim with arithmetic and `sqrt`",
-    ),
+    **dict.fromkeys(("sin", "cos", "tan"), "the language has no trigonometric function"),
+    "ln": "the natural logarithm is `log(x)`",
+    "log2": "write `log(x) / log(2)`",
+    "log10": "write `log(x) / log(10)`",
+    "tanh": "write `def tanh(x) = (exp(2 * x) - 1) / (exp(2 * x) + 1)`",
+    "sigmoid": "write `def sigmoid(x) = 1 / (1 + exp(-x))`",
     **dict.fromkeys(("mean", "avg"), "write `(X + Y) / 2`, or `mean(B[i] for i in 1..n)`"),
     "pow": "write `x**2`",
 }
@@ -257,6 +259,9 @@ class Scope:
         if word in FOLDS and word not in _INSTEAD:
             hint = f"write `{word}(B[i] for i in 1..n)`"
             return self.error(f"`{word}` is a fold, and needs a range", name, hint)
+        if word in PREDEFINED:
+            hint = f"write `{word}(…)` in the definition itself"
+            return self.error(f"`{word}` is predefined, so it is no function variable", name, hint)
         if word in EXTREMES:
             return self.error(f"`{word}` needs a variable", name, f"write `{word}(X & Y for X)`")
         functions = [key for key, found in self.names.items() if isinstance(found, Definition)]

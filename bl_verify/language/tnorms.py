@@ -17,10 +17,19 @@ from bl_verify.logic.binders import outermost
 from bl_verify.logic.defined import chain_tnorm, completed, fault_of
 from bl_verify.logic.folds import ON_NUMBERS
 from bl_verify.logic.logics import DefinedTNorm, X, Y
-from bl_verify.logic.terms import Op, Term, const, spoken_of, substitute, subterms, var
+from bl_verify.logic.terms import (
+    TRANSCENDENTAL,
+    Op,
+    Term,
+    const,
+    spoken_of,
+    substitute,
+    subterms,
+    var,
+)
 
 SHIPPED = "axioms/logics.bl"
-_ALLOWED = ON_NUMBERS | {Op.VAR, Op.MEET, Op.JOIN, Op.WEAK_NOT}
+_ALLOWED = (ON_NUMBERS - TRANSCENDENTAL) | {Op.VAR, Op.MEET, Op.JOIN, Op.WEAK_NOT}
 
 
 class TNormFamily(NamedTuple):

@@ -101,6 +101,13 @@ class Algebraic(Irrational):
         self.height = ceil(sum(map(abs, coefficients)).bit_length() / _degree(self))
         self.generators = frozenset({((coefficients, rank), _degree(self))})
 
+    @property
+    def rational_square(self) -> Fraction | None:
+        match self._coefficients:
+            case (a, 0, c):
+                return Fraction(-c, a)
+        return None
+
     def ends(self, bits: int) -> Ends:
         while (width := self._interval[1] - self._interval[0]) * (1 << bits) > 1:
             known = width.denominator.bit_length() - width.numerator.bit_length()
@@ -122,9 +129,8 @@ class Algebraic(Irrational):
         return is_confirmed
 
     def __str__(self) -> str:
-        match self._coefficients:
-            case (a, 0, c):
-                return f"{'-' if self._rank == 1 else ''}sqrt({Fraction(-c, a)})"
+        if square := self.rational_square:
+            return f"{'-' if self._rank == 1 else ''}sqrt({square})"
         return f"root({_polynomial(self, _X)}, {self._rank})"
 
     __hash__ = Irrational.__hash__

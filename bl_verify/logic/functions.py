@@ -20,8 +20,10 @@ class Function(NamedTuple):
     elsewhere: Any = None
 
     def at(self, arguments: Sequence[Any]) -> Any:
-        if (point := tuple(arguments)) in self.points:
-            return self.points[point]
+        point = tuple(arguments)
+        for known, value in self.points.items():  # Equal numbers need not have one hash.
+            if known == point:
+                return value
         if self.elsewhere is None or (self.elsewhere == LINEAR and len(point) > 1):
             name = point_of(self.name, point)
             raise InputError(f"`{name}` has no value", hint=f"give one, as in '{name}=1/2'")

@@ -11,6 +11,7 @@ Span = tuple[Fraction, Fraction]
 Interval = Span | None
 UNIT = (Fraction(0), Fraction(1))
 _GRID = 1_024
+_BITS, _LARGEST_EXPONENT = 10, 40
 
 
 def is_within_unit(span: Interval) -> bool:
@@ -49,6 +50,29 @@ def magnitude(x: Span) -> Span:
 def root(x: Span) -> Span:
     low, high = (Fraction(isqrt(max(int(end * _GRID**2), 0)), _GRID) for end in x)
     return low, high if high**2 >= x[1] else high + Fraction(1, _GRID)
+
+
+def logarithm(x: Span) -> Interval:
+    from bl_verify.logic.series import log_between
+
+    return None if x[0] <= 0 else (log_between(x[0], _BITS)[0], log_between(x[1], _BITS)[1])
+
+
+def exponential(x: Span) -> Interval:
+    from bl_verify.logic.series import exp_between
+
+    if x[1] > _LARGEST_EXPONENT:
+        return None
+    low = UNIT[0] if x[0] < -_LARGEST_EXPONENT else exp_between(x[0], _BITS)[0]
+    return low, exp_between(max(x[1], Fraction(-_LARGEST_EXPONENT)), _BITS)[1]
+
+
+def real_power(x: Span, t: Span) -> Interval:
+    """Where the base is not above 0, it counts as 0."""
+    if logarithms := logarithm(x):
+        return exponential(product(logarithms, t))
+    highest = real_power((UNIT[1], max(x[1], UNIT[1])), t) if t[0] >= 0 else None
+    return highest and (UNIT[0], highest[1])
 
 
 def least(*spans: Span) -> Span:

@@ -32,6 +32,13 @@ class Irrational:
 
     height: int
     generators: frozenset[tuple[object, int]]
+    # One that need not be has an arithmetic of its own: see `transcendentals`.
+    is_algebraic = True
+
+    @property
+    def rational_square(self) -> Fraction | None:
+        """Its square, if that is plainly a fraction."""
+        return None
 
     def ends(self, bits: int) -> Ends:
         """With more bits, they close in on the number."""
@@ -41,9 +48,11 @@ class Irrational:
         return _compound("sqrt", self)
 
     def __add__(self, other: Any) -> Any:
-        return _compound("+", self, other)
+        return _compound("+", self, other) if is_algebraic(other) else NotImplemented
 
     def __mul__(self, other: Any) -> Any:
+        if not is_algebraic(other):
+            return NotImplemented
         return self if other == 1 else _compound("*", self, other)
 
     def __rtruediv__(self, other: Any) -> Any:
@@ -77,9 +86,13 @@ class Irrational:
         return -self + other
 
     def __eq__(self, other: object) -> bool:
+        if not is_algebraic(other):
+            return NotImplemented
         return self is other or (isinstance(other, Irrational) and not _order(self, other))
 
     def __lt__(self, other: Any) -> bool:
+        if not is_algebraic(other):
+            return NotImplemented
         return self is not other and _order(self, other) < 0
 
     def __hash__(self) -> int:
@@ -95,6 +108,10 @@ class Irrational:
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def is_algebraic(number: object) -> bool:
+    return not isinstance(number, Irrational) or number.is_algebraic
 
 
 class _Compound(Irrational):

@@ -6,15 +6,17 @@ rows. So a released row must not come to say more, even if that is true.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from fractions import Fraction
 from functools import partial
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from bl_verify.logic import intervals
 from bl_verify.logic.intervals import Interval
+
+T = TypeVar("T")
 
 # How a value follows an operand: it rises with it, it falls, or nothing is said.
 UP, DOWN, BOTH = 1, 2, 3
@@ -49,7 +51,8 @@ class Domain:
     """Where the operands must lie, from the `first` on. Each stands in the `relation` to 0.
 
     `contains` is the whole test, on an exact number. `fault` is said of a term that fails it, with
-    the operand's value or else with `outsider`.
+    the operand's value or else with `outsider`. Of a real power only the base has a domain, and it
+    may also be 0 if the exponent is above 0.
     """
 
     relation: str
@@ -57,6 +60,11 @@ class Domain:
     fault: str
     outsider: str = ""
     first: int = 0
+    is_of_base: bool = False
+
+    def among(self, operands: Sequence[T]) -> Sequence[T]:
+        """Those that must lie in it."""
+        return operands[self.first : 1 if self.is_of_base else None]
 
     @property
     def is_closed(self) -> bool:
@@ -78,6 +86,10 @@ def _is_truth_value(x: Any) -> bool:
 TRUTH_VALUES = Domain(">=", _is_truth_value, "has an operand outside [0,1]")
 _DIVISORS = Domain("!=", lambda x: x != 0, "divides by zero", first=1)
 _RADICANDS = Domain(">=", lambda x: x >= 0, "is the root of {}", "a negative number")
+_POSITIVE = Domain(">", lambda x: x > 0, "is the logarithm of {}", "a number that is not above 0")
+_BASES = Domain(
+    ">", lambda x: x > 0, "is a real power of {}", "a number that is not above 0", is_of_base=True
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +109,8 @@ class Row:
     is_variadic: bool = False
     # Whether its value at fractions may be no fraction.
     is_irrational: bool = False
+    # Whether it may not even be a root of a polynomial, so that no solver has it.
+    is_transcendental: bool = False
 
 
 def _plain(*parts: Any, **named: Any) -> Op:
@@ -108,6 +122,7 @@ _ALWAYS, _FROM_BELOW, _FROM_ABOVE = Continuity
 _of_the_tnorm = partial(_plain, group=Group.OF_THE_TNORM, domain=TRUTH_VALUES)
 _connective = partial(_plain, group=Group.CONNECTIVE, domain=TRUTH_VALUES, continuity=_ALWAYS)
 _arithmetic = partial(_plain, group=Group.ARITHMETIC, continuity=_ALWAYS)
+_transcendental = partial(_arithmetic, is_irrational=True, is_transcendental=True)
 _comparison = partial(_plain, group=Group.COMPARISON, level=Level.RELATION)
 _boolean = partial(_plain, group=Group.BOOLEAN)
 
@@ -163,6 +178,15 @@ class Op:
         "sqrt", r"\sqrt{#}", Level.ATOM, (BOTH,), intervals.root, domain=_RADICANDS,
         is_irrational=True,
     )  # fmt: skip
+    # It counts as 0 outside its domain, so it does not rise everywhere.
+    LOG = _transcendental(
+        "log", r"\log(#)", Level.ATOM, (BOTH,), intervals.logarithm, domain=_POSITIVE
+    )
+    EXP = _transcendental("exp", r"\exp(#)", Level.ATOM, (UP,), intervals.exponential)
+    # `**`, with an exponent that is no whole number from 0 up.
+    REAL_POW = _transcendental(
+        "real power", "", Level.POWER, (BOTH, BOTH), intervals.real_power, domain=_BASES
+    )
     IF = _plain(
         "if", "", Level.IF, (BOTH, UP, UP), intervals.hull
     )  # a condition if its branches are

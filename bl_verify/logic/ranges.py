@@ -19,9 +19,15 @@ def doubtful_operands(root: Term) -> dict[Term, list[Term]]:
     for term in ranges:
         if domain := term.op.row.domain:
             covers = is_within_unit if term.op in ON_TRUTH_VALUES else domain.covers
-            if found := [arg for arg in term.args[domain.first :] if not covers(ranges[arg])]:
+            if domain.is_of_base and covers(ranges[term.args[1]]):
+                covers = _is_not_negative
+            if found := [arg for arg in domain.among(term.args) if not covers(ranges[arg])]:
                 doubtful[term] = found
     return doubtful
+
+
+def _is_not_negative(span: Interval) -> bool:
+    return span is not None and span[0] >= 0
 
 
 def unit_valued(root: Term) -> set[Term]:

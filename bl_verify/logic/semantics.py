@@ -1,6 +1,7 @@
 """The exact meaning of terms in one t-norm. Every other engine is tested against this one.
 
-Numbers are fractions. Irrational ones (see `irrationals`) work too, through the same operators.
+Numbers are fractions. Irrational ones (see `irrationals` and `transcendentals`) work too, through
+the same operators.
 """
 
 from __future__ import annotations
@@ -8,6 +9,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from importlib import import_module
 from itertools import pairwise
 from math import isqrt
 from typing import Any, NamedTuple, assert_never
@@ -145,9 +147,16 @@ def _square_root(x: Number) -> Number:
         root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
         if root * root == x:
             return root
+    elif not x.is_algebraic:
+        return x.square_root()
     from bl_verify.logic.algebraic import square_root
 
     return square_root(x)
+
+
+def _transcendental(name: str) -> Callable[..., Number]:
+    """Its module is loaded when it is first called."""
+    return lambda *args: getattr(import_module("bl_verify.logic.transcendentals"), name)(*args)
 
 
 IN_EVERY_LOGIC: dict[Op, Callable[..., Any]] = {
@@ -161,6 +170,9 @@ IN_EVERY_LOGIC: dict[Op, Callable[..., Any]] = {
     Op.NEG: operator.neg,
     Op.ABS: abs,
     Op.SQRT: _square_root,
+    Op.LOG: _transcendental("logarithm"),
+    Op.EXP: _transcendental("exponential"),
+    Op.REAL_POW: _transcendental("real_power"),
     Op.MIN: lambda *xs: min(xs),
     Op.MAX: lambda *xs: max(xs),
     Op.HOLDS: lambda x: x == 1,
@@ -191,8 +203,8 @@ def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Nu
         if isinstance(arg, Undefined):
             return arg
     if domain := op.row.domain:
-        for at in range(domain.first, len(args)):
-            if not domain.contains(args[at]):
+        for at in domain.among(range(len(args))):
+            if not (domain.contains(args[at]) or (domain.is_of_base and args[0] == 0 < args[1])):
                 return Undefined(term, term.args[at])
     if op in IN_EVERY_LOGIC:
         return IN_EVERY_LOGIC[op](*args)

@@ -31,6 +31,7 @@ COMPARISONS = in_groups(Group.COMPARISON)
 BOOLEAN = in_groups(Group.BOOLEAN)
 ON_TRUTH_VALUES = frozenset(op for op in OPERATIONS if op.row.domain is TRUTH_VALUES)
 IRRATIONAL = frozenset(op for op in OPERATIONS if op.row.is_irrational)
+TRANSCENDENTAL = frozenset(op for op in OPERATIONS if op.row.is_transcendental)
 _CONDITIONS = COMPARISONS | BOOLEAN | {Op.HOLDS}
 # These are conditions when their last operand is.
 _AS_LAST = frozenset({Op.IF, Op.FOLD, Op.QUANTIFIED})
@@ -42,7 +43,8 @@ _RESPELLED = frozenset({Op.DIV, Op.NEG, Op.IF, Op.ELEMENT})
 
 def spoken_of(op: Op) -> str:
     """For a message: its spelling, or else what it is."""
-    return {Op.CALL: "a function variable", Op.QUANTIFIED: "a quantifier"}.get(op, f"`{op.value}`")
+    what = {Op.CALL: "function variable", Op.QUANTIFIED: "quantifier", Op.REAL_POW: "real power"}
+    return f"a {what[op]}" if op in what else f"`{op.value}`"
 
 
 class Term:
@@ -209,6 +211,10 @@ def is_plainly_unit(term: Term) -> bool:
 def is_guarded(term: Term) -> bool:
     """Whether its first operand decides if the others must be defined."""
     return term.op in _GUARDING and term.value is None
+
+
+def has_transcendentals(*roots: Term) -> bool:
+    return any(term.op in TRANSCENDENTAL for term in subterms(*roots))
 
 
 def as_condition(term: Term) -> Term:

@@ -15,9 +15,12 @@ from bl_verify.logic.terms import Term
 SLACK = 1e-12
 
 
-def fits(step: Term, x: Any, slack: float = SLACK) -> Any:
+def fits(step: Term, operands: Sequence[Any], at: int, slack: float = SLACK) -> Any:
     """Where an operand of this term lies in its domain. Rounding may have left a closed one."""
     domain: Any = step.op.row.domain
+    x = operands[at]
+    if domain.is_of_base:
+        return (x > 0) | ((x >= -slack) & (operands[1] > 0))
     if domain is TRUTH_VALUES:
         return (x >= -slack) & (x <= 1 + slack)
     return x >= -slack if domain.is_closed else domain.contains(x)

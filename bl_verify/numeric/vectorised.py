@@ -52,6 +52,9 @@ _ARITHMETIC: dict[Op, Callable[..., Any]] = {
     Op.NEG: np.negative,
     Op.ABS: np.abs,
     Op.SQRT: lambda x, out: np.sqrt(np.maximum(x, 0.0), out=out),
+    Op.LOG: np.log,
+    Op.EXP: np.exp,
+    Op.REAL_POW: lambda x, t, out: np.power(np.maximum(x, 0.0), t, out=out),
     Op.MIN: lambda *xs, out: reduce(lambda x, y: np.minimum(x, y, out=out), xs),
     Op.MAX: lambda *xs, out: reduce(lambda x, y: np.maximum(x, y, out=out), xs),
 }
@@ -172,7 +175,7 @@ class Vectorised:
                 reached = ~args[0] if step.op is Op.OR or at == 2 else args[0]
                 inner[at] = fault * reached
         for operand in self._doubtful.get(step, ()):
-            inner.append(np.int32(position) * ~fits(step, args[step.args.index(operand)]))
+            inner.append(np.int32(position) * ~fits(step, args, step.args.index(operand)))
         possible = [fault for fault in inner if fault is not None]
         return (
             reduce(lambda first, later: np.where(first, first, later), possible)

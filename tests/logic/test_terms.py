@@ -8,7 +8,7 @@ from hypothesis import given
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.instances import element
 from bl_verify.logic.logics import GODEL, PRODUCT
-from bl_verify.logic.operations import DOWN, OPERATIONS, UP, Level
+from bl_verify.logic.operations import DOWN, OPERATIONS, UP
 from bl_verify.logic.polarity import trends_of
 from bl_verify.logic.ranges import doubtful_operands, intervals, unit_valued
 from bl_verify.logic.semantics import Undefined, evaluate, trace
@@ -91,7 +91,7 @@ def test_each_row_is_true(op):
     row, grid = op.row, [Fraction(k, 4) for k in (-9, -1, 0, 1, 4, 9)]
     grid = [False, True] if op in BOOLEAN else grid
     operands = (X, Y)[: 2 if row.is_variadic else len(row.trends)]
-    term = Term(op, operands, 2 if row.level is Level.POWER else None)
+    term = Term(op, operands, 2 if op in (Op.POW, Op.POWER) else None)
     points = product(grid, repeat=len(operands))
     found = {at: evaluate(term, PRODUCT, dict(zip("XY", at, strict=False))) for at in points}
     values = {at: x for at, x in found.items() if not isinstance(x, Undefined)}

@@ -105,7 +105,8 @@ def _takes(op: Op, args: tuple[Term, ...]) -> bool:
     if op is Op.IF:
         return sorts in ([True, False, False], [True, True, True])
     count = len(args) if row.is_variadic else len(row.trends)
-    return count > 0 and row.level is not Level.POWER and sorts == [op in BOOLEAN] * count
+    has_value = row.level is Level.POWER and count == 1
+    return count > 0 and not has_value and sorts == [op in BOOLEAN] * count
 
 
 def _closed(fold: Fold) -> Term:

@@ -3,6 +3,7 @@
 Saved certificates name them, and count the subterms of what they give. So a released one must go on
 giving the very same terms: give a changed law a new name.
 
-Here every term has a value. An operand outside [0,1] counts as clamped, a quotient by 0 and the
-root of a negative number as 0, and an extreme of nothing as any value that its body could have.
+Here every term has a value. An operand outside [0,1] counts as clamped, and an extreme of nothing
+as any value that its body could have. These count as 0: a quotient by 0, the root of a negative
+number, and the logarithm or a real power of a number that is not above 0.
 """

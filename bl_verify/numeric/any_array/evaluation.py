@@ -101,6 +101,12 @@ def _arithmetic(step: Term, args: list[Tensor], library: Library) -> Tensor:
             return library.divide(*args)
         case Op.SQRT:
             return library.sqrt(*args)
+        case Op.LOG:
+            return library.log(*args)
+        case Op.EXP:
+            return library.xp.exp(*args)
+        case Op.REAL_POW:
+            return library.power(*args)
         case Op.POW:
             return args[0] ** step.value
         case Op.IF:
@@ -126,9 +132,11 @@ def _faults(
                 here = here & (~guard if step.op is Op.OR or at == 2 else guard)
             reached[arg] = reached[arg] | here if arg in reached else here
 
+    def is_outside(step: Term, operand: Term) -> Tensor:
+        return ~fits(step, [values[x] for x in step.args], step.args.index(operand), slack)
+
     return {
-        step: reached[step]
-        & reduce(operator.or_, (~fits(step, values[x], slack) for x in doubtful[step]))
+        step: reached[step] & reduce(operator.or_, (is_outside(step, x) for x in doubtful[step]))
         for step in steps
         if step in doubtful
     }

@@ -62,6 +62,14 @@ class Library:
         """0, with no slope, from 0 down."""
         return self.where(x > 0, self.xp.sqrt(self.where(x > 0, x, 1.0)), 0.0)
 
+    def log(self, x: Tensor) -> Tensor:
+        """0, with no slope, from 0 down."""
+        return self.xp.log(self.where(x > 0, x, 1.0))
+
+    def power(self, x: Tensor, exponent: Tensor) -> Tensor:
+        """0, with no slope, from a base of 0 down."""
+        return self.where(x > 0, self.where(x > 0, x, 1.0) ** exponent, 0.0)
+
     def divide(self, top: Tensor, bottom: Tensor) -> Tensor:
         """Where `bottom` is 0, some finite value.
 
