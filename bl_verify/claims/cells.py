@@ -19,6 +19,7 @@ from bl_verify.claims.typesetting.document import Document
 from bl_verify.claims.typesetting.html import document_html
 from bl_verify.claims.typesetting.names import words_in
 from bl_verify.display.page import Html
+from bl_verify.language.declarations import declared_by
 from bl_verify.language.modules import Loader, parse_file
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.source import Source
@@ -99,9 +100,14 @@ class NotebookCells:
 def _declarations(tree: Node) -> Iterator[Node]:
     """The file's parts, with a `var` for each variable, since each can be replaced on its own."""
     for node in tree.children:
-        yield from (
-            (Node("vars", [each]) for each in node.children) if node.kind == "vars" else [node]
-        )
+        if node.kind != "vars":
+            yield node
+            continue
+        for name in (names := declared_by(node)):
+            single = Node("vars", [name])
+            single.words = node.words
+            single.children += [each for each in node.children if each not in names]
+            yield single
 
 
 def _key(node: Node) -> tuple[str, str]:

@@ -22,7 +22,7 @@ from bl_verify.logic.items import DefCall, Fairness
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import Op, Term, const, subterms, variables
+from bl_verify.logic.terms import Op, Term, const, subterms, variable_ranges
 
 
 def eval(
@@ -31,6 +31,7 @@ def eval(
     /,
     *,
     logic: Texts | None = None,
+    real: Texts = (),
     imports: Paths = (),
     size: Mapping[str, int | str] | None = None,
     **named: object,
@@ -53,18 +54,18 @@ def eval(
         if given_as is not None and not hasattr(given_as, "items"):
             cause = f"values and sizes are given in a dict, not in {described(given_as)}"
             raise InputError(cause, hint='as in eval("X", {"X": 0.5}) or size={"n": 2}')
-    reader = Reader(imports)
+    reader = Reader(imports, real=real)
     sizes = {**sizes, **(size or {})}
     term = reader.term(expression, local={name: _size(name, n) for name, n in sizes.items()})
-    given = read_values({**(values or {}), **named})
+    ranges = variable_ranges(term)
+    given = read_values({**(values or {}), **named}, lambda x: ranges.get(x) or reader.range_of(x))
     for name in reader.written():
         if name in given and isinstance(reader.meaning(name), Definition | Fairness):
             hint = "leave this value out, or give the variable another name"
             raise InputError(f"`{name}` is defined by an import, so it takes no value", hint=hint)
-    names = variables(term)
-    for name in names:
+    for name in ranges:
         if name not in given:
-            unused = did_you_mean(name, given.keys() - names)
+            unused = did_you_mean(name, given.keys() - ranges)
             raise InputError(f"`{name}` has no value", hint=unused or f"give one, as in {name}=1/2")
     tnorms = tnorms_of(logic, reader.tnorms)
     return Evaluations(_evaluate(term, tnorm, given, reader.log.made) for tnorm in tnorms)

@@ -20,6 +20,7 @@ def prove(
     expression: str,
     *,
     assume: Texts = (),
+    real: Texts = (),
     logic: Texts | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     imports: Paths = (),
@@ -30,9 +31,9 @@ def prove(
 ) -> Results:
     """Prove or refute a claim; by default in Godel, Product, Lukasiewicz and BL.
 
-    `sizes` is a range for folds, such as "n in 1..8", or "n in 1.." for every n; or several,
-    as in "n in 1.., m in 1..". `report` names a file for a web page.
-    `certify` has the kernel check a certificate of each verdict.
+    `real` declares real variables, as in "eps >= 0". `sizes` is a range for folds, such as
+    "n in 1..8", or "n in 1.." for every n; or several, as in "n in 1.., m in 1..". `report` names
+    a file for a web page. `certify` has the kernel check a certificate of each verdict.
     """
     run = within(timeout)
     if certify:
@@ -40,7 +41,7 @@ def prove(
 
         run = certifying(run, timeout)
     assume = text_list(assume)
-    reader = Reader(imports)
+    reader = Reader(imports, real=real)
     claim = reader.claim(
         expression, assume, logics_of(logic, reader.tnorms, timeout=timeout), sizes
     )

@@ -20,6 +20,7 @@ _PRINTED = re.compile(r" = |, ?[^,=]+=|,$|^at |(?:refuted|ill-defined) in ")
 @click.argument("expression", metavar="EXPR")
 @click.argument("assignments", metavar="NAME=VALUE...", nargs=-1)
 @options.logic
+@options.real
 @click.option("--size", multiple=True, metavar="NAME=N", help="A size for folds, such as n=2.")
 @options.imports
 @options.output_format

@@ -37,6 +37,12 @@ timeout = click.option(
 assume = click.option(
     "--assume", multiple=True, metavar="COND", help="A condition to assume. May be repeated."
 )
+real = click.option(
+    "--real",
+    multiple=True,
+    metavar="NAMES",
+    help="Real variables, with any bound: 'x, y' or 'eps >= 0'. May be repeated.",
+)
 sizes = click.option(
     "--for",
     "sizes",

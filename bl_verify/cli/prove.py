@@ -12,6 +12,7 @@ from bl_verify.cli.progress import progress
 @click.command("prove", short_help="Prove or refute one claim.", cls=TakesExpression)
 @click.argument("expression", metavar="EXPR")
 @options.assume
+@options.real
 @options.logic
 @options.sizes
 @options.imports

@@ -12,6 +12,7 @@ from bl_verify.closed_forms.curves import Piece, borders, pieces_through, value_
 from bl_verify.closed_forms.derivation import NoClosedForm, closed_form
 from bl_verify.closed_forms.length import length
 from bl_verify.kernel.definedness import defined
+from bl_verify.logic.intervals import simplest_between
 from bl_verify.logic.logics import GODEL, Logic, OneTNorm
 from bl_verify.logic.quantifiers import fresh_variable
 from bl_verify.logic.terms import (
@@ -24,7 +25,7 @@ from bl_verify.logic.terms import (
     substitute,
 )
 from bl_verify.prover.answers import Answer, Impossible, Undecided
-from bl_verify.prover.optimum import infimum, simplest, supremum
+from bl_verify.prover.optimum import infimum, supremum
 from bl_verify.prover.quantifiers.parameters import exception
 from bl_verify.prover.search import search
 
@@ -154,4 +155,4 @@ class _Curve:
 
 
 def _middle(low: Fraction, high: Fraction) -> Fraction:
-    return simplest((2 * low + high) / 3, (low + 2 * high) / 3)
+    return simplest_between((2 * low + high) / 3, (low + 2 * high) / 3)

@@ -14,10 +14,10 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from bl_verify.logic.algebraic import enclosure
+from bl_verify.logic.intervals import simplest_between
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.semantics import Undefined, evaluate
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const
-from bl_verify.prover.optimum import simplest
 
 _MOST_DEGREES = 5
 _K = sympy.Symbol("k")
@@ -143,7 +143,7 @@ def _border(left: Piece, right: Piece) -> Term:
                     right.first
                 ):
                     return _number(root)
-    ends = (left.last, simplest(left.last, right.first), right.first)
+    ends = (left.last, simplest_between(left.last, right.first), right.first)
     return const(min(ends, key=lambda x: x.denominator))
 
 

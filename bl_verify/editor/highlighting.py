@@ -24,8 +24,8 @@ from pygments.token import (
 DECLARING = "def|claim|refute|fairness|axiom|lemma|tnorm"
 # An operand or a name follows each of these.
 LEADING = (
-    "var|assume|let|using|have|show|calc|factor|imbalance|bias|membership|discrimination|against"
-    "|expect|conjunction|residuum|by|rescaled"
+    "var|real|assume|let|using|have|show|calc|factor|imbalance|bias|membership|discrimination"
+    "|against|expect|conjunction|residuum|by|rescaled"
 )
 FUNCTIONS = "min|max|abs|sqrt|log|exp|e_inf|F_gen|conj|disj|sum|prod|mean|inf|sup"
 OTHER = "import|proof|qed"
@@ -74,7 +74,7 @@ _RULES = (
     _Rule(
         rf"({DECLARING})([ \t]+)({_UNRESERVED})", (Keyword.Declaration, Whitespace, Name.Function)
     ),
-    _Rule(rf"({DECLARING}|var){_END}{_NO_OPERATOR}", (Keyword.Declaration,), True),
+    _Rule(rf"({DECLARING}|var|real){_END}{_NO_OPERATOR}", (Keyword.Declaration,), True),
     _Rule(rf"({LEADING}){_END}{_NO_OPERATOR}", (Keyword,), True),
     _Rule(rf"({OTHER}){_END}{_NO_OPERATOR}", (Keyword,)),
     _Rule(rf"([∀∃]|(?:forall|exists)(?=\s+{_UNRESERVED}\s*(?:[:,]|in{_END})))", (Keyword,), True),

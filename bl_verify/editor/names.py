@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bl_verify.base.errors import Place
 from bl_verify.claims.runner.lemmas import AXIOMS_FILE
 from bl_verify.editor import highlighting
+from bl_verify.language.declarations import declared_by
 from bl_verify.language.diagnosis import RESERVED
 from bl_verify.language.library import LIBRARY_FOLDERS, library_root
 from bl_verify.language.modules import Loader, Module
@@ -75,7 +76,7 @@ def declared_in(module: Module) -> Iterator[Declaration]:
     """In the order of the file."""
     for node in module.tree.children:
         if node.kind == "vars":
-            yield from (Declaration("var", each, each, module) for each in node.children)
+            yield from (Declaration("var", each, each, module) for each in declared_by(node))
         elif node.kind != "import":
             kind = node.word if node.kind == "claim" else node.kind.removesuffix("_item")
             yield Declaration(kind, node.children[0], node, module)

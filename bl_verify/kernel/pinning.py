@@ -11,8 +11,7 @@ from typing import Any
 from bl_verify.kernel.definedness import within_unit
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in
 from bl_verify.logic.quantifiers import fresh_variable
-from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, bottom_up, const
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, bottom_up, const, has_a_value
 
 
 class Pins:
@@ -49,7 +48,7 @@ class Pins:
         """The term with each function put in, and each variable that has a value."""
 
         def step(term: Term, args: list[Term]) -> Term:
-            if term.range is UNIT_INTERVAL and term.value.name in values:
+            if has_a_value(term) and term.value.name in values:
                 return self.exact(values[term.value.name])
             if term.op is Op.CALL:
                 return _as_formula(function_in(values, term.value), args, self.exact)

@@ -11,8 +11,10 @@ from typing import Any
 from bl_verify.base.errors import InputError, Place, described
 from bl_verify.base.saving import path_text
 from bl_verify.language.biases import resolved, resolved_statement
+from bl_verify.language.declarations import declared_by, variable_of
 from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.indices import check_sizes
+from bl_verify.language.items import terms_of
 from bl_verify.language.modules import (
     Loader,
     Module,
@@ -22,7 +24,8 @@ from bl_verify.language.modules import (
 )
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.predicates import Tree, fairness_terms
-from bl_verify.language.scope import Definition, NamedBias, Scope, free_names
+from bl_verify.language.reals import require_one_range
+from bl_verify.language.scope import Binding, Definition, Family, NamedBias, Scope, free_names
 from bl_verify.language.sizes import expand_sizes, sizes_of
 from bl_verify.language.source import Source
 from bl_verify.logic.items import (
@@ -36,8 +39,8 @@ from bl_verify.logic.items import (
 )
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.sizes import Sizes
-from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition
-from bl_verify.logic.variables import UNIT_INTERVAL, variable_named
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition, is_real, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange, variable_named
 
 Texts = str | Iterable[str]
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -56,13 +59,18 @@ def path_list(paths: Paths) -> list[str]:
 class Reader:
     """Reads expressions that may use the definitions of some files, given as paths or loaded."""
 
-    def __init__(self, imports: Paths = (), *, modules: Iterable[Module] = ()) -> None:
+    def __init__(
+        self, imports: Paths = (), *, real: Texts = (), modules: Iterable[Module] = ()
+    ) -> None:
+        """Each of `real` is what follows that word in a file, and hides an import's names."""
         loader = Loader()
         modules = [*map(loader.find, path_list(imports)), *modules]
         self.tnorms = imported_tnorms(modules)
         self._scope = Scope(
             Source("", ""), imported_names(modules), open=True, biases=imported_biases(modules)
         )
+        self._imported = [*self._scope.names, *self._scope.biases]
+        self._scope.names.update(_declared(real))
         self._theorems = {
             item.name: module
             for module in modules
@@ -76,12 +84,13 @@ class Reader:
     @property
     def imported(self) -> list[str]:
         """The names of the imported variables, definitions and `fairness` items."""
-        return [*self._scope.names, *self._scope.biases]
+        return self._imported
 
     def term(self, text: str, label: str = "<expression>", local: Local | None = None) -> Term:
         """A formula or a condition, to be evaluated. It is undefined where an item in it is."""
         term = self._expander.term(*self._tree(text, label), local or {})
         _, (term,), guards = resolved(self._expander, [], [term])
+        require_one_range([term, *guards], None)
         if not guards:
             return term
         return (
@@ -93,7 +102,11 @@ class Reader:
     def under(self, assume: Texts, *texts: str) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
         """Some assumptions, with any that are brought; and the expressions that they are for."""
         terms = [self._expander.term(*self._tree(text, "<expression>"), {}) for text in texts]
-        return resolved(self._expander, self._conditions(self._assumed(assume), {}), terms)[:2]
+        found = resolved(self._expander, self._conditions(self._assumed(assume), {}), terms)
+        require_one_range([*found.assumptions, *found.terms], None)
+        if any(map(is_real, subterms(*found.assumptions, *found.terms))):
+            raise InputError("this command takes no real variable")
+        return found[:2]
 
     def bare_name(self, text: str) -> str | None:
         """The name, if that is all there is to the text."""
@@ -107,6 +120,11 @@ class Reader:
         node, scope = self._tree(name, "<expression>")
         found = scope.value(node, {})
         return found.item if isinstance(found, NamedBias) else found
+
+    def range_of(self, name: str) -> VariableRange:
+        """That of a variable or a member, as it is declared here."""
+        found = self._scope.names.get(variable_named(name).family)
+        return (found.range if isinstance(found, Term | Family) else None) or UNIT_INTERVAL
 
     def written(self) -> list[str]:
         """The free names in what was read, in their order."""
@@ -129,6 +147,7 @@ class Reader:
 
         span = _sizes(sizes, [tree, *assumed])
         statements, general = expand_sizes(state, span, self._expander)
+        require_one_range(terms_of(*statements, general), None)
         calls, self.log.kept = tuple(self.log.kept), []
         return Claim(text, None, logics, statements, False, span, general, self.places, calls=calls)
 
@@ -170,6 +189,19 @@ class Reader:
             raise scope.error(f"`{node.word}` names a statement, and has no value", node, hint)
         self._read.append(node)
         return node, scope
+
+
+def _declared(real: Texts) -> dict[str, Binding]:
+    found: dict[str, Binding] = {}
+    for text in text_list(real):
+        if not isinstance(text, str):
+            cause = f"a declaration is text, not {described(text)}"
+            raise InputError(cause, Place("<real>"), 'write it as a string, such as "eps >= 0"')
+        scope = Scope(Source("<real>", f"real {text}"), {})
+        for name in declared_by(node := parse(scope.source, "vars")):
+            if found.setdefault(name.word, new := variable_of(name, node, scope)) != new:
+                raise scope.error(f"`{name.word}` is already declared", name, "keep one of the two")
+    return found
 
 
 def _sizes(texts: Texts | None, trees: list[Tree]) -> Sizes | None:

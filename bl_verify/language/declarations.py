@@ -9,6 +9,7 @@ from bl_verify.base.errors import InputError
 from bl_verify.language.faults import Faults, Uses
 from bl_verify.language.logics import NAMED_LOGICS
 from bl_verify.language.parser import Node, place_of
+from bl_verify.language.reals import range_of
 from bl_verify.language.scope import (
     BROKEN,
     FIXED_NAMES,
@@ -21,7 +22,7 @@ from bl_verify.language.scope import (
     shape_with,
 )
 from bl_verify.language.tnorms import family_of
-from bl_verify.logic.terms import var
+from bl_verify.logic.terms import Term, var
 
 
 def declare(tree: Node, scope: Scope, faults: Faults) -> None:
@@ -29,12 +30,11 @@ def declare(tree: Node, scope: Scope, faults: Faults) -> None:
     own: dict[str, Binding] = {}
     definitions = []
     for node in tree.all("vars", "def"):
-        for name in node.children if node.kind == "vars" else node.children[:1]:
+        for name in declared_by(node):
             binding: Binding = BROKEN
             with faults:
-                binding = (
-                    definition_of(node, scope) if node.kind == "def" else _variable(name, scope)
-                )
+                is_def = node.kind == "def"
+                binding = definition_of(node, scope) if is_def else variable_of(name, node, scope)
             definitions += [binding] if isinstance(binding, Definition) else []
             if own.setdefault(name.word, binding) != binding:
                 cause = f"`{name.word}` is already declared or defined in this file"
@@ -45,8 +45,17 @@ def declare(tree: Node, scope: Scope, faults: Faults) -> None:
     _define_tnorms(tree.all("tnorm_item"), scope, faults)
 
 
-def _variable(name: Node, scope: Scope) -> Binding:
-    return Family(name.word, shape) if (shape := _shape(name, scope)) else var(name.word)
+def declared_by(node: Node) -> list[Node]:
+    """The names of a `var` or a `real`, or that of a `def`."""
+    return node.all("name", "family") if node.kind == "vars" else node.children[:1]
+
+
+def variable_of(name: Node, declaration: Node, scope: Scope) -> Term | Family:
+    shape, range = _shape(name, scope), range_of(declaration, scope)
+    if shape == FUNCTION and range.is_real:
+        cause = "a function variable takes and gives truth values, so it cannot be `real`"
+        raise scope.error(cause, name, f"declare `var {name.word}()`, or a real for each value")
+    return Family(name.word, shape, range) if shape else var(name.word, range)
 
 
 def _shape(declared: Node, scope: Scope) -> str:

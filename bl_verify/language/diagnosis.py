@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 RESERVED = frozenset(
     {"True", "False", "not", "and", "or", "implies", "iff", "if", "then", "else", "for", "in"}
 )
-_ITEMS = ("import", "var", "def", "claim", "refute", "fairness", "axiom", "lemma")
+_ITEMS = ("import", "var", "real", "def", "claim", "refute", "fairness", "axiom", "lemma")
 _CLAUSES = ("assume", "let", "using", "have", "show", "calc")
 _PARTS = ("factor", "imbalance", "bias", "membership", "discrimination", "against", "expect")
 KEYWORDS = (*_ITEMS, *_CLAUSES, *_PARTS, "proof", "by", "qed")
@@ -107,6 +107,10 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
         and "NUMBER" in accepted
     ):
         return "a size's range has numbers for its ends; relate two sizes as in `assume k <= n`"
+    if before and before.type == "RELATION" and accepted == {"MINUS", "NUMBER"}:
+        return "the bound of a `real` is a number; `assume` any other"
+    if token.type == "COMMA" and {"SLASH", "$END"} <= accepted and not after_operand:
+        return "a bound holds for each name before it; for another, start another `real`"
     if token.type == "LET":
         return "a `let` stands in a claim, before its `show` and `calc`; elsewhere, write `def`"
     if token.type == "NAME":

@@ -222,7 +222,7 @@ class Expander:
                     indices.append(whole((yield part, scope, local), "an index", part, scope))
                 if isinstance(family := scope.indexed(node, local), Definition):
                     return (yield from self._call(family, tuple(indices), node, scope))
-                return element(family.name, indices)
+                return element(family.name, indices, family.range)
             case "power":
                 return (yield from self._power(node, scope, local))
             case "fold" | "quantified" if bounds_of(node)[0][1]:

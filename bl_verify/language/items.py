@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast, get_args
 
@@ -13,6 +14,7 @@ from bl_verify.language.indices import check_sizes
 from bl_verify.language.logics import NAMED_LOGICS, logic_of
 from bl_verify.language.parser import Node, natural_of, place_of
 from bl_verify.language.predicates import fairness_terms
+from bl_verify.language.reals import require_one_range
 from bl_verify.language.scope import Scope
 from bl_verify.language.sizes import expand_sizes, sizes_of
 from bl_verify.language.uses import Citable, need_and_fact, use_of
@@ -55,6 +57,12 @@ def _own_sizes(item: Node, scope: Scope) -> Sizes | None:
     return None
 
 
+def terms_of(*statements: Statement | str | None) -> Iterator[Term]:
+    for each in statements:
+        if isinstance(each, Statement):
+            yield from (*each.assumptions, *(goal.condition for goal in each.goals), *each.facts)
+
+
 def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
     expander = Expander(scope, takes_biases=True)
     uses = {x: use_of(x, scope, citable) for part in node.all("using") for x in part.children}
@@ -81,6 +89,7 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
     statements, general = expand_sizes(state, sizes, expander)
     name = node.children[0]
     place, refute = place_of(name, scope.source), node.word == "refute"
+    require_one_range(terms_of(*statements, general), place)
     claim = Claim(
         name.word,
         place,

@@ -115,9 +115,12 @@ def _defined(node: Node, name: Node, scope: Scope) -> DefinedTNorm:
         cause = f"`{word}` takes {len(family.parameters)} number(s), not {len(arguments)}"
         numbers = ", ".join("1" for _ in family.parameters)
         raise scope.error(cause, node, f"write `{word}{numbers and f'({numbers})'}`, for example")
-    numbers_given = [(-1 if a.words else 1) * _ratio(a.children[0], source) for a in arguments]
-    instance: DefinedTNorm = family.instance(numbers_given)
+    instance: DefinedTNorm = family.instance([signed_number(x, source) for x in arguments])
     return instance
+
+
+def signed_number(argument: Node, source: Source) -> Fraction:
+    return (-1 if argument.words else 1) * _ratio(argument.children[0], source)
 
 
 def _components(parts: list[Node], source: Source) -> tuple[Component, ...]:
@@ -163,5 +166,5 @@ def _ratio(node: Node, source: Source) -> Fraction:
         return number_of(node, source)
     top, bottom = (number_of(child, source) for child in node.children)
     if not bottom:
-        raise InputError("division by zero", place_of(node, source), "write a number in [0,1]")
+        raise InputError("division by zero", place_of(node, source), "divide by another number")
     return top / bottom

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import zip_longest
@@ -17,13 +17,13 @@ from bl_verify.language.printer import show_decimal, show_fraction
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in, point_of
 from bl_verify.logic.irrationals import is_algebraic
 from bl_verify.logic.terms import Op, Term, bottom_up, variables
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL, VariableRange
 
 _HINT = "write a number such as 0.2 or 1/3, or sqrt(1/2), or root(2*x**3 - 1, 1)"
 
 
 def show_number(number: Any) -> str:
-    """An exact number, in a spelling that `read_truth_value` takes."""
+    """An exact number, in a spelling that `read_number` takes."""
     return show_fraction(number) if isinstance(number, Fraction) else str(number)
 
 
@@ -46,12 +46,15 @@ def show_point(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {show_briefly(value)}" for name, value in values.items())
 
 
-def read_values(given: Mapping[str, object]) -> dict[str, Any]:
+def read_values(
+    given: Mapping[str, object], range_of: Callable[[str], VariableRange] = lambda _: UNIT_INTERVAL
+) -> dict[str, Any]:
     """The values of variables, and of functions: `M(1/2)` at a point, and `M(_)` elsewhere."""
     values: dict[str, Any] = {}
     for name, value in given.items():
         if not (call := re.fullmatch(r"(.+?)\((.+)\)\s*", str(name))):
-            values[read_variable(name)] = read_truth_value(name, value)
+            key = read_variable(name)
+            values[key] = read_number(name, value, range_of(key))
             continue
         function = function_in(values, read_variable(call[1]))
         if call[2].strip() == ELSEWHERE:
@@ -71,7 +74,11 @@ def read_values(given: Mapping[str, object]) -> dict[str, Any]:
 
 
 def read_truth_value(name: str, given: object) -> Any:
-    """An exact number in [0,1]. A float means its printed digits: 0.1 is 1/10."""
+    return read_number(name, given, UNIT_INTERVAL)
+
+
+def read_number(name: str, given: object, range: VariableRange = REALS) -> Any:
+    """An exact number in the range. A float means its printed digits: 0.1 is 1/10."""
     number: Any
     if isinstance(given, Rational):
         number = Fraction(int(given.numerator), int(given.denominator))
@@ -83,21 +90,22 @@ def read_truth_value(name: str, given: object) -> Any:
     place = Place(f"<value of {name}>", 1, 1, len(text), text)
     if number is None:
         raise InputError("this is not a number", place, _HINT)
-    if not 0 <= number <= 1:
-        hint = "variables are truth values, between 0 and 1"
-        raise InputError(f"the value of `{name}` is outside [0,1]", place, hint)
+    if number not in range:
+        hint = "variables are truth values, between 0 and 1, unless they are declared `real`"
+        hint = "that is the range that its `real` gives it" if range.is_real else hint
+        raise InputError(f"the value of `{name}` is outside {range}", place, hint)
     return number
 
 
 def _read(text: str, label: str) -> Any:
-    if match := re.fullmatch(r"([0-9]{1,70000})/([0-9]{1,70000})", text):
+    if match := re.fullmatch(r"(-?[0-9]{1,70000})/([0-9]{1,70000})", text):
         top, bottom = (int(Decimal(part)) for part in match.groups())
         return Fraction(top, bottom) if bottom else None
-    if match := re.fullmatch(r"sqrt\((.*)\)", text):
-        square = _rational(match[1], label)
+    if match := re.fullmatch(r"(-?)sqrt\((.*)\)", text):
+        square = _rational(match[2], label)
         if square is None:
             return None
-        return _root([-square, Fraction(0), Fraction(1)], 2 if square else 1)
+        return _root([-square, Fraction(0), Fraction(1)], 2 if square and not match[1] else 1)
     if match := re.fullmatch(r"root\((.*),\s*([0-9]{1,4})\s*\)", text):
         term = Reader().term(match[1], label)
         polynomial = bottom_up(term, _polynomial) if len(variables(term)) == 1 else None

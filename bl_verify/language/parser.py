@@ -20,7 +20,7 @@ from bl_verify.language.diagnosis import RESERVED, unexpected_character, unexpec
 from bl_verify.language.source import Source
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
-STARTS = ["file", "expression", "logic_list", "sizes"]
+STARTS = ["file", "expression", "logic_list", "sizes", "vars"]
 UNFINISHED_ITEM = "this item"  # How the error starts, if a span ends too soon.
 # What follows `forall` or `exists` when it is no variable's name: a name, and `:`, `,` or `in`.
 _BINDS = re.compile(r"(?:\s|#.*+)*+(?!in\b)[^\W\d][\w'′’]*+(?:\s|#.*+)*+(?:[:,]|in\b)")

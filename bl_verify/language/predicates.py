@@ -6,13 +6,15 @@ from typing import Any
 
 from bl_verify.language.biases import PARTS, E, S, resolved
 from bl_verify.language.expansion import Expander, Local
-from bl_verify.language.parser import Node
+from bl_verify.language.parser import Node, place_of
+from bl_verify.language.reals import require_one_range
 from bl_verify.language.scope import Scope
 from bl_verify.logic.folds import NotInductive
 from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import (
     Term,
     as_condition,
+    is_real,
     substitute,
     substitutions,
     subterms,
@@ -67,6 +69,10 @@ def _terms(
         s, e = substitute(s, meanings(E)), substitute(e, meanings(S))
     new = substitutions([expression, *assumptions], meanings(S, E))
     expander.log.substitute(new)
+    node, scope = written["definition"]
+    require_one_range([s, e, *new.values()], place_of(node, scope.source))
+    if any(map(is_real, subterms(s, e, *new.values()))):
+        raise scope.error("a `fairness` item cannot have a real variable", node)
     return {
         "calls": tuple(expander.log.made),
         "expression": new[expression],

@@ -14,7 +14,8 @@ from bl_verify.language.parser import Node, place_of
 from bl_verify.language.source import Source
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.operations import FUNCTIONS
-from bl_verify.logic.terms import Op, Term, var
+from bl_verify.logic.terms import Op, Term, is_real, var
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange
 
 # How many operands each predefined function takes; None is any number.
 PREDEFINED = {
@@ -68,6 +69,7 @@ class Family(NamedTuple):
 
     name: str
     shape: str
+    range: VariableRange = UNIT_INTERVAL
 
 
 class Parameter(NamedTuple):
@@ -212,6 +214,7 @@ class Scope:
         if not self.open or word.lower() in ("true", "false"):
             hint = did_you_mean(word, [*self.names, *self.biases, *local, "True", "False"])
             declare = f"declare it with `var {word}{shape}`, if it stands for any value in [0,1]"
+            declare += "" if shape == FUNCTION else f"; or with `real {word}{shape}`"
             raise self.error(f"`{word}` is not declared", name, hint or declare)
         self._declare(name, shape)
         return undeclared
@@ -312,7 +315,7 @@ class Scope:
                         (part, local | {name: var(name) for name in bound})
                         for part, bound in reversed(scopes_within(node))
                     ]
-                    self._check_binder(node)
+                    self._check_binder(node, local)
             except InputError as error:
                 if report is None:
                     raise
@@ -333,12 +336,17 @@ class Scope:
             if name.word in (other.word for other in names[:at]):
                 raise self.error(f"`{name.word}` is bound twice", name, "rename one of the two")
 
-    def _check_binder(self, node: Node) -> None:
+    def _check_binder(self, node: Node, local: dict[str, Binding]) -> None:
         self.refuse_bound_twice(node)
         bounds = bounds_of(node)
         if bounds[0][1] and not bounds[-1][1]:
             hint = "give it one, or bind indices and truth values apart"
             raise self.error(f"`{bounds[-1][0].word}` has no range", bounds[-1][0], hint)
+        for name in (name for name, ends in bounds if not ends and name.word not in local):
+            if isinstance(declared := self.names.get(name.word), Term) and is_real(declared):
+                cause = f"`{name.word}` is declared `real`, but a quantifier ranges over [0,1]"
+                hint = "a claim is about every value of a real that it leaves free; for [0,1], "
+                raise self.error(cause, name, f"{hint}bind another name")
         if node.kind == "quantified":
             return
         name, has_range = node.children[0], bool(bounds[0][1])

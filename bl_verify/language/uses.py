@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from bl_verify.base import limits
 from bl_verify.base.errors import did_you_mean
-from bl_verify.language.derived import with_members
+from bl_verify.language.derived import Families, needs_of, with_members
 from bl_verify.language.expansion import Expander, Local, whole
 from bl_verify.language.parser import Node, place_of
 from bl_verify.language.scope import (
     FUNCTION,
     Clash,
     Definition,
+    Family,
     Scope,
     bounds_of,
     free_names,
@@ -22,38 +23,39 @@ from bl_verify.language.scope import (
     shape_with,
 )
 from bl_verify.logic.folds import NotInductive
-from bl_verify.logic.instances import at_size, family_of, indices_of, instance
+from bl_verify.logic.instances import at_size, element, family_of, indices_of, instance
 from bl_verify.logic.items import Claim, Item, Statement
 from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import (
     ALWAYS,
-    ONE,
-    ZERO,
     Op,
     Term,
     all_of,
-    apply,
     subterms,
     var,
 )
-from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, Variable, VariableRange
 
 # By name: an item that comes earlier or is imported, or the place of one that comes later.
 Citable = Mapping[str, Item | Clash | Node]
 
 
 class Use(NamedTuple):
-    """`settings` has what was written for the claim's names, and `shapes` their shapes."""
+    """`settings` has what was written for the claim's names, and `shapes` their shapes.
+
+    `ranges` has those of its variables and families.
+    """
 
     claim: Claim
     node: Node
     settings: dict[str, Node]
     shapes: dict[str, str]
+    ranges: dict[str, VariableRange]
 
 
 def use_of(node: Node, scope: Scope, citable: Citable) -> Use:
     claim = _cited(node.children[0], scope, citable)
-    known = _names(claim)
+    known, ranges = _names(claim)
     settings: dict[str, Node] = {}
     for key, value in (setting.children for setting in node.all("setting")):
         if key.word not in known:
@@ -71,7 +73,7 @@ def use_of(node: Node, scope: Scope, citable: Citable) -> Use:
             example = f"{claim.name}({next(iter(known), 'X')} = …)"
             hint = f"put it into what is set in brackets, as in `{example}`"
             raise scope.error(f"nothing here depends on `{index.word}`", index, hint)
-    return Use(claim, node, settings, known)
+    return Use(claim, node, settings, known, ranges)
 
 
 def _cited(name: Node, scope: Scope, citable: Citable) -> Claim:
@@ -94,16 +96,18 @@ def _cited(name: Node, scope: Scope, citable: Citable) -> Claim:
     raise scope.error(f"`{word}` is not a `claim`", name, "`using` takes claims only")
 
 
-def _names(claim: Claim) -> dict[str, str]:
-    """The claim's variables and sizes, each with its shape if it is a family."""
+def _names(claim: Claim) -> tuple[dict[str, str], dict[str, VariableRange]]:
+    """The claim's variables and sizes, each with its shape if it is a family; and their ranges."""
     statements = [
         claim.statements[-1],
         *([claim.general] if isinstance(claim.general, Statement) else []),
     ]
     roots = [t for s in statements for t in (*s.assumptions, *(g.condition for g in s.goals))]
     found = (term for term in subterms(*roots) if term.op in (Op.VAR, Op.ELEMENT, Op.CALL))
-    names = {family_of(term): _shape(term) for term in found if term.range is not WHOLES}
-    return names | dict.fromkeys(claim.sizes.names, "") if claim.sizes else names
+    terms = {family_of(term): term for term in found if term.range is not WHOLES}
+    names = {name: _shape(term) for name, term in terms.items()}
+    ranges = {k: UNIT_INTERVAL if x.op is Op.CALL else x.value.range for k, x in terms.items()}
+    return names | dict.fromkeys(claim.sizes.names, "") if claim.sizes else names, ranges
 
 
 def _shape(term: Term) -> str:
@@ -134,23 +138,24 @@ def need_and_fact(use: Use, expander: Expander, local: Local) -> tuple[Term, Ter
 def _instance(
     use: Use, expander: Expander, local: Local, own_sizes: dict[str, Term]
 ) -> tuple[Term, Term]:
-    (claim, node, settings, shapes), scope = use, expander.scope
+    (claim, node, settings, shapes, ranges), scope = use, expander.scope
     size_names = claim.sizes.names if claim.sizes else []
-    given = {k: scope.family(v, local, shapes[k]) for k, v in settings.items() if shapes[k]}
-    # A derived family is put in last, under a name that the values cannot have.
-    families = {k: f"#{k}" if isinstance(x, Definition) else x.name for k, x in given.items()}
-    derived = {
-        families[key]: partial(expander.member, family, name=settings[key])
-        for key, family in given.items()
-        if isinstance(family, Definition)
-    }
+    families, derived = _families(use, expander, local)
     values = {
-        var(key): expander.truth_value(value, scope, local)
-        for key, value in settings.items()
-        if not shapes[key] and key not in size_names
+        var(key, ranges[key]): own
+        for key in ranges
+        if not (shapes[key] or key in settings) and isinstance(own := scope.names.get(key), Term)
     }
-    formulas = (x for x in values.values() if x.range is not UNIT_INTERVAL)
-    needs = [apply(Op.LE, *pair) for x in formulas for pair in ((ZERO, x), (x, ONE))]
+    for key, value in settings.items():
+        if not shapes[key] and key not in size_names:
+            read = expander.formula if ranges[key].is_real else expander.truth_value
+            values[var(key, ranges[key])] = read(value, scope, local)
+    needs = [
+        need
+        for old, new in values.items()
+        if not (new.range and new.range.lies_within(old.value.range))
+        for need in needs_of(new, old.value.range)
+    ]
     statement: Statement | str | None = claim.statements[0]
     if claim.sizes:
         sizes = _sizes(use, claim.sizes, expander, local, own_sizes)
@@ -179,9 +184,30 @@ def _instance(
         except RecursionError:
             cause = f"`{claim.name}` nests its folds too deeply to take a derived family"
             raise scope.error(cause, node, "state it for that family") from None
-        needs += dict.fromkeys(each.in_unit for each in found)
+        needs += dict.fromkeys(each.in_range for each in found)
         parts = [each.term for each in found]
     return all_of([*needs, *parts[:-1]]), parts[-1]
+
+
+def _families(use: Use, expander: Expander, local: Local) -> tuple[dict[str, Variable], Families]:
+    """Those that are put for the claim's own. One that is not set is this file's, by its name.
+
+    If its members must be shown to be in range, it is put in last, for a name that no value has.
+    """
+    scope, families, derived = expander.scope, {}, dict[str, Callable[[Sequence[Term]], Term]]()
+    for key, shape in ((key, shape) for key, shape in use.shapes.items() if shape):
+        written, wanted = use.settings.get(key), use.ranges[key]
+        family = scope.family(written, local, shape) if written else scope.names.get(key)
+        if isinstance(family, Family) and family.shape == shape:
+            if family.range.lies_within(wanted):
+                families[key] = Variable.of(family.name, (), family.range)
+            else:
+                derived[f"#{key}"] = partial(element, family.name, range=family.range)
+        elif written and isinstance(family, Definition):
+            derived[f"#{key}"] = partial(expander.member, family, name=written)
+        if f"#{key}" in derived:
+            families[key] = Variable.of(f"#{key}", (), wanted)
+    return families, derived
 
 
 def _sizes(

@@ -76,14 +76,14 @@ def element(family: str, indices: Iterable[Term], range: VariableRange = UNIT_IN
     return apply(Op.ELEMENT, *indices, value=Variable.of(family, (), range))
 
 
-def instance(root: Term, values: Mapping[Term, Term], families: Mapping[str, str]) -> Term:
-    """The term with values for variables and for sizes, and with families renamed, at once."""
+def instance(root: Term, values: Mapping[Term, Term], families: Mapping[str, Variable]) -> Term:
+    """The term with values for variables and for sizes, and with other families, at once."""
 
     def step(term: Term, args: list[Term]) -> Term:
-        if term.op is Op.CALL:
-            return apply(Op.CALL, *args, value=families.get(term.value, term.value))
-        if (indices := indices_of(term)) and term.value.family in families:
-            return element(families[term.value.family], args or indices, term.value.range)
+        if term.op is Op.CALL and (new := families.get(term.value)):
+            return apply(Op.CALL, *args, value=new.family)
+        if (indices := indices_of(term)) and (new := families.get(term.value.family)):
+            return element(new.family, args or indices, new.range)
         return values.get(term) or apply(term.op, *args, value=term.value)
 
     return bottom_up(root, step)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import isqrt
+from math import floor, isqrt
 
 # A least and a greatest value.
 Span = tuple[Fraction, Fraction]
@@ -16,6 +16,22 @@ _BITS, _LARGEST_EXPONENT = 10, 40
 
 def is_within_unit(span: Interval) -> bool:
     return span is UNIT or (span is not None and span[0] >= 0 and span[1] <= 1)
+
+
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator strictly between the two."""
+    if low < 0 < high:
+        return Fraction(0)
+    if high <= 0:
+        return -simplest_between(-high, -low)
+    wholes = []
+    while (whole := floor(low)) + 1 >= high and low != whole:
+        wholes.append(whole)
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    found = whole + Fraction(1, 1 if whole + 1 < high else floor(1 / (high - whole)) + 1)
+    for whole in reversed(wholes):
+        found = whole + 1 / found
+    return found
 
 
 def total(x: Span, y: Span) -> Span:

@@ -1,14 +1,37 @@
-"""The values that a term can have: which operands might leave their operation's domain."""
+"""The values that a term can have: which operands might leave their operation's domain.
+
+Intervals need two ends, so a real variable's bound mostly counts through the signs that it leaves.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from bl_verify.base.budget import paced
+from bl_verify.logic import signs as rule
 from bl_verify.logic.intervals import UNIT, Interval, Span, is_within_unit
-from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, subterms
+from bl_verify.logic.signs import ANY, NOT_NEGATIVE, NOUGHT, Signs
+from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, is_real, subterms
+from bl_verify.logic.variables import REALS
 
 _BITS = 256
 _ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.QUANTIFIED}
 _DECLARED = {Op.VAR, Op.ELEMENT}
+# Any other operation may have each sign that its interval allows.
+_RULES_OF_SIGNS: dict[Op, Callable[..., Signs]] = {
+    Op.ADD: rule.total,
+    Op.SUB: rule.difference,
+    Op.MUL: rule.product,
+    Op.DIV: rule.product,
+    Op.NEG: rule.negation,
+    Op.MIN: rule.least,
+    Op.MAX: rule.greatest,
+    Op.ABS: rule.magnitude,
+    Op.SQRT: rule.root,
+    Op.IF: rule.either,
+    Op.EXP: lambda _: frozenset({1}),
+    Op.REAL_POW: lambda base, _: rule.root(base),
+}
 _set_interval = vars(Term)["interval"].__set__
 
 
@@ -23,7 +46,58 @@ def doubtful_operands(root: Term) -> dict[Term, list[Term]]:
                 covers = _is_not_negative
             if found := [arg for arg in domain.among(term.args) if not covers(ranges[arg])]:
                 doubtful[term] = found
-    return doubtful
+    if not (doubtful and _has_declared_real(ranges)):
+        return doubtful
+    known = signs(root)
+    for term, found in doubtful.items():
+        if term.op not in ON_TRUTH_VALUES and (domain := term.op.row.domain):
+            found[:] = [arg for arg in found if not all(map(domain.contains, known[arg]))]
+    return {term: found for term, found in doubtful.items() if found}
+
+
+def is_never_negative(root: Term) -> bool:
+    """As far as its form shows."""
+    ranges = intervals(root)
+    if (span := ranges[root]) and span[0] >= 0:
+        return True
+    return _has_declared_real(ranges) and signs(root)[root] <= NOT_NEGATIVE
+
+
+def _has_declared_real(terms: Iterable[Term]) -> bool:
+    """Signs count only then, because saved certificates rest on what was known without them."""
+    return any(is_real(x) and not (x.range is REALS and x.value.name[0] == "$") for x in terms)
+
+
+def signs(root: Term) -> dict[Term, Signs]:
+    """Those that each subformula may have."""
+    found: dict[Term, Signs] = {}
+    for term, span in paced(list(intervals(root).items())):
+        found[term] = _signs(term, [found[arg] for arg in term.args if not arg.is_condition])
+        if span and term.op is not Op.FOLD:
+            found[term] &= {*range((span[0] > 0) - (span[0] < 0), (span[1] > 0) + (span[1] >= 0))}
+    return found
+
+
+def _signs(term: Term, operands: list[Signs]) -> Signs:
+    if term.op in _DECLARED:
+        declared: Signs = term.value.range.signs
+        return declared
+    if term.op is Op.FOLD:
+        return _signs_of_fold(term.value.op, operands[-1])
+    if term.op is Op.POW:
+        return rule.power(operands[0], term.value)
+    if term.op is Op.MUL and term.args[0] is term.args[1]:
+        return rule.power(operands[0], 2)
+    return _RULES_OF_SIGNS[term.op](*operands) if term.op in _RULES_OF_SIGNS else ANY
+
+
+def _signs_of_fold(op: Op, body: Signs) -> Signs:
+    """Its range may be empty."""
+    if op is Op.TNORM:
+        return NOT_NEGATIVE
+    if op is Op.MUL:
+        return body | {1}
+    return rule.total(body, body) | NOUGHT if op is Op.ADD else body | NOUGHT
 
 
 def _is_not_negative(span: Interval) -> bool:

@@ -18,7 +18,7 @@ from bl_verify.base import limits
 from bl_verify.base.budget import paced, spend
 from bl_verify.logic.operations import OPERATIONS, TRUTH_VALUES, Group, in_groups
 from bl_verify.logic.operations import Op as Op
-from bl_verify.logic.variables import UNIT_INTERVAL, Variable, VariableRange, variable_named
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, Variable, VariableRange, variable_named
 
 T = TypeVar("T")
 _STEPS_A_WALK, _STEPS_A_VISIT = 5, 3
@@ -190,7 +190,10 @@ def as_stored(term: Term) -> tuple[str, Any]:
     """What certificates and their digests call its operator and its value."""
     if term.range:
         return term.range.key, term.value.name
-    return term.op.name, term.value.name if term.op is Op.ELEMENT else term.value
+    if term.op is not Op.ELEMENT:
+        return term.op.name, term.value
+    own = term.value.range
+    return "ELEMENT" if own is UNIT_INTERVAL else f"ELEMENT {own.key}", term.value.name
 
 
 def _is_literal(term: Term) -> bool:
@@ -297,14 +300,53 @@ def bottom_up(
     return results[root]
 
 
+def has_a_value(term: Term) -> bool:
+    """Whether a point gives it one: it is a variable over [0,1] or the reals, and no index."""
+    return term.range is not None and term.range is not WHOLES
+
+
+def is_real(term: Term) -> bool:
+    """Whether it is a variable or an element over the reals, with or without bounds."""
+    return (term.op is _VAR or term.op is Op.ELEMENT) and bool(term.value.range.is_real)
+
+
+def point_variables(*roots: Term) -> list[Term]:
+    """The variables that a point gives values to, in order of first appearance."""
+    return list(filter(has_a_value, subterms(*roots)))
+
+
 def unit_variables(*roots: Term) -> list[Term]:
-    """The variables that range over [0,1], in order of first appearance."""
+    """Those of them that are truth values."""
     return [term for term in subterms(*roots) if term.range is UNIT_INTERVAL]
 
 
 def variables(*roots: Term) -> list[str]:
-    """The names of the `unit_variables`."""
-    return [term.value.name for term in subterms(*roots) if term.range is UNIT_INTERVAL]
+    """The names of the `point_variables`."""
+    return [term.value.name for term in point_variables(*roots)]
+
+
+def variable_ranges(*roots: Term) -> dict[str, VariableRange]:
+    """Those of the `point_variables`, by name."""
+    return {term.value.name: term.value.range for term in point_variables(*roots)}
+
+
+def simplest_point(*roots: Term) -> dict[str, Fraction]:
+    """A value for each variable, for when any will do."""
+    return {name: each.simplest for name, each in variable_ranges(*roots).items()}
+
+
+def are_in_range(values: Mapping[str, Any], *roots: Term) -> bool:
+    """Whether each variable of these terms has a value, and one that it may take."""
+    return all(x in values and values[x] in each for x, each in variable_ranges(*roots).items())
+
+
+def bounds_on(x: Term, range: VariableRange) -> list[Term]:
+    """The comparisons which say that a formula lies in the range."""
+    low, high = range.low, range.high
+    found = [apply(Op.LT if low.is_strict else Op.LE, const(low.number), x)] if low else []
+    if high:
+        found.append(apply(Op.LT if high.is_strict else Op.LE, x, const(high.number)))
+    return found
 
 
 def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count
-from math import floor, inf
+from math import inf
 from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.pinning import Pins
+from bl_verify.logic.intervals import simplest_between
 from bl_verify.logic.logics import Logic, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variable, is_quantified
 from bl_verify.logic.ranges import intervals
@@ -78,20 +79,6 @@ def infimum(
     )
 
 
-def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction with the least denominator strictly between the two."""
-    if low < 0 < high:
-        return Fraction(0)
-    if high <= 0:
-        return -simplest(-high, -low)
-    whole = floor(low)
-    if whole + 1 < high:
-        return Fraction(whole + 1)
-    if low == whole:
-        return whole + Fraction(1, floor(1 / (high - whole)) + 1)
-    return whole + 1 / simplest(1 / (high - whole), 1 / (low - whole))
-
-
 class _Stuck(Exception):
     """The message says why the value is not exact."""
 
@@ -135,13 +122,13 @@ class _Narrowing:
                 widths = [each for each in widths if each <= width]
                 if (root := recognised(self.low, self.high)) and (found := self._settled(root)):
                     return found
-            self._exceeds(simplest(self.low + width * 2 / 5, self.high - width * 2 / 5))
+            self._exceeds(simplest_between(self.low + width * 2 / 5, self.high - width * 2 / 5))
         raise _Stuck("no exact value in this range was proved to be the best bound")
 
     def _guesses(self, span: tuple[Fraction, Fraction] | None) -> Iterator[Any]:
         """The simplest fraction that is left; and given a span, what z3 says the supremum is."""
         ends = [end for end in (self.high, self.low) if end not in self._tried]
-        inside = [simplest(self.low, self.high)] if self.low < self.high else []
+        inside = [simplest_between(self.low, self.high)] if self.low < self.high else []
         for guess in sorted([*ends, *inside], key=lambda x: x.denominator)[:1]:
             # One question just below it rules out most guesses, too high or too low.
             near = guess - Fraction(1, 1000 * guess.denominator**2)

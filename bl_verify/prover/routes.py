@@ -27,8 +27,7 @@ from bl_verify.logic.logics import (
     TNorm,
     extends,
 )
-from bl_verify.logic.terms import IRRATIONAL, Op, Term, substitute, variables
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import IRRATIONAL, Op, Term, has_a_value, substitute, variables
 from bl_verify.prover.encodings.algebras import (
     Algebra,
     AnyTNorm,
@@ -256,7 +255,7 @@ def plain_sum(shape: Shape, count: int) -> Encoding:
 
 
 def _variables(encoded: dict[Term, str]) -> list[str]:
-    return [name for term, name in encoded.items() if term.range is UNIT_INTERVAL]
+    return [name for term, name in encoded.items() if has_a_value(term)]
 
 
 def _weight(shape: Shape) -> int:

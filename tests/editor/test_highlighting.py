@@ -19,6 +19,7 @@ TEXTMATE = json.loads((EXTENSION / "bl.tmLanguage.json").read_text("utf-8"))
 # With the two stored files, it has every terminal of the grammar, and every sign.
 SAMPLE = r"""
 var bias, show, forall, m′, claim_, M(), U[,]  # claim c: "
+real -1 < real, V[] <= 1/2 real x
 def factor(claim) = claim & bias -> # comment
     show
 tnorm T(x, y): conjunction x · y × 1e-3 residuum .5 − x ** 2

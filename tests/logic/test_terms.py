@@ -26,18 +26,19 @@ from bl_verify.logic.terms import (
     var,
     variables,
 )
-from bl_verify.logic.variables import RANGES, REALS, UNIT_INTERVAL, WHOLES
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL, WHOLES, End, reals
 from tests import strategies
 
 X, Y = var("X"), var("Y")
 
 
 def test_a_variable_keeps_its_range():
-    found = [var("x", each) for each in RANGES.values()]
+    ranges = [UNIT_INTERVAL, REALS, WHOLES, reals(End(Fraction(-1, 2), True))]
+    found = [var("x", each) for each in ranges]
     assert len({*found}) == len(found)
     whole = apply(Op.MIN, *found)
     assert pickle.loads(pickle.dumps(whole)) is substitute(whole, {X: Y}) is whole
-    assert [term.range for term in subterms(whole)] == [UNIT_INTERVAL, REALS, WHOLES, None]
+    assert [term.range for term in subterms(whole)] == [*ranges, None]
 
 
 def test_a_member_is_one_term_however_it_is_made():

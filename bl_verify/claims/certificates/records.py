@@ -21,7 +21,7 @@ from bl_verify.kernel.certificates.theorems import Terms
 from bl_verify.kernel.plans import require_free_names
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.language.logics import read_logics
-from bl_verify.language.numbers import read_truth_value, read_values
+from bl_verify.language.numbers import read_number, read_values
 from bl_verify.logic.items import Fairness, Goal
 from bl_verify.logic.logics import DefinedTNorm, Logic
 from bl_verify.logic.sizes import Size
@@ -148,6 +148,7 @@ def tnorm_named(spelling: str, logic: Logic) -> Logic:
 
 
 def values_in(spelled: dict[str, Any]) -> dict[str, Any]:
+    """The kernel holds each variable's to its range."""
     functions = {name: x for name, x in spelled.items() if "(" in name}
-    numbers = {name: read_truth_value(name, x) for name, x in spelled.items() if "(" not in name}
+    numbers = {name: read_number(name, x) for name, x in spelled.items() if "(" not in name}
     return numbers | read_values(functions)

@@ -167,7 +167,7 @@ def _applies(claim: Claim, at: int, logic: Logic) -> Decision:
     if claim.sizes and decision.size:
         reason += f", for {show_sizes(claim.sizes.named(decision.size))}"
     sizes = f", at a size within `{used.sizes}`" if used.sizes else ""
-    reason += f"\ntry: `assume` what it assumes, and use it on truth values{sizes}"
+    reason += f"\ntry: `assume` what it assumes, and keep each value in its range{sizes}"
     return Decision(Verdict.UNKNOWN, "using", reason, evidence=evidence)
 
 

@@ -21,7 +21,18 @@ from bl_verify.kernel.certificates.tnorms import AllTNorms, Line, OneTNorm, Spot
 from bl_verify.kernel.laws.truth_values import CHAIN, clamped, factors, is_truth_value
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.logic.logics import BL, MTL, PRODUCT, Logic, TNorm
-from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, ONE, ZERO, Op, Term, const, subterms
+from bl_verify.logic.terms import (
+    CONNECTIVES,
+    LOGIC_DEPENDENT,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    bounds_on,
+    const,
+    is_real,
+    subterms,
+)
 from bl_verify.logic.variables import WHOLES
 
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.WEAK_NOT, Op.MUL, Op.DIV, Op.POW}
@@ -157,6 +168,8 @@ class Meanings:
         yield from self._on_any_line(term, self._point)
         if written := self._arithmetic(term):
             yield from when([], z.equals(written))
+        elif is_real(term):
+            yield from when([], [*map(self.literal, bounds_on(term, term.value.range))])
         elif term.op is Op.DIV:
             x, y = map(self.value, term.args)
             for is_not_zero in (y < number(0), number(0) < y):

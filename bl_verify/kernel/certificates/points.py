@@ -12,14 +12,13 @@ from bl_verify.kernel.obligations import stating
 from bl_verify.kernel.pinning import Pins
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import Sequent, implies, namer
-from bl_verify.logic.functions import Function
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic, OneTNorm, TNorm, extends
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.sizes import Size
-from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, var, variables
+from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, are_in_range, var, variables
 
 
 class Example(NamedTuple):
@@ -89,8 +88,7 @@ def _holds(condition: Term, logic: Logic, example: Example) -> bool:
     if not (is_lawful and isinstance(tnorm, OneTNorm) and extends(tnorm, logic)):
         raise Rejected(f"the kernel does not know {tnorm} to be a t-norm of {logic}")
     require(values.keys() >= {*variables(condition)}, "a variable has no value")
-    numbers = (x for x in values.values() if not isinstance(x, Function))
-    require(all(0 <= x <= 1 for x in numbers), "a value lies outside [0,1]")
+    require(are_in_range(values, condition), "a value lies outside its variable's range")
     if is_quantified(condition):
         require(proof, "a quantifier has no proof of its value at the point")
         confirm(obligations_at(condition, tnorm, values), proof)

@@ -24,7 +24,7 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.operations import BY_NAME, Level
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import ALWAYS, BOOLEAN, Op, Term, const, named, subterms
-from bl_verify.logic.variables import RANGES, UNIT_INTERVAL
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange, range_named
 
 # Each of these laws gives one condition.
 CONDITIONS: dict[str, Any] = {
@@ -65,8 +65,8 @@ class Terms:
         match row:
             case ["CONST", int(above), int(below)]:
                 return const(Fraction(above, below))
-            case [str(key), str(name)] if key in RANGES:
-                return named(name, RANGES[key])
+            case [str(key), str(name)] if within := range_named(key):
+                return named(name, within)
             case ["CALL", str(name), *arguments] if arguments:
                 require(
                     not any(x.is_condition for x in self(arguments)),
@@ -83,9 +83,9 @@ class Terms:
                 return folds.witness(*self([fold]))[at]
             case ["EXCEPTION", int(at), quantifier, bound]:
                 return quantifiers.exception(*self([quantifier, bound]))[at]
-            case ["ELEMENT", str(family), *indices] if indices:
+            case [str(kind), str(family), *indices] if indices and (within := _of_elements(kind)):
                 require(all(map(folds.is_index, self(indices))), "an index must be whole")
-                return element(family, self(indices))
+                return element(family, self(indices), within)
             case ["POWER" | "POW" as name, int(times), base] if 0 <= times <= limits.EXPONENT:
                 require(not self([base])[0].is_condition, "a condition has no powers")
                 return Term(BY_NAME[name], tuple(self([base])), times)
@@ -97,6 +97,13 @@ class Terms:
                 require(op and _takes(op, args), "a term has the wrong operands")
                 return Term(BY_NAME[name], args)
         raise Rejected("a term cannot be read")
+
+
+def _of_elements(kind: str) -> VariableRange | None:
+    """The range of a family, if this is the kind of its elements."""
+    word, _, key = kind.partition(" ")
+    found = range_named(key) if key else UNIT_INTERVAL
+    return found if word == "ELEMENT" and found and (found.is_real or not key) else None
 
 
 def _takes(op: Op, args: tuple[Term, ...]) -> bool:

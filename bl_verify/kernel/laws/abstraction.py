@@ -22,6 +22,7 @@ from bl_verify.logic.terms import (
     apply,
     bottom_up,
     chain,
+    is_real,
     subterms,
     var,
 )
@@ -34,7 +35,8 @@ Element = tuple[str, tuple[Term, ...]]
 def abstract(sequent: Sequent) -> list[Sequent]:
     """Of the unknowns, only this is known besides the premises.
 
-    Elements at equal indices are equal, and whole numbers that differ do so by 1 at least.
+    An element keeps its family's range. Elements at equal indices are equal, and whole numbers that
+    differ do so by 1 at least.
     """
     return [sequent.as_if(_abstracted(sequent.failure, sequent.forms.least_size))]
 
@@ -52,6 +54,8 @@ def _abstracted(failure: Term, least_size: Size) -> Term:
             return apply(term.op, *args, value=term.value)
         if term.is_condition:
             return apply(Op.LE, ONE, var(new()))
+        if is_real(term):
+            return var(new(), term.value.range)
         return var(new(), UNIT_INTERVAL if term in unit else REALS)
 
     return bottom_up(whole, step, in_sight)

@@ -12,7 +12,7 @@ from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
 from bl_verify.logic.logics import GODEL, LUKASIEWICZ, PRODUCT
 from bl_verify.logic.quantifiers import Quantified
-from bl_verify.logic.ranges import intervals, unit_valued
+from bl_verify.logic.ranges import intervals, is_never_negative, unit_valued
 from bl_verify.logic.terms import (
     ALWAYS,
     ONE,
@@ -73,11 +73,10 @@ def _as_operand(term: Term) -> Term:
 def trend(term: Term) -> int:
     """1 if further terms can only raise the fold, -1 if they can only lower it, and else 0."""
     op, body = term.value.op, term.args[-1]
-    span = intervals(body)[body] if op in (Op.ADD, Op.MUL) else None
     if op is Op.ADD:
-        return int(span is not None and span[0] >= 0)
+        return int(is_never_negative(body))
     if op is Op.MUL:
-        return -int(span is not None and span[0] >= 0 and span[1] <= 1)
+        return -int(body in unit_valued(body))
     return 1 if op in (Op.MAX, Op.OR) else -1
 
 

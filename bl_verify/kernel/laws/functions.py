@@ -12,7 +12,7 @@ from bl_verify.kernel.sequents import namer
 from bl_verify.logic.functions import Function, point_of
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Op, Term, all_of, apply, bottom_up, subterms, var, variables
+from bl_verify.logic.terms import Op, Term, all_of, apply, bottom_up, simplest_point, subterms, var
 
 
 class Calls:
@@ -45,7 +45,7 @@ class Calls:
         values = dict(given)
         points: dict[str, dict[tuple[Any, ...], Any]] = {}
         for call, variable in self._calls.items():
-            known = dict.fromkeys(variables(call), Fraction(0))
+            known = simplest_point(call)
             at = tuple(evaluate(x, tnorm, known | given) for x in call.args)
             points.setdefault(call.value, {})[at] = values.pop(variable.value.name, Fraction(0))
         functions = {point_of(name): Function(name, each) for name, each in points.items()}

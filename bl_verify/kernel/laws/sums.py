@@ -17,7 +17,7 @@ from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, at_most, equal, implies, law, rule
 from bl_verify.logic.binders import is_closed
 from bl_verify.logic.folds import Fold, IndexRange, fresh_indices, is_simple_fold
-from bl_verify.logic.ranges import intervals
+from bl_verify.logic.ranges import is_never_negative
 from bl_verify.logic.terms import (
     ALWAYS,
     NEVER,
@@ -141,7 +141,7 @@ class _Combination:
                 w = forms.term(((weight, 1),))
             case _:
                 return None
-        if not ((span := intervals(w)[w]) and span[0] >= 0):
+        if not is_never_negative(w):
             return None
         rest = (common - Counter(weight)).elements()
         shared = [at for at in rest if self.index not in subterms(forms.atom(at))]

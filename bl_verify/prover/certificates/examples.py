@@ -13,7 +13,7 @@ from bl_verify.base import limits
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.logics import GODEL, PRODUCT, Component, Kind, TNorm
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Term, unit_variables
+from bl_verify.logic.terms import Term, are_in_range, point_variables
 from bl_verify.prover.certificates.attempts import Attempt, Model, value_in
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.witnesses.shrink import shrink
@@ -24,7 +24,7 @@ _SHRINKING_TRIES = 30
 
 def point_in(model: Model, attempt: Attempt, condition: Term) -> Witness | None:
     """A simple point at which the condition holds, if the model suggests one."""
-    terms = sorted(unit_variables(condition), key=attrgetter("value"))
+    terms = sorted(point_variables(condition), key=attrgetter("value"))
     names = [term.value.name for term in terms]
     works = partial(_works, condition)
     for tnorm, values in _readings(model, attempt, terms):
@@ -38,7 +38,7 @@ def _works(condition: Term, point: Witness) -> bool:
     if not isinstance(tnorm, TNorm):
         return False
     is_short = max(len(tnorm.components), len(tnorm.rescaling)) <= limits.COMPONENTS
-    if is_short and tnorm.is_well_formed and all(0 <= x <= 1 for x in values.values()):
+    if is_short and tnorm.is_well_formed and are_in_range(values, condition):
         with suppress(TooLarge):
             return evaluate(condition, tnorm, values) is True
     return False

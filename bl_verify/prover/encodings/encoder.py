@@ -10,7 +10,7 @@ from typing import Generic, TypeVar, cast
 from bl_verify.base.budget import paced
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.terms import LOGIC_DEPENDENT, ONE, ZERO, Op, Term
-from bl_verify.logic.variables import REALS, UNIT_INTERVAL, WHOLES
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.algebras import Algebra, Godel, V
 from bl_verify.prover.encodings.script import call, number, scaled
 from bl_verify.prover.encodings.shape import EXACT, Shape
@@ -135,8 +135,8 @@ class Encoder(Generic[V]):
         match term:
             case Term(Op.CONST, _, constant):
                 return number(constant)
-            case Term(Op.VAR) if term.range in (REALS, WHOLES):
-                return script.declare()
+            case Term(Op.VAR, _, variable):
+                return script.declare_in(variable.range)
             case Term(Op.ADD):
                 parts = (scaled(times, self._real(x)) for x, times in self._operands(term).items())
                 return script.define(call("+", parts))

@@ -14,6 +14,7 @@ from bl_verify.base.errors import TooLarge
 from bl_verify.logic.functions import Function
 from bl_verify.logic.logics import Component, Kind, OneTNorm, TNorm
 from bl_verify.logic.semantics import Number, along
+from bl_verify.logic.terms import has_a_value
 from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.expressions import read_expressions
@@ -66,11 +67,7 @@ def _monomial(tree: Any) -> tuple[int, Fraction]:
 
 
 def real_values(encoder: Encoder[Any], model: Model) -> dict[str, Number]:
-    return {
-        term.value.name: model[x]
-        for term, x in encoder.reals.items()
-        if term.range is UNIT_INTERVAL
-    }
+    return {term.value.name: model[x] for term, x in encoder.reals.items() if has_a_value(term)}
 
 
 def from_logarithms(encoder: Encoder[str], tnorm: TNorm, model: Model) -> Iterator[Witness]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable
 from fractions import Fraction
 
 from bl_verify.language.printer import show_fraction
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange
 
 ZERO, ONE = "0.0", "1.0"
 # For a script with no model: of some of its lines, those that are needed for that.
@@ -54,6 +55,15 @@ class Script:
         """A new real in [0,1]."""
         name = self.declare()
         self.require(f"(<= 0.0 {name} 1.0)")
+        return name
+
+    def declare_in(self, range: VariableRange) -> str:
+        if range is UNIT_INTERVAL:
+            return self.declare_unit()
+        name = self.declare()
+        for sign, end in ((">", range.low), ("<", range.high)):
+            if end:
+                self.require(f"({sign}{'' if end.is_strict else '='} {name} {number(end.number)})")
         return name
 
     def define(self, expression: str, sort: str = "Real") -> str:

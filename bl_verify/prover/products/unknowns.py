@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from bl_verify.kernel.laws.polynomials import Polynomial, degree, times
 from bl_verify.logic.intervals import UNIT, Interval
 from bl_verify.logic.ranges import intervals
-from bl_verify.logic.terms import ZERO, Op, Term, as_stored, subterms
-from bl_verify.logic.variables import REALS, UNIT_INTERVAL
+from bl_verify.logic.terms import ZERO, Op, Term, as_stored, has_a_value, subterms
+from bl_verify.logic.variables import REALS
 from bl_verify.prover.products.relaxation import Relaxation
 
 _EXTREMES = (Op.MIN, Op.MAX, Op.TNORM)
@@ -102,7 +102,7 @@ class Unknowns:
 
         found: dict[Term, tuple[frozenset[str], int | None]] = {}
         for term in subterms(*stands_for.values(), *atoms, operands=operands):
-            if term.range is UNIT_INTERVAL and term not in stands_for:
+            if has_a_value(term) and term not in stands_for:
                 family, indices, *_ = term.value
                 found[term] = frozenset([family]), indices[0] if indices else None
             else:

@@ -30,10 +30,10 @@ from bl_verify.logic.terms import (
     apply,
     const,
     f_gen,
+    simplest_point,
     substitute,
     subterms,
     var,
-    variables,
 )
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.quantifiers.limits import by_continuity
@@ -195,7 +195,7 @@ class _Solution:
         return bool(self._known[key])
 
     def _for(self, term: Term) -> dict[str, Any]:
-        return dict.fromkeys(variables(term), Fraction(0)) | self._values
+        return simplest_point(term) | self._values
 
     def _holds(self, term: Term, point: tuple[Any, ...], outer: dict[str, Any]) -> bool:
         _, bound, body, _ = self._instances.opened(term)

@@ -13,8 +13,7 @@ from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.kernel.laws.first_order import having_quantifiers
 from bl_verify.logic.logics import GODEL, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
-from bl_verify.logic.terms import Op, Term, all_of, apply, chain, const, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import Op, Term, all_of, apply, chain, const, has_a_value, subterms
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.expressions import read_expressions, show_expression
 from bl_verify.prover.encodings.levels import Levels
@@ -43,13 +42,8 @@ class _Formulas:
     def __init__(self, free: list[Term], tnorm: OneTNorm) -> None:
         self.script, self._tnorm, self._labels = Script(), tnorm, count()
         self.script.quantified = True
-        self.names = {
-            x: self.script.declare_unit() if x.range is UNIT_INTERVAL else self.script.declare()
-            for x in free
-        }
-        self._wanted = {
-            x.value.name: name for x, name in self.names.items() if x.range is UNIT_INTERVAL
-        }
+        self.names = {x: self.script.declare_in(x.value.range) for x in free}
+        self._wanted = {x.value.name: name for x, name in self.names.items() if has_a_value(x)}
 
     def encoding(self, formula: str) -> Encoding:
         def witnesses(model: Model) -> Iterator[Witness]:

@@ -27,12 +27,14 @@ from bl_verify.logic.terms import (
     Term,
     all_of,
     apply,
+    are_in_range,
     const,
+    simplest_point,
     substitute,
     subterms,
     variables,
 )
-from bl_verify.logic.variables import REALS, WHOLES
+from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.answers import (
     Answer,
     Cases,
@@ -112,7 +114,7 @@ class WithQuantifiers(Question):
             names = [*variables(self.condition), *map(point_of, functions_of(self.condition))]
             tnorm, values = answer.witness
             kept = {name: values[name] for name in names if name in values}
-            unused = dict.fromkeys(variables(self.condition), _0)
+            unused = simplest_point(self.condition)
             answer = answer._replace(witness=Witness(tnorm, unused | kept))
         evidence = (each._replace(condition=self.condition) for each in answer.evidence)
         return answer._replace(evidence=tuple(evidence))
@@ -169,10 +171,10 @@ class _WithForall(Question):
         self, matrix: Term, logic: Logic, *, finds: bool, polish: bool, by_z3: bool
     ) -> None:
         self.matrix, self.logic, self.polish, self.finds = matrix, logic, polish, finds
-        # A solution is needed to choose instances, so an unbounded real is given trial bounds.
+        # A solution is needed to choose instances, so a size or an index is given trial bounds.
         # Only that solution may see them: what is true within them need not be true.
-        reals = (term for term in subterms(matrix) if term.range in (REALS, WHOLES))
-        self.trial = {real: _widened(fresh_variable()) for real in reals}
+        wholes = (term for term in subterms(matrix) if term.range is WHOLES)
+        self.trial = {whole: _widened(fresh_variable()) for whole in wholes}
         self.instances = Instantiation(matrix, logic)
         self.rounds = 0
         self.functions = functions_of(matrix)
@@ -296,8 +298,8 @@ class _WithForall(Question):
 
     def _completed(self, witness: Witness) -> Witness:
         """With a value for each variable, and each function defined everywhere."""
-        values = dict.fromkeys(variables(self.matrix, *self.trial.values()), _0) | witness.values
-        values |= {real.value.name: evaluate(x, GODEL, values) for real, x in self.trial.items()}
+        values = simplest_point(self.matrix, *self.trial.values()) | witness.values
+        values |= {k.value.name: evaluate(x, GODEL, values) for k, x in self.trial.items()}
         for name, arity in self.functions.items():
             function = function_in(values, name)
             rest = LINEAR if arity == 1 and function.points else _0
@@ -345,6 +347,8 @@ def _works(matrix: Term, witness: Witness) -> bool:
     """Whether it is proved to hold there, within the budget."""
     with suppress(budget.Exhausted):
         budget.check()
+        if not are_in_range(simplest_point(matrix) | witness.values, matrix):
+            return False
         pins = Pins()
         failure = apply(Op.NOT, pins.at(matrix, witness.values))
         condition = all_of([pins.condition, failure])

@@ -14,8 +14,7 @@ from bl_verify.logic.functions import Function, flattened, function_in, point_of
 from bl_verify.logic.items import Statement
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, has_a_value, subterms
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.verdicts import Counterexample
 
@@ -26,8 +25,8 @@ _FOR_QUANTIFIERS = 3 * budget.SECOND
 def as_listed(given: Mapping[str, Any], *roots: Term) -> dict[str, Any]:
     """A value for each variable and each function of these terms, in order of their names."""
     parts = subterms(*roots)
-    listed = sorted(t.value for t in parts if t.range is UNIT_INTERVAL)
-    values = {each.name: given.get(each.name, Fraction(0)) for each in listed}
+    listed = sorted(t.value for t in parts if has_a_value(t))
+    values = {each.name: given.get(each.name, each.range.simplest) for each in listed}
     for name in sorted({t.value for t in parts if t.op is Op.CALL}):
         function = function_in(given, name)
         rest = Fraction(0) if function.elsewhere is None else function.elsewhere

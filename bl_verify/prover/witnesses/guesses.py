@@ -11,7 +11,16 @@ from random import Random
 from bl_verify.base import budget
 from bl_verify.logic.logics import Logic, examples_of
 from bl_verify.logic.quantifiers import has_quantifier_or_call
-from bl_verify.logic.terms import Op, Term, bits, subterms, unit_variables, variables
+from bl_verify.logic.terms import (
+    Op,
+    Term,
+    bits,
+    is_real,
+    point_variables,
+    simplest_point,
+    subterms,
+    variables,
+)
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.witnesses.replay import Confirmation
@@ -59,7 +68,7 @@ class Guesses:
     def _simple(self) -> Iterator[tuple[Witness | None, str]]:
         """Corners; then in turn one value for each family, such as a number of the claim, a random
         grid, and values that follow the index."""
-        family_of = {x.value.name: x.value.family for x in unit_variables(self._condition)}
+        family_of = {x.value.name: x.value.family for x in point_variables(self._condition)}
         random, names = Random(0), list(family_of)
         ranks = {y.value.name: k for each in families(self._shape) for k, y in enumerate(each)}
         is_long = max(ranks.values(), default=0) >= _FEWEST_STEPS
@@ -85,7 +94,10 @@ class Guesses:
     def _climbed(self) -> Iterator[tuple[Witness | None, str]]:
         from bl_verify.prover.witnesses.climbing import climb
 
-        unused = dict.fromkeys(variables(self._condition), Fraction(0))
+        if any(map(is_real, self._shape.terms)):
+            return
+
+        unused = simplest_point(self._condition)
         tnorms = self._tnorms[: None if self._shape.depends_on_logic else 1]
         for found in chain.from_iterable(
             zip(*(climb(self._shape, t) for t in tnorms), strict=False)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
 from functools import cached_property, partial
 from importlib import import_module
 from typing import Any, TypeVar
@@ -13,8 +12,7 @@ from bl_verify.base.errors import TooLarge
 from bl_verify.language.logics import check_spelling
 from bl_verify.logic.logics import OneTNorm, TNorm
 from bl_verify.logic.semantics import Number, value_given
-from bl_verify.logic.terms import Op, Term, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import Op, Term, has_a_value, subterms
 from bl_verify.prover.encodings.models import Witness, read_model
 from bl_verify.prover.routes import Encoding
 from bl_verify.prover.solving.solver import Z3
@@ -90,9 +88,7 @@ class Confirmation:
         return demands
 
     def _readings(self, encoding: Encoding) -> Iterator[Witness]:
-        unused = dict.fromkeys(
-            (t.value.name for t in self._terms if t.range is UNIT_INTERVAL), Fraction(0)
-        )
+        unused = {t.value.name: t.value.range.simplest for t in self._terms if has_a_value(t)}
         return (Witness(tnorm, unused | values) for tnorm, values in readings(encoding))
 
     def _works(self, witness: Witness) -> bool:
@@ -115,7 +111,8 @@ class Confirmation:
                 continue
             value = value_given(found, term, tnorm, values)
             if value is not known.get(term):
-                if value is not demands.get(term, value):
+                is_outside = term.range and value not in term.range
+                if is_outside or value is not demands.get(term, value):
                     return False
                 found[term] = value
                 changed.add(term)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bl_verify
+from bl_verify.logic.intervals import simplest_between
 from bl_verify.prover import optimum
 from bl_verify.prover.answers import LATE
 
@@ -95,7 +96,7 @@ def test_bad_input():
 @given(st.fractions(-3, 3, max_denominator=30), st.fractions(-3, 3, max_denominator=30))
 def test_the_simplest_fraction(x, y):
     low, high = min(x, y), max(x, y) + Fraction(1, 50)
-    found = optimum.simplest(low, high)
+    found = simplest_between(low, high)
     assert low < found < high
     for denominator in range(1, found.denominator):
         assert Fraction(int(low * denominator // 1) + 1, denominator) >= high
