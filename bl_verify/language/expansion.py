@@ -152,6 +152,10 @@ class Expander:
                 self.scope.uses(part, local | {name: var(name) for name in bound})
         return self._run(self._members(use, self.scope, local), use, self.scope)
 
+    def spent(self) -> int:
+        """About how many operations it has expanded."""
+        return next(self._operations)
+
     def spend_on(self, terms: Sequence[Term], node: Node) -> None:
         """Count the operations of terms that were made elsewhere."""
         for _ in subterms(*terms):

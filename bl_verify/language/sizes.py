@@ -13,6 +13,9 @@ from bl_verify.logic.folds import NotInductive
 from bl_verify.logic.items import Statement
 from bl_verify.logic.sizes import Size, SizeRange, Sizes
 
+# After so many operations, no more of an unbounded claim's first sizes are expanded.
+_ENOUGH = limits.EXPANSION // 10
+
 
 def size_names(item: Node) -> list[Node]:
     return [name for sizes in item.all("sizes") for name, _ in bounds_of(sizes)]
@@ -50,7 +53,12 @@ def expand_sizes(
         expander.log.keep(statement.size)
         return statement
 
-    statements = tuple(map(logged, sizes.expanded() if sizes else [()]))
+    found = []
+    for size in sizes.expanded() if sizes else [()]:
+        found.append(logged(size))
+        if sizes and not sizes.is_bounded and expander.spent() > _ENOUGH:
+            break
+    statements = tuple(found)
     if not (sizes or expander.long_folds):
         return statements, None
     expander.keep_long_folds()

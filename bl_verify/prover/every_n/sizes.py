@@ -168,7 +168,7 @@ def _promising(sizes: Sizes, first: Sequence[Size], general: Statement) -> Itera
     largest = min(max(n[at] for n in first) for at, span in enumerate(sizes) if span.last is None)
     suggested = [*_suggested(general, largest)]
     doubles = (1 << k for k in range(largest.bit_length(), _LARGEST_DOUBLE.bit_length()))
-    found = {*islice(sizes.in_order(), _MOST_SMALL if sizes[1:] else 0)}
+    found = {*sizes.expanded(), *islice(sizes.in_order(), _MOST_SMALL if sizes[1:] else 0)}
     for value in (*suggested, *doubles):
         found.add(tuple(span.nearest(value) for span in sizes))
         for lead, past in product(range(len(sizes)), (0, 1)):
