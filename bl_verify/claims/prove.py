@@ -40,7 +40,7 @@ def prove(
         from bl_verify.claims.certificates.certify import certifying
 
         run = certifying(run, timeout)
-    assume = text_list(assume)
+    assume, real = text_list(assume), text_list(real)
     reader = Reader(imports, real=real)
     claim = reader.claim(
         expression, assume, logics_of(logic, reader.tnorms, timeout=timeout), sizes
@@ -49,5 +49,5 @@ def prove(
     if report is not None:
         from bl_verify.claims.pictures.files import write_claim_report
 
-        write_claim_report(report, assume, results)
+        write_claim_report(report, real, assume, results)
     return results

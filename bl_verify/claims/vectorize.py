@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.claims.logics import tnorms_of
-from bl_verify.language.arguments import Paths, Reader, by_family
+from bl_verify.language.arguments import Paths, Reader, Texts, by_family
+from bl_verify.language.expansion import Local
 from bl_verify.language.scope import OF_S_AND_E, Definition
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import OneTNorm
-from bl_verify.logic.terms import substitute, var, variables
+from bl_verify.logic.terms import var, variable_ranges, variables
 from bl_verify.numeric import Vectorised
 
 
-def vectorize(expression: str, *, logic: str, imports: Paths = ()) -> Vectorised:
+def vectorize(expression: str, *, logic: str, real: Texts = (), imports: Paths = ()) -> Vectorised:
     """A function of arrays, with broadcasting, that computes the expression in one t-norm.
 
     The bare name of an imported `def` stands for it with its parameters, and that of a `fairness`
     item for its bias. The function takes its `variables` by name, or in that order. It computes
     with numpy, or in the library of the arrays that it is given, such as JAX or PyTorch.
+    `real` declares real variables, as in "eps >= 0"; a parameter has the range of its name.
     """
-    reader = Reader(imports)
+    reader = Reader(imports, real=real)
     tnorms = tnorms_of(logic, reader.tnorms)
     if len(tnorms) != 1:
         raise InputError("a function computes in one logic", hint='name one, as in logic="Product"')
@@ -31,8 +33,8 @@ def vectorize(expression: str, *, logic: str, imports: Paths = ()) -> Vectorised
         raise InputError(f"the imported files do not define `{name}`", hint=hint)
     term = reader.term(expression)
     if name and isinstance(item := reader.meaning(name), Fairness):
-        first = variables(item.membership, item.discrimination)
-        return Vectorised(term, tnorms[0], by_family([*first, *variables(term)]))
+        first = variable_ranges(item.membership, item.discrimination)
+        return Vectorised(term, tnorms[0], by_family([*first, *variables(term)]), first)
     return Vectorised(term, tnorms[0], reader.in_written_order(variables(term)))
 
 
@@ -50,7 +52,7 @@ def _parameters(name: str, reader: Reader) -> list[str]:
 
 def _with_parameters(name: str, names: list[str], reader: Reader, tnorm: OneTNorm) -> Vectorised:
     # A parameter may share its name with a definition, which must not capture it.
-    stand_ins = {f"_parameter_{at}": var(each) for at, each in enumerate(names)}
-    call = reader.term(f"{name}({', '.join(stand_ins)})")
-    term = substitute(call, {var(stand_in): each for stand_in, each in stand_ins.items()})
-    return Vectorised(term, tnorm, by_family([*names, *variables(term)]))
+    ranges = {each: reader.range_of(each) for each in names}
+    stand_ins: Local = {f"_parameter_{at}": var(x, ranges[x]) for at, x in enumerate(names)}
+    term = reader.term(f"{name}({', '.join(stand_ins)})", local=stand_ins)
+    return Vectorised(term, tnorm, by_family([*names, *variables(term)]), ranges)

@@ -16,6 +16,7 @@ from bl_verify.cli.progress import progress
 )
 @click.argument("expression", metavar="EXPR")
 @options.assume
+@options.real
 @click.option("--in-terms-of", metavar="NAME", help="Give the bounds as formulas in this variable.")
 @options.logic
 @options.imports

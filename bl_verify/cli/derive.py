@@ -17,6 +17,7 @@ from bl_verify.cli.progress import progress
 )
 @click.argument("expression", metavar="EXPR")
 @options.assume
+@options.real
 @options.logic
 @options.imports
 @click.option("--latex", is_flag=True, help="Print LaTeX in place of this language.")

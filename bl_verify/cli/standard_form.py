@@ -16,6 +16,7 @@ from bl_verify.cli.progress import progress
 @click.option("--membership", metavar="EXPR", help="What S stands for; by default a variable.")
 @click.option("--discrimination", metavar="EXPR", help="What E stands for; by default a variable.")
 @options.assume
+@options.real
 @options.logic
 @options.sizes
 @options.imports

@@ -17,7 +17,6 @@ from bl_verify.base import budget
 from bl_verify.closed_forms.length import length
 from bl_verify.language.printer import show
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const, subterms, variables
-from bl_verify.logic.variables import UNIT_INTERVAL
 
 FIELD_OPERATIONS = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.POW, Op.NEG})
 Polynomial = Any
@@ -50,7 +49,7 @@ class Polynomials:
     def position(self, term: Term) -> tuple[int, list[int], list[Fraction]]:
         """A key that sorts numbers first, and then short terms, with variables in their order."""
         parts = subterms(term)
-        ranks = [self._rank[part.value.name] for part in parts if part.range is UNIT_INTERVAL]
+        ranks = [self._rank[part.value.name] for part in parts if part.range]
         return length(term) * bool(ranks), ranks, [p.value for p in parts if p.op is Op.CONST]
 
     def tidy(self, term: Term) -> Term:

@@ -15,6 +15,7 @@ from bl_verify.kernel.definedness import defined
 from bl_verify.logic.intervals import simplest_between
 from bl_verify.logic.logics import GODEL, Logic, OneTNorm
 from bl_verify.logic.quantifiers import fresh_variable
+from bl_verify.logic.spread import spread
 from bl_verify.logic.terms import (
     ZERO,
     Op,
@@ -31,7 +32,6 @@ from bl_verify.prover.search import search
 
 _FIRST = [Fraction(1, 2), Fraction(1, 3), Fraction(2, 3), Fraction(1, 5), Fraction(4, 5)]
 _MOST_SAMPLES = 120
-_0, _1 = Fraction(0), Fraction(1)
 
 
 def bound_in_terms_of(
@@ -47,7 +47,8 @@ def bound_in_terms_of(
 class _Curve:
     def __init__(self, k: Term, formula: Term, premise: Term, logic: Logic, is_upper: bool) -> None:
         self.k, self.formula, self.premise, self.logic = k, formula, premise, logic
-        self.is_upper = is_upper
+        self.is_upper, self.range = is_upper, k.value.range
+        self.ends = [end.number for end in (self.range.low, self.range.high) if end]
         # The bound at some values of the parameter; None where the premise cannot be met.
         self.samples: dict[Fraction, Any] = {}
         self.is_missed = False
@@ -56,7 +57,7 @@ class _Curve:
 
     def proved(self) -> tuple[Term, bool | None]:
         for k in _FIRST:
-            self._sample(k)
+            self._sample(spread(k, self.range))
         while len(self.samples) < _MOST_SAMPLES:
             known = len(self.samples)
             form = self._form()
@@ -65,13 +66,13 @@ class _Curve:
                 return self._tidied(form), attained
             if isinstance(answer, Undecided):
                 raise NoClosedForm(answer.reason)
-            self._sample_around(answer.witness.values.get(self.k.value.name, _0))
+            self._sample_around(answer.witness.values.get(self.k.value.name, self.range.simplest))
             if len(self.samples) == known:
                 break
         raise NoClosedForm("no formula was found that fits it; try it at single values")
 
     def _sample(self, k: Fraction) -> None:
-        if k in self.samples:
+        if k in self.samples or k not in self.range:
             return
         formula, premise = (substitute(x, {self.k: const(k)}) for x in (self.formula, self.premise))
         near = sorted(self.pieces, key=lambda piece: max(piece.first - k, k - piece.last))
@@ -85,23 +86,31 @@ class _Curve:
         self.samples[k] = found and found.value
         self.is_missed |= bool(found and not found.attained)
         self.tnorms |= {found.tnorm: None} if found and found.tnorm else {}
-        inside = {k: y for k, y in self.samples.items() if y is not None and 0 < k < 1}
+        inside = {k: y for k, y in self.samples.items() if y is not None and k not in self.ends}
         self.pieces = pieces_through(inside, self.k)
 
     def _sample_around(self, found: Any) -> None:
         """The point, if it is simple or exceptional, and those halfway to its neighbours."""
         k = found if isinstance(found, Fraction) else Fraction(float(found)).limit_denominator(999)
-        below = max((x for x in self.samples if x < k), default=_0)
-        above = min((x for x in self.samples if x > k), default=_1)
+        marks = self._marks(k)
+        below = max((x for x in marks if x < k), default=k)
+        above = min((x for x in marks if x > k), default=k)
         self._sample(k)
-        for low, high in ((below, k), (k, above)) if 0 < k < 1 else ():
+        for low, high in ((below, k), (k, above)) if below < k < above else ():
             self._sample(_middle(low, high))
+
+    def _marks(self, *more: Fraction) -> list[Fraction]:
+        """The samples and the range's ends, in order. For an end that it lacks, a value far out."""
+        known = [*self.samples, *more]
+        far = 3 * (1 + max(map(abs, known)))
+        missing = [x for x, end in ((-far, self.range.low), (far, self.range.high)) if not end]
+        return sorted({*self.samples, *self.ends, *missing})
 
     def _form(self) -> Term:
         self._confirm()
         pieces = [piece for piece in self.pieces if piece.is_confirmed] or self.pieces
         edges = borders(pieces)
-        for k in (_0, _1, *(edge.value for edge in edges if edge.op is Op.CONST)):
+        for k in (*self.ends, *(edge.value for edge in edges if edge.op is Op.CONST)):
             self._sample(k)
         form = pieces[-1].term if pieces else ZERO
         for piece, edge in zip(pieces[-2::-1], edges[::-1], strict=True):
@@ -116,12 +125,12 @@ class _Curve:
         """Take more points beside those that no piece explains, for a few rounds."""
         for _ in range(3):
             lone = {piece.first for piece in self.pieces if not piece.is_confirmed}
-            for low, high in pairwise(sorted({_0, _1, *self.samples})):
+            for low, high in pairwise(self._marks()):
                 if {low, high} & lone & {p.first for p in self.pieces if not p.is_confirmed}:
                     self._sample(_middle(low, high))
 
     def _fits(self, term: Term, k: Fraction) -> bool:
-        return self.samples[k] is None or bool(value_at(term, k) == self.samples[k])
+        return self.samples.get(k) is None or bool(value_at(term, k) == self.samples[k])
 
     def _fault(self, form: Term) -> tuple[Answer, bool | None]:
         """A value of the parameter at which the form is no bound, or not the best one."""

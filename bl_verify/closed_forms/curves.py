@@ -154,5 +154,5 @@ def _number(root: Any) -> Term:
     if square is ZERO:
         return middle
     if middle is ZERO:
-        return apply(Op.SQRT, square)
+        return apply(Op.SQRT, square) if rest > 0 else apply(Op.NEG, apply(Op.SQRT, square))
     return apply(Op.ADD if rest > 0 else Op.SUB, middle, apply(Op.SQRT, square))

@@ -36,6 +36,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
     var,
+    variable_ranges,
     variables,
 )
 from bl_verify.prover.answers import Found, Impossible
@@ -155,10 +156,10 @@ class _Derivation:
         self.unsimplified: str | None = None
         self._premise = in_arithmetic(all_of(assumptions), tnorm)
         self.steps = [(term, len(term.args)) for term in subterms(*assumptions)]
-        names = sorted(variables(root, *assumptions), key=_reading_order)
+        names = sorted(ranges := variable_ranges(root, *assumptions), key=_reading_order)
         if len(variables(root)) > limits.CLOSED_FORM_SYMBOLS:
             raise _too_long()
-        self._sample = Sample(names, self._premise)
+        self._sample = Sample({name: ranges[name] for name in names}, self._premise)
         self._algebra = Polynomials(names)
         self._extrema = Extrema(self._algebra)
         self._links = _inner_links(root, tnorm)

@@ -12,7 +12,6 @@ from bl_verify.closed_forms.length import length, shortest
 from bl_verify.closed_forms.regions import links
 from bl_verify.closed_forms.sample import Order, Points
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const
-from bl_verify.logic.variables import UNIT_INTERVAL
 
 _DUAL = {Op.MIN: Op.MAX, Op.MAX: Op.MIN}
 _MOST_REARRANGED = 40
@@ -83,9 +82,7 @@ class Extrema:
         if not nonzero:
             return ZERO
         first, *others = map(self._algebra.factors, nonzero)
-        shared = [
-            x for x in first if x.range is UNIT_INTERVAL and all(x in other for other in others)
-        ]
+        shared = [x for x in first if x.range and all(x in other for other in others)]
         numbers = {abs(c) for x in nonzero for c in self._algebra.monomials(x).values()}
         scale = chain(Op.MUL, [const(numbers.pop() if len(numbers) == 1 else 1), *shared])
         if scale is ONE:

@@ -21,7 +21,7 @@ from bl_verify.logic.terms import (
     apply,
     chain,
     const,
-    unit_variables,
+    point_variables,
 )
 
 # With more branches or cases than this, the term reads better in its own shape.
@@ -79,7 +79,7 @@ class Fitting:
                 self._levels.append(level)
                 for pair in combinations(needed if finely else (), 2):
                     sides += self._algebra.boundaries(*pair)
-        sides += [(x, end) for x in unit_variables(self._target) for end in (ZERO, ONE)]
+        sides += [(x, end) for x in point_variables(self._target) for end in (ZERO, ONE)]
         self._comparisons = comparisons(self._sample, sides, self._points)
 
     def _matches(self, form: Term) -> Points:

@@ -15,8 +15,9 @@ from bl_verify.base import budget, limits
 from bl_verify.base.errors import TooLarge, Unsupported
 from bl_verify.logic.logics import GODEL
 from bl_verify.logic.semantics import IN_EVERY_LOGIC, evaluate
+from bl_verify.logic.spread import spread, spread_point
 from bl_verify.logic.terms import COMPARISONS, IRRATIONAL, Op, Term, apply, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.variables import VariableRange
 
 Points = int
 # A term's value at each point: a fraction, a Boolean, or None where it is undefined.
@@ -46,29 +47,31 @@ def _order(left: Column, right: Column, start: int, known: Order) -> Order:
 class Sample:
     """`misleading` holds comparisons that went wrong at an irrational point, which is not kept."""
 
-    def __init__(self, names: list[str], premise: Term) -> None:
-        self._names, self._premise = names, premise
-        self._points = [dict(zip(names, p, strict=True)) for p in _draws(len(names), _POINTS)]
+    def __init__(self, ranges: dict[str, VariableRange], premise: Term) -> None:
+        self._ranges, self._premise = ranges, premise
+        self._points = _draws(ranges, _POINTS)
         self.misleading: set[Term] = set()
         self._columns: dict[Term, Column] = {}
         self._orders: dict[tuple[Term, Term], tuple[int, Order]] = {}
         if not all(self.column(premise)):
-            self._points = [dict(zip(names, p, strict=True)) for p in _draws(len(names), _DRAWS)]
+            self._points = _draws(ranges, _DRAWS)
             self._columns.clear()
             met = zip(self._points, self.column(premise), strict=True)
             self._points = [point for point, meets in met if meets][:_POINTS]
             self._columns.clear()
         for end in (Fraction(0), Fraction(1)):
-            if evaluate(premise, GODEL, corner := dict.fromkeys(names, end)) is True:
+            corner = spread_point(dict.fromkeys(ranges, end), ranges)
+            if evaluate(premise, GODEL, corner) is True:
                 self.add(corner, with_neighbours=True)
 
     def add(self, values: Mapping[str, Fraction], *, with_neighbours: bool) -> None:
         """Add a point. A neighbour differs from it in one variable."""
-        point = {name: values.get(name, Fraction(1, 2)) for name in self._names}
+        point = {x: values.get(x, spread(Fraction(1, 2), own)) for x, own in self._ranges.items()}
         self._points.append(point)
         random = Random(len(self._points))
         for name in random.sample(list(values), min(len(values), _NEIGHBOURS) * with_neighbours):
-            near = point | {name: Fraction(random.randrange(1, _STEPS), _STEPS)}
+            share = Fraction(random.randrange(1, _STEPS), _STEPS)
+            near = point | {name: spread(share, self._ranges[name])}
             self._points += [near] if evaluate(self._premise, GODEL, near) is True else []
 
     def distrust(self, form: Term, values: Mapping[str, Any]) -> bool:
@@ -113,7 +116,7 @@ class Sample:
         budget.check()
         column = self._columns.setdefault(term, [])
         start = len(column)
-        if term.range is UNIT_INTERVAL:
+        if term.range:
             column += [point[term.value.name] for point in self._points[start:]]
         elif term.op is Op.CONST:
             column += [term.value] * (len(self._points) - start)
@@ -122,8 +125,9 @@ class Sample:
             column += [_value(term, row) for row in rows]
 
 
-def _draws(size: int, count: int) -> list[tuple[Fraction, ...]]:
-    return list(dict.fromkeys(islice(_random_points(size), count)))
+def _draws(ranges: dict[str, VariableRange], count: int) -> list[dict[str, Fraction]]:
+    shares = dict.fromkeys(islice(_random_points(len(ranges)), count))
+    return [spread_point(dict(zip(ranges, each, strict=True)), ranges) for each in shares]
 
 
 def _random_points(size: int) -> Iterator[tuple[Fraction, ...]]:

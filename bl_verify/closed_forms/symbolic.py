@@ -15,8 +15,7 @@ import sympy
 
 from bl_verify.base.errors import Unsupported
 from bl_verify.logic.ranges import doubtful_operands
-from bl_verify.logic.terms import Op, Term, bottom_up, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import Op, Term, bottom_up, has_a_value, subterms
 
 _OPERATIONS: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add,
@@ -56,7 +55,7 @@ def to_sympy(form: Term) -> Any:
 
     def step(term: Term, args: list[Any]) -> Any:
         match term.op, args:
-            case Op.VAR, _ if term.range is UNIT_INTERVAL:
+            case Op.VAR, _ if has_a_value(term):
                 return sympy.Symbol(term.value.name)
             case Op.CONST, _:
                 return sympy.Rational(*term.value.as_integer_ratio())

@@ -58,6 +58,8 @@ class Declaration(NamedTuple):
     def written(self) -> str:
         """As it is in its file, under the comment just above it. A proof is left out."""
         text, (start, end) = self.module.scope.source.text, self.span()
+        if self.kind == "var" and self.node.words:  # A `real`, whose bounds are part of it.
+            return text[start:end]
         if self.kind in ("var", "local"):
             return f"{'var ' if self.kind == 'var' else ''}{text[start:end]}"
         if self.kind == "lemma":
@@ -76,7 +78,10 @@ def declared_in(module: Module) -> Iterator[Declaration]:
     """In the order of the file."""
     for node in module.tree.children:
         if node.kind == "vars":
-            yield from (Declaration("var", each, each, module) for each in declared_by(node))
+            yield from (
+                Declaration("var", each, node if node.words else each, module)
+                for each in declared_by(node)
+            )
         elif node.kind != "import":
             kind = node.word if node.kind == "claim" else node.kind.removesuffix("_item")
             yield Declaration(kind, node.children[0], node, module)

@@ -15,10 +15,11 @@ from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.language.arguments import Reader
 from bl_verify.language.library import library_root
 from bl_verify.language.modules import Loader, Module
-from bl_verify.language.numbers import read_truth_value
+from bl_verify.language.numbers import read_number
 from bl_verify.logic.logics import BASE_LOGICS, OneTNorm
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Term, member, substitute, var
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange
 
 AGGREGATES = {"rawl": "Rawl", "unbias": "Unbias", "fair": "Fair"}
 
@@ -100,7 +101,11 @@ def value_of(term: Term, logic: OneTNorm, values: dict[str, Fraction]) -> Fracti
 
 
 def exact_truth_value(name: str, given: object) -> Fraction:
-    value = read_truth_value(name, given)
+    return exact_value(name, given, UNIT_INTERVAL)
+
+
+def exact_value(name: str, given: object, range: VariableRange) -> Fraction:
+    value = read_number(name, given, range)
     if not isinstance(value, Fraction):
         raise InputError(f"the value of `{name}` must be a decimal or a fraction")
     return value

@@ -39,7 +39,7 @@ from bl_verify.logic.items import (
 )
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.sizes import Sizes
-from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition, is_real, subterms
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition
 from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange, variable_named
 
 Texts = str | Iterable[str]
@@ -90,7 +90,7 @@ class Reader:
         """A formula or a condition, to be evaluated. It is undefined where an item in it is."""
         term = self._expander.term(*self._tree(text, label), local or {})
         _, (term,), guards = resolved(self._expander, [], [term])
-        require_one_range([term, *guards], None)
+        require_one_range([term, *guards])
         if not guards:
             return term
         return (
@@ -103,9 +103,7 @@ class Reader:
         """Some assumptions, with any that are brought; and the expressions that they are for."""
         terms = [self._expander.term(*self._tree(text, "<expression>"), {}) for text in texts]
         found = resolved(self._expander, self._conditions(self._assumed(assume), {}), terms)
-        require_one_range([*found.assumptions, *found.terms], None)
-        if any(map(is_real, subterms(*found.assumptions, *found.terms))):
-            raise InputError("this command takes no real variable")
+        require_one_range([*found.assumptions, *found.terms])
         return found[:2]
 
     def bare_name(self, text: str) -> str | None:
@@ -147,7 +145,7 @@ class Reader:
 
         span = _sizes(sizes, [tree, *assumed])
         statements, general = expand_sizes(state, span, self._expander)
-        require_one_range(terms_of(*statements, general), None)
+        require_one_range(terms_of(*statements, general))
         calls, self.log.kept = tuple(self.log.kept), []
         return Claim(text, None, logics, statements, False, span, general, self.places, calls=calls)
 

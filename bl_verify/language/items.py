@@ -61,6 +61,7 @@ def terms_of(*statements: Statement | str | None) -> Iterator[Term]:
     for each in statements:
         if isinstance(each, Statement):
             yield from (*each.assumptions, *(goal.condition for goal in each.goals), *each.facts)
+            yield from each.needs
 
 
 def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:

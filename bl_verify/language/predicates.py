@@ -14,7 +14,6 @@ from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import (
     Term,
     as_condition,
-    is_real,
     substitute,
     substitutions,
     subterms,
@@ -71,8 +70,6 @@ def _terms(
     expander.log.substitute(new)
     node, scope = written["definition"]
     require_one_range([s, e, *new.values()], place_of(node, scope.source))
-    if any(map(is_real, subterms(s, e, *new.values()))):
-        raise scope.error("a `fairness` item cannot have a real variable", node)
     return {
         "calls": tuple(expander.log.made),
         "expression": new[expression],

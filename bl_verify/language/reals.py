@@ -36,7 +36,7 @@ def range_of(declaration: Node, scope: Scope) -> VariableRange:
         raise scope.error("these bounds leave no room", declaration, hint) from None
 
 
-def require_one_range(roots: Iterable[Term], place: Place | None) -> None:
+def require_one_range(roots: Iterable[Term], place: Place | None = None) -> None:
     """Files that declare a name differently may meet in one item, through a `def` or a `using`."""
     ranges: dict[tuple[str, int], VariableRange] = {}
     for term in subterms(*roots):

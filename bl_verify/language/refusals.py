@@ -7,8 +7,8 @@ from bl_verify.language.members import counts_members
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.operations import TRUTH_VALUES
-from bl_verify.logic.terms import ZERO, Op, Term, apply, is_real, subterms
-from bl_verify.logic.variables import REALS, WHOLES, VariableRange
+from bl_verify.logic.terms import ZERO, Op, Term, apply, subterms
+from bl_verify.logic.variables import WHOLES, VariableRange
 
 _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
     Op.QUANTIFIED: (
@@ -19,7 +19,6 @@ _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
     Op.CALL: ("it may be any function", "write a variable or a formula in its place"),
     Op.FOLD: ("its size is not fixed", "write it for one size"),
     Op.ELEMENT: ("its index is not fixed", "write it for one size"),
-    REALS: ("it is real", "write a truth value in its place"),
     WHOLES: ("it is a size that is not fixed", "write it for one size"),
 }
 
@@ -46,6 +45,6 @@ def likely_slip(undefined: Term) -> str | None:
 def require_arithmetic(root: Term, use: str) -> None:
     """Refuse a term with a quantifier, a function variable or an unknown size."""
     for term in reversed(subterms(root, operands=outermost)):
-        if obstacle := _OBSTACLES.get(REALS if is_real(term) else term.range or term.op):
+        if obstacle := _OBSTACLES.get(term.range or term.op):
             reason, hint = obstacle
             raise InputError(f"`{show(term, 80)}` cannot be {use}: {reason}", hint=hint)

@@ -1,4 +1,4 @@
-"""The arrays given for variables: read as doubles, broadcast, and held to [0,1]."""
+"""The arrays given for variables: read as doubles, broadcast, and held to their ranges."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bl_verify.base.errors import InputError, did_you_mean
-from bl_verify.logic.variables import variable_named
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange, variable_named
 from bl_verify.numeric.refusals import not_real, outside
 
 Array = NDArray[Any]
@@ -90,13 +90,23 @@ def doubles(name: str, given: ArrayLike, landmarks: Iterable[float] = ()) -> Arr
     return wide
 
 
-def require_truth_values(name: str, part: Array, whole: Array) -> None:
-    """Refuse the whole array unless each value in this part of it is in [0,1]."""
-    if not part.size or np.maximum.reduce(part.view(np.uint64), axis=None) <= _BITS_OF_ONE:
+def require_within(range: VariableRange, name: str, part: Array, whole: Array) -> None:
+    """Refuse the whole array unless each value in this part of it is in the range."""
+    is_unit = range is UNIT_INTERVAL and part.size
+    if is_unit and np.maximum.reduce(part.view(np.uint64), axis=None) <= _BITS_OF_ONE:
         return
-    if not ((part >= 0) & (part <= 1)).all():
-        at = tuple(np.argwhere(~((whole >= 0) & (whole <= 1)))[0])
-        raise outside(name, at, whole[at])
+    if not within(range, part).all():
+        at = tuple(np.argwhere(~within(range, whole))[0])
+        raise outside(range, name, at, whole[at])
+
+
+def within(range: VariableRange, x: Any) -> Any:
+    """Where an array of any library has values in the range. No range has NaN or an infinity."""
+    low, high = range.low, range.high
+    least = nearest_float(low.number) if low else -np.inf
+    most = nearest_float(high.number) if high else np.inf
+    above = x >= least if low and not low.is_strict else x > least
+    return above & (x <= most if high and not high.is_strict else x < most)
 
 
 def nearest_float(number: Fraction) -> float:

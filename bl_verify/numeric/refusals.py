@@ -10,6 +10,7 @@ from bl_verify.language.printer import show
 from bl_verify.language.refusals import fault_of, likely_slip
 from bl_verify.logic.operations import TRUTH_VALUES
 from bl_verify.logic.terms import Term
+from bl_verify.logic.variables import VariableRange
 
 # Rounding may carry arithmetic such as 0.1 + 0.2 + 0.7 just past 1; that is no error.
 SLACK = 1e-12
@@ -27,14 +28,17 @@ def fits(step: Term, operands: Sequence[Any], at: int, slack: float = SLACK) -> 
 
 
 def not_real(name: str) -> InputError:
-    return InputError(f"the values of `{name}` are not all real numbers in [0,1]")
+    return InputError(f"the values of `{name}` are not all real numbers")
 
 
-def outside(name: str, at: Sequence[int], value: float | None = None) -> InputError:
+def outside(
+    range: VariableRange, name: str, at: Sequence[int], value: float | None = None
+) -> InputError:
     """A value that carries a gradient cannot be read."""
     where = f"[{', '.join(map(str, at))}]" if at else ""
-    cause = f"`{name}{where}` is {'' if value is None else f'{value}, which is '}not in [0,1]"
-    return InputError(cause, hint="variables are truth values; drop or fill missing ones")
+    cause = f"`{name}{where}` is {'' if value is None else f'{value}, which is '}not in {range}"
+    what = "that is its range" if range.is_real else "variables are truth values, unless `real`"
+    return InputError(cause, hint=f"{what}; drop or fill missing ones")
 
 
 def undefined(step: Term, point: str) -> InputError:

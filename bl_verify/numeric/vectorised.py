@@ -21,9 +21,9 @@ from bl_verify.logic.terms import (
     Term,
     is_guarded,
     subterms,
-    variables,
+    variable_ranges,
 )
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange
 from bl_verify.numeric.connectives import BLOCK, CONDITIONS, connective
 from bl_verify.numeric.inputs import (
     Array,
@@ -33,7 +33,7 @@ from bl_verify.numeric.inputs import (
     flattened,
     nearest_float,
     read_arrays,
-    require_truth_values,
+    require_within,
     usage,
 )
 from bl_verify.numeric.refusals import fits, undefined
@@ -67,8 +67,17 @@ class Vectorised:
     another library, such as JAX or PyTorch, it computes in that library and has finite gradients.
     """
 
-    def __init__(self, term: Term, tnorm: OneTNorm, order: list[str] | None = None) -> None:
-        self.variables = tuple(order or variables(term))
+    def __init__(
+        self,
+        term: Term,
+        tnorm: OneTNorm,
+        order: list[str] | None = None,
+        ranges: Mapping[str, VariableRange] | None = None,
+    ) -> None:
+        """`ranges` is for the variables in `order` that the term lacks. By default it is [0,1]."""
+        own = variable_ranges(term)
+        self.variables = tuple(order or own)
+        self._ranges = dict.fromkeys(self.variables, UNIT_INTERVAL) | {**(ranges or {}), **own}
         self._term, self._tnorm = term, tnorm
         self._steps = subterms(term)
         require_arithmetic(term, "computed on arrays")
@@ -100,14 +109,16 @@ class Vectorised:
             if library := library_of(list(given.values())):
                 arrays = read_arrays(self.variables, given, library.read)
                 term, tnorm = self._term, self._tnorm
-                return evaluate(term, tnorm, self._doubtful, library, arrays, blank_undefined)
+                return evaluate(
+                    term, tnorm, self._doubtful, library, arrays, self._ranges, blank_undefined
+                )
         landmarks = [*self._numbers.values(), *(v for v in given.values() if isinstance(v, float))]
         arrays = read_arrays(self.variables, given, partial(doubles, landmarks=landmarks))
         kind = bool if self._term.is_condition and not blank_undefined else float
         result = np.empty(common_shape(arrays), dtype=kind)
         full = {name: array for name, array in arrays.items() if array.size == result.size}
         for name in arrays.keys() - full:
-            require_truth_values(name, arrays[name], arrays[name])
+            require_within(self._ranges[name], name, arrays[name], arrays[name])
         columns = {name: flattened(array, result.shape) for name, array in arrays.items()}
         flat, length = result.reshape(-1), min(BLOCK, 1 + _MOST_DOUBLES // len(self._steps))
         with np.errstate(all="ignore"):
@@ -117,7 +128,7 @@ class Vectorised:
                 fault = self._block(block, out)
                 # Checked after use, a block is already in the cache.
                 for name, array in full.items():
-                    require_truth_values(name, block[name], array)
+                    require_within(self._ranges[name], name, block[name], array)
                 if fault is not None and fault.any():
                     if not blank_undefined:
                         raise self._undefined(fault, block)
@@ -135,7 +146,7 @@ class Vectorised:
                 faults[step] = self._fault(step, position, args, [faults[a] for a in step.args])
                 if step in self._doubtful and step.op in CONNECTIVES:
                     args = [np.clip(arg, 0.0, 1.0) for arg in args]
-            if step.range is UNIT_INTERVAL:
+            if step.range:
                 values[step] = np.ascontiguousarray(block[step.value.name])
             else:
                 values[step] = self._value(

@@ -19,15 +19,17 @@ from bl_verify.logic.ranges import intervals
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (
     ALWAYS,
-    ONE,
     ZERO,
     Op,
     Term,
     all_of,
     apply,
     const,
-    unit_variables,
+    is_real,
+    point_variables,
+    var,
 )
+from bl_verify.logic.variables import REALS
 from bl_verify.prover.answers import LATE, Answer, Found, Impossible, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.quantifiers.parameters import exception, hint
@@ -38,6 +40,7 @@ _WIDTHS = [Fraction(1, 10**digits) for digits in (8, 12, 18, 26, 40, 60)]
 _ROUNDS_BEFORE_ASKING, _FEW_VARIABLES, _STEPS_TO_ASK = 2, 4, budget.SECOND / 3
 # Of the time-out, for one guess. A hard one must leave time for others.
 _SHARE_FOR_A_GUESS = 1 / 5
+_ANY_NUMBER = var("#number", REALS)
 _LARGE, _HUGE = 10**6, 10**100
 
 
@@ -139,8 +142,8 @@ class _Narrowing:
 
     def _asked_outright(self, low: Fraction, high: Fraction) -> Any:
         """z3 can do that for a few variables: for a point that none beats, or else the supremum."""
-        free = unit_variables(self.premise, self.formula)
-        if not (self._best and 0 < len(free) <= _FEW_VARIABLES):
+        free = point_variables(self.premise, self.formula)
+        if not (self._best and 0 < len(free) <= _FEW_VARIABLES) or any(map(is_real, free)):
             return None
         share = fresh_variable()
         scaled = apply(Op.DIV, apply(Op.SUB, self.formula, const(low)), const(high - low))
@@ -161,9 +164,8 @@ class _Narrowing:
         while self.high == inf and self._exceeds(max(trial, 2 * self.low)):
             if trial > _LARGE and "no bound" not in self._tried:
                 self._tried.add("no bound")
-                small = fresh_variable()
                 with budget.allow(budget.share(_SHARE_FOR_A_GUESS)):
-                    if self._always_passes(small, apply(Op.MUL, small, self.formula), ONE):
+                    if self._always_passes(ALWAYS, self.formula, _ANY_NUMBER):
                         return Optimum(inf, (inf, inf), attained=False)
             if (trial := 2 * trial**2) > _HUGE:
                 raise _Stuck("no bound was found, nor a proof that there is none")
@@ -225,12 +227,13 @@ class _Narrowing:
 
     def _is_approached(self, bound: Any) -> bool:
         pins, gap = Pins(), fresh_variable()
-        return self._always_passes(gap, apply(Op.ADD, self.formula, gap), pins.exact(bound), pins)
+        exact = pins.exact(bound)
+        given = all_of([pins.condition, apply(Op.GT, gap, ZERO)])
+        return self._always_passes(given, apply(Op.ADD, self.formula, gap), exact)
 
-    def _always_passes(self, small: Term, x: Term, bound: Term, pins: Pins | None = None) -> bool:
-        """Whether x passes the bound at some point, however small this variable is."""
-        given = all_of([pins.condition if pins else ALWAYS, apply(Op.GT, small, ZERO)])
+    def _always_passes(self, given: Term, x: Term, bound: Term) -> bool:
+        """Whether x passes the bound at some point, for any values of what is given and of that."""
         passes = all_of([self.premise, apply(Op.GT, x, bound)])
-        shared = unit_variables(given)
+        shared = point_variables(given, bound)
         likely = [self._best.tnorm] if self._best else []
         return isinstance(exception(given, passes, shared, self.logic, likely), Impossible)

@@ -228,7 +228,7 @@ def symmetric(shape: Shape, tnorm: TNorm, restriction: Restriction) -> Encoding:
     def witnesses(model: Model) -> Iterator[Witness]:
         for _, free in restricted.witnesses(model):
             tied = {
-                x.value.name: y.value if y.op is Op.CONST else free.get(y.value.name, Fraction(0))
+                x.value.name: free.get(y.value.name, y.range.simplest) if y.range else y.value
                 for x, y in restriction.items()
             }
             yield Witness(tnorm, free | tied)

@@ -12,12 +12,15 @@ from bl_verify.base.progress import Progress
 from bl_verify.claims.bound.outcome import Bound, Bounds, Limit
 from bl_verify.claims.definedness import term_is_defined
 from bl_verify.claims.logics import logics_of
+from bl_verify.claims.narrow_ranges import range_warnings
 from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.language.arguments import Paths, Reader, Texts, read_variable
 from bl_verify.language.printer import show
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, named, variables
+from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, is_real, named, subterms, variables
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.optimum import infimum, supremum
 from bl_verify.prover.solving.solver import run_of
@@ -29,6 +32,7 @@ def bound(
     expression: str,
     *,
     assume: Texts = (),
+    real: Texts = (),
     in_terms_of: str | None = None,
     logic: Texts | None = None,
     imports: Paths = (),
@@ -41,14 +45,14 @@ def bound(
     variable, they are formulas in that variable. The name of an imported `fairness` item stands
     for its bias.
     """
-    timeout, reader = seconds_allowed(timeout), Reader(imports)
+    timeout, reader = seconds_allowed(timeout), Reader(imports, real=real)
     name = [] if in_terms_of is None else [read_variable(in_terms_of)]
     assumptions, (formula, *meaning) = reader.under(assume, expression, *name)
     if formula.is_condition:
         place = Place("<expression>", 1, 1, len(expression), expression)
         hint = "bound one of its sides; `prove` decides a condition, and `derive` finds its region"
         raise InputError("this is a condition, but only a formula has bounds", place, hint)
-    parameter = named(name[0]) if name else None
+    parameter = _parameter(name[0], meaning[0]) if name else None
     if parameter:
         assumptions += _tying(parameter, meaning[0], variables(formula, *assumptions))
     logics, results = logics_of(logic, reader.tnorms, timeout=timeout), list[Bound]()
@@ -58,6 +62,8 @@ def bound(
         began = perf_counter()
         with run_of(timeout):
             decision, limits = _bounded(assumptions, formula, parameter, each)
+        is_vacuous = decision.verdict is Verdict.VACUOUS
+        warnings = range_warnings(assumptions, [formula], each, timeout, is_vacuous=is_vacuous)
         results.append(
             Bound(
                 name=expression,
@@ -66,17 +72,27 @@ def bound(
                 ok=decision.verdict is Verdict.PROVED,
                 seconds=perf_counter() - began,
                 **decision.fields(None, reader.places),
+                warnings=warnings,
                 **limits,
             )
         )
     return Bounds(results)
 
 
+def _parameter(name: str, meaning: Term) -> Term:
+    """The variable of this name. If it stands for a formula in reals, it is real too."""
+    if meaning.range and meaning.value.name == name:
+        return meaning
+    is_wide = any(map(is_real, subterms(meaning))) and meaning not in unit_valued(meaning)
+    return named(name, REALS if is_wide else UNIT_INTERVAL)
+
+
 def _tying(parameter: Term, meaning: Term, known: list[str]) -> tuple[Term, ...]:
     """A name such as `E` may stand for a formula. Then it becomes a variable that equals that."""
     name = parameter.value.name
     if meaning is not parameter and not meaning.is_condition and name not in known:
-        return (apply(Op.EQ, parameter, apply(Op.MEET, meaning, ONE)),)
+        value = meaning if is_real(parameter) else apply(Op.MEET, meaning, ONE)
+        return (apply(Op.EQ, parameter, value),)
     if meaning is not parameter and name in known:
         cause = f"`{name}` is a variable, and also stands for `{show(meaning, 80)}`"
         raise InputError(cause, hint="assume that a new variable equals the one that you mean")

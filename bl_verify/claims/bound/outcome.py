@@ -60,6 +60,7 @@ class Bounds(Listing[Bound]):
 
     def __str__(self) -> str:
         found = [line for result in self for line in _lines(result)]
+        found += text.warned(each for each in self if each.least)
         return "\n".join([*found, *text.describe_all(each for each in self if not each.least)])
 
 

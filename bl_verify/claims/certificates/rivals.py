@@ -22,7 +22,9 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.items import Claim, Fairness
 from bl_verify.logic.logics import BASE_LOGICS, Logic, OneTNorm
 from bl_verify.logic.sizes import Size
-from bl_verify.logic.terms import variables
+from bl_verify.logic.spread import spread
+from bl_verify.logic.terms import variable_ranges
+from bl_verify.logic.variables import VariableRange
 from bl_verify.prover.verdicts import Verdict
 
 _POINTS = 2_000
@@ -54,15 +56,17 @@ def failure_of(rival: list[Claim], logic: Logic, given: list[Example]) -> Exampl
 
 def _guesses(rival: list[Claim], logic: Logic, given: list[Example]) -> Iterator[Example]:
     """The same on each run. Some stay near a given point, which may meet narrow assumptions."""
-    names: dict[Size, set[str]] = {}
+    names: dict[Size, dict[str, VariableRange]] = {}
     for statement in (each for claim in rival for each in claim.statements):
         terms = [*statement.assumptions, *(goal.condition for goal in statement.goals)]
-        names.setdefault(statement.size, set()).update(variables(*terms))
+        names.setdefault(statement.size, {}).update(variable_ranges(*terms))
     draw, tnorms = Random(0), [logic] if isinstance(logic, OneTNorm) else BASE_LOGICS
     for _ in range(_POINTS if names else 0):
         size, near = draw.choice([*names]), draw.choice([{}, *(each.values for each in given)])
         values = {
-            name: near[name] if name in near and draw.random() < 0.7 else draw.choice(_VALUES)
+            name: near[name]
+            if name in near and draw.random() < 0.7
+            else spread(draw.choice(_VALUES), names[size][name])
             for name in sorted(names[size])
         }
         yield Example(draw.choice(tnorms), values, size)

@@ -7,13 +7,15 @@ from dataclasses import replace
 from time import perf_counter
 
 from bl_verify.base import budget, limits
+from bl_verify.base.errors import InputError
 from bl_verify.claims.compare.outcome import BiasComparison, Relation
 from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.results.text import describe
 from bl_verify.claims.standard_form.questions import Questions
-from bl_verify.logic.biases import bias_of, tied
+from bl_verify.language.reals import require_one_range
+from bl_verify.logic.biases import bias_of, has_truth_values, tied
 from bl_verify.logic.instances import changed
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
@@ -53,6 +55,10 @@ def compared(
         return _without_bias(result, name, items[name], defined[name, logic])
     sizes, other = _shared_sizes(items[first].sizes, items[second])
     (one, other), _ = tied(items[first], other)
+    try:
+        require_one_range(x for y in (one, other) for x in (has_truth_values(y), *y.assumptions))
+    except InputError as error:
+        return replace(result, reason=error.cause)
     if sizes and not sizes.has(sizes.least):
         return replace(result, reason="they are stated for no size in common")
     if sizes and sizes.bounded_count > limits.SIZES:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.claims.definedness import term_is_defined
+from bl_verify.claims.narrow_ranges import range_warnings
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.typesetting.formulas import latex
 from bl_verify.closed_forms.derivation import NoClosedForm, derived_form
@@ -64,6 +65,7 @@ def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
                 decision = Decision(Verdict.PROVED, method, reason)
             except NoClosedForm as failure:
                 decision = Decision(Verdict.UNKNOWN, "sympy and z3", str(failure))
+    is_vacuous = decision.verdict is Verdict.VACUOUS
     return Derivation(
         name=text,
         kind="region" if term.is_condition else "formula",
@@ -73,6 +75,7 @@ def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
         closed_form=show(form) if form else None,
         latex=latex(show(form)) if form else None,
         simplified=decision.reason is None if form else None,
+        warnings=range_warnings(assumptions, [term], logic, timeout, is_vacuous=is_vacuous),
         _form=form,
         **decision.fields(None, places),
     )

@@ -27,6 +27,7 @@ def derive(
     expression: str,
     *,
     assume: Texts = (),
+    real: Texts = (),
     logic: Texts | None = None,
     imports: Paths = (),
     timeout: float = DEFAULT_TIMEOUT,
@@ -42,8 +43,8 @@ def derive(
     `latex` and `to_sympy()`. A picture is drawn over the `axes`, with other variables as in `set`.
     """
     timeout = seconds_allowed(timeout)
-    assume = text_list(assume)
-    reader = Reader(imports)
+    assume, real = text_list(assume), text_list(real)
+    reader = Reader(imports, real=real)
     logics = logics_of(logic, reader.tnorms, BASE_LOGICS, timeout)
     assumptions, (term,) = reader.under(assume, expression)
     require_arithmetic(all_of([*assumptions, as_condition(term)]), "given a closed form")
@@ -55,7 +56,7 @@ def derive(
         )
     pictures = None
     if plot is not None or report is not None or axes or set:
-        from bl_verify.claims.pictures.files import Pictures
+        from bl_verify.claims.pictures.files import Pictures, given_as
         from bl_verify.claims.pictures.surfaces import Surface
 
         names = reader.in_written_order(variables(term, *assumptions))
@@ -71,6 +72,6 @@ def derive(
     if pictures:
         if progress:
             progress(len(results), len(results), "drawing")
-        facts = [("expression", expression), *(("assume", each) for each in assume)]
+        facts = [("expression", expression), *given_as(real, assume)]
         pictures.write("Closed form", facts, results)
     return Derivations(results)

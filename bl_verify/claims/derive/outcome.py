@@ -22,7 +22,7 @@ class Derivations(Listing[Derivation]):
             rows.append((each.logic, printable(self._shown(each))))
             rows += [("", f"({each.reason})")] if each.reason else []
         failures = text.describe_all(each for each in self if not each.ok)
-        return "\n".join([*aligned(rows), *failures])
+        return "\n".join([*aligned(rows), *text.warned(filter(None, self)), *failures])
 
     def _shown(self, derivation: Derivation) -> str:
         return str(derivation.closed_form)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from bl_verify.claims.export.strict import strict
 from bl_verify.claims.runner.cross_check import Dossier
 from bl_verify.language.printer import show
+from bl_verify.logic.terms import is_real, subterms
 from bl_verify.prover.evidence import Obligation
 
 SEPARATOR = "(reset)\n\n"
@@ -37,6 +38,8 @@ def scripts(checked: Iterable[Dossier]) -> dict[str, str]:
 
 def _script(dossier: Dossier, at: int, obligation: Obligation) -> str:
     result, prover, obligations = dossier
+    declared = (x.value for x in subterms(obligation.condition) if is_real(x))
+    reals = dict.fromkeys(f"{x.family} in {x.range}" for x in declared if x.family[0] != "$")
     notes = {
         "item": f"{result.kind} {result.name} ({result.file}:{result.line})",
         "logic": prover.logic,
@@ -44,6 +47,7 @@ def _script(dossier: Dossier, at: int, obligation: Obligation) -> str:
         "script": f"{at + 1} of {len(obligations)}, encoded by {obligation.method}",
         "role": obligation.role,
         "question": f"are there values with {show(obligation.condition, _LONGEST_CONDITION)} ?",
+        **({"reals": ", ".join(reals)[:_LONGEST_CONDITION]} if reals else {}),
         "expected": _MEANINGS[obligation.answer, obligation.settled],
     }
     comments = "".join(f"; {key}: {_inert(text)}\n" for key, text in notes.items())

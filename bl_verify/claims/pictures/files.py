@@ -14,7 +14,7 @@ from bl_verify.claims.results.result import Result
 from bl_verify.claims.typesetting.html import Key
 from bl_verify.display.figures import embed, picture_format, save_figure
 from bl_verify.display.page import Html, join, tag
-from bl_verify.language.arguments import read_variable
+from bl_verify.language.arguments import Texts, read_variable, text_list
 from bl_verify.language.modules import Module
 from bl_verify.logic.items import Fairness
 
@@ -52,7 +52,8 @@ class Pictures:
         named = {read_variable(name): value for name, value in settings.items()}
         self._view = view_of(surfaces[0], map(read_variable, filter(str.strip, names)), named)
         if plot is not None and not self._view.axes:
-            raise InputError("no variable is left to draw over", hint="leave one or two unset")
+            hint = "leave one or two unset; an axis runs over [0,1], so it takes no real"
+            raise InputError("no variable is left to draw over", hint=hint)
         self._surfaces, self._plot, self._report = surfaces, plot, report
 
     def write(self, title: str, facts: list[tuple[str, str]], results: Sequence[Result]) -> None:
@@ -69,8 +70,15 @@ class Pictures:
             save(self._report, results_page(title, facts, results, {key: below}))
 
 
-def write_claim_report(path: FilePath, assume: Iterable[str], results: Sequence[Result]) -> None:
-    facts = [("claim", results[0].name), *(("assume", each) for each in assume)]
+def given_as(real: Texts, assume: Texts) -> list[tuple[str, str]]:
+    """For the head of a report."""
+    return [(word, x) for word, xs in (("real", real), ("assume", assume)) for x in text_list(xs)]
+
+
+def write_claim_report(
+    path: FilePath, real: Texts, assume: Texts, results: Sequence[Result]
+) -> None:
+    facts = [("claim", results[0].name), *given_as(real, assume)]
     save(path, results_page("Claim", facts, results))
 
 

@@ -15,11 +15,12 @@ from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.claims.logics import lawful
 from bl_verify.display.figures import label, new_figure
-from bl_verify.language.numbers import read_truth_value, show_briefly
+from bl_verify.language.numbers import read_number, show_briefly
 from bl_verify.language.refusals import require_arithmetic
 from bl_verify.logic.biases import bias_of
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BASE_LOGICS, Logic, OneTNorm
+from bl_verify.logic.spread import spread_point
 from bl_verify.logic.terms import (
     Op,
     Term,
@@ -29,8 +30,10 @@ from bl_verify.logic.terms import (
     const,
     f_gen,
     named,
+    variable_ranges,
     variables,
 )
+from bl_verify.logic.variables import VariableRange
 from bl_verify.numeric import Array, Vectorised
 from bl_verify.prover.answers import Found
 from bl_verify.prover.search import search
@@ -59,6 +62,11 @@ class Surface(NamedTuple):
     logics: tuple[Logic, ...]
     names: tuple[str, ...]
     generation_space: Term | None = None
+
+    @property
+    def ranges(self) -> dict[str, VariableRange]:
+        terms = [self.term, *self.assumptions, *filter(None, [self.generation_space])]
+        return variable_ranges(*terms)
 
 
 class View(NamedTuple):
@@ -92,8 +100,13 @@ def view_of(surface: Surface, axes: Iterable[str], settings: Mapping[str, object
         raise InputError(
             f"`{name}` is on an axis, and so cannot be set", hint="keep one of the two"
         )
-    values = {name: read_truth_value(name, value) for name, value in settings.items()}
-    return View(axes or (*(name for name in names if name not in settings),)[:2], values)
+    ranges = surface.ranges
+    for name in (name for name in axes if ranges[name].is_real):
+        cause = f"`{name}` is real, and an axis runs over [0,1]"
+        raise InputError(cause, hint=f"give it a value, as in --set {name}={ranges[name].simplest}")
+    values = {name: read_number(name, value, ranges[name]) for name, value in settings.items()}
+    free = (name for name in names if name not in settings and not ranges[name].is_real)
+    return View(axes or (*free,)[:2], values)
 
 
 def draw(surface: Surface, view: View) -> Figure:
@@ -104,7 +117,7 @@ def draw(surface: Surface, view: View) -> Figure:
     fixed = _fixed_values(surface, view, tnorms[0])
     point = dict(zip(view.axes, (_GRID, _GRID[:, None]), strict=False))
     point |= {name: np.array(float(value)) for name, value in fixed.items()}
-    grids = [_values(surface.term, surface.assumptions, tnorm, point) for tnorm in tnorms]
+    grids = [_values(surface.term, surface, tnorm, point) for tnorm in tnorms]
     across, down = min(_ACROSS, len(tnorms)), ceil(len(tnorms) / _ACROSS)
     figure = new_figure(max(6.5, 1.2 + 3.7 * across), 1.1 + 3.6 * down)
     panels = [figure.add_subplot(down, across, at + 1) for at in range(len(tnorms))]
@@ -121,20 +134,21 @@ def draw(surface: Surface, view: View) -> Figure:
         keys = _draw_maps(figure, panels, grids, span, surface)
         if space := surface.generation_space:
             for panel, tnorm in zip(panels, tnorms, strict=True):
-                keys |= _outline(panel, _values(space, surface.assumptions, tnorm, point))
+                keys |= _outline(panel, _values(space, surface, tnorm, point))
     _caption(figure, surface, fixed, keys)
     return figure
 
 
 def _fixed_values(surface: Surface, view: View, tnorm: OneTNorm) -> dict[str, Any]:
-    """A variable that is not set is 1/2, unless the assumptions need something else."""
+    """A variable that is not set is amid its range, unless the assumptions need something else."""
     free = [name for name in surface.names if name not in (*view.axes, *view.settings)]
-    values = view.settings | dict.fromkeys(free, Fraction(1, 2))
+    ranges = surface.ranges
+    values = view.settings | spread_point(dict.fromkeys(free, Fraction(1, 2)), ranges)
     if not free or not surface.assumptions:
         return values
     for pinned in (values, view.settings):
         rational = {name: x for name, x in pinned.items() if isinstance(x, Fraction)}
-        equations = [apply(Op.EQ, named(name), const(x)) for name, x in rational.items()]
+        equations = [apply(Op.EQ, named(k, ranges[k]), const(x)) for k, x in rational.items()]
         with budget.timeout(DEFAULT_TIMEOUT), budget.allow(budget.SECOND):
             answer = search(all_of([*surface.assumptions, *equations]), tnorm)
         if isinstance(answer, Found):
@@ -142,13 +156,11 @@ def _fixed_values(surface: Surface, view: View, tnorm: OneTNorm) -> dict[str, An
     return values
 
 
-def _values(
-    term: Term, assumptions: tuple[Term, ...], tnorm: OneTNorm, point: dict[str, Any]
-) -> Array:
+def _values(term: Term, surface: Surface, tnorm: OneTNorm, point: dict[str, Any]) -> Array:
     """The term on the grid: NaN where it is undefined, or where an assumption fails."""
     value, met = (
-        Vectorised(each, tnorm, list(point)).on(point, blank_undefined=True)
-        for each in (term, all_of(assumptions))
+        Vectorised(each, tnorm, list(point), surface.ranges).on(point, blank_undefined=True)
+        for each in (term, all_of(surface.assumptions))
     )
     return np.where(met == 1, value, np.nan)
 

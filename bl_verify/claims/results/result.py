@@ -83,7 +83,7 @@ class Result:
             "counterexample": self.counterexample and self.counterexample.to_dict(),
             "sides": _json_values(self.sides) or None,
             "definitions": _json_values(self.definitions) or None,
-            "warnings": list(self.warnings) if self.kind == "fairness" else None,
+            "warnings": list(self.warnings) if self.warnings or self.kind == "fairness" else None,
         }
         return {key: value for key, value in data.items() if value is not None}
 

@@ -178,6 +178,11 @@ def _warnings(results: Sequence[Result]) -> list[str]:
     return [*lines, ""] if lines else []
 
 
+def warned(results: Iterable[Result]) -> list[str]:
+    """The warnings on one expression, each once."""
+    return [*dict.fromkeys(printable(f"warning: {x}") for each in results for x in each.warnings)]
+
+
 def counts(results: Sequence[Result]) -> str:
     tally = Counter("good" if result.ok else standing(result) for result in results)
     words = {"good": "as claimed", "bad": "failed", "undecided": "unknown"}

@@ -7,7 +7,9 @@ from functools import partial
 
 from bl_verify.base import budget
 from bl_verify.claims.logics import admitted
+from bl_verify.claims.narrow_ranges import range_warnings
 from bl_verify.claims.results.result import Result
+from bl_verify.claims.runner.sharing import decided_once
 from bl_verify.kernel.obligations import after_steps, needed_by, step_of, without_uses
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.printer import show
@@ -33,6 +35,7 @@ def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
         logic=str(logic),
         ok=decision.verdict is (Verdict.REFUTED if claim.refute else Verdict.PROVED),
         witness=_witness(claim, logic, timeout) if decision.verdict is Verdict.PROVED else None,
+        warnings=_warnings(claim, decision, logic, timeout),
         **decision.fields(claim.place, claim.places, claim.sizes),
     )
     if decision.counterexample and claim.calls:
@@ -40,6 +43,14 @@ def check_claim(claim: Claim, logic: Logic, timeout: float) -> Result:
 
         return in_own_words(result, decision, claim, logic, timeout)
     return result
+
+
+def _warnings(claim: Claim, decision: Decision, logic: Logic, timeout: float) -> tuple[str, ...]:
+    first = claim.statements[0]
+    if not first.assumptions or isinstance(ready := admitted(logic, timeout), str):
+        return ()
+    goals, is_vacuous = [x.condition for x in first.goals], decision.verdict is Verdict.VACUOUS
+    return range_warnings(first.assumptions, goals, ready, timeout, is_vacuous=is_vacuous)
 
 
 def _witness(claim: Claim, logic: Logic, timeout: float) -> str | None:
@@ -63,8 +74,16 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
     if isinstance(ready := admitted(logic, timeout), str):
         claim.verdicts[logic] = Verdict.UNKNOWN
         return Decision(Verdict.UNKNOWN, "z3", ready)
-    logic = ready
-    unproved = [used for used in claim.uses if not _is_proved(used, logic, timeout)]
+    unproved = [used for used in claim.uses if not _is_proved(used, ready, timeout)]
+    decide = partial(_decided_after_uses, claim, unproved, timeout)
+    decision = decide(ready) if unproved else decided_once(claim, ready, timeout, decide)
+    claim.verdicts[ready] = decision.verdict
+    return decision
+
+
+def _decided_after_uses(
+    claim: Claim, unproved: list[Claim], timeout: float, logic: Logic
+) -> Decision:
     with run_of(timeout):
         decision = _given(claim, logic, unproved)
         is_stuck = decision.verdict is Verdict.UNKNOWN and decision.method != "using"
@@ -84,7 +103,6 @@ def _decided(claim: Claim, logic: Logic, timeout: float) -> Decision:
     if decision.verdict is Verdict.PROVED and claim.uses:
         names = ", ".join(dict.fromkeys(used.name for used in claim.uses))
         decision = decision._replace(method=f"{decision.method}; using {names}")
-    claim.verdicts[logic] = decision.verdict
     return decision
 
 

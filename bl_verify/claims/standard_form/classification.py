@@ -10,6 +10,7 @@ from typing import Any
 from bl_verify.base import budget
 from bl_verify.claims.definedness import item_is_defined
 from bl_verify.claims.logics import admitted, lawful
+from bl_verify.claims.narrow_ranges import range_warnings
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.standard_form.defects import find_defects
 from bl_verify.claims.standard_form.factors import as_input, factor_of
@@ -24,7 +25,7 @@ from bl_verify.claims.standard_form.witnesses import (
     worst_case,
 )
 from bl_verify.language.printer import show
-from bl_verify.logic.biases import bias_of
+from bl_verify.logic.biases import bias_of, has_truth_values
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import BL, Logic, OneTNorm, extends
 from bl_verify.logic.terms import Op, Term, apply
@@ -53,6 +54,11 @@ def classify(item: Fairness, logic: Logic, timeout: float) -> Result:
     else:
         with run_of(timeout):
             decision, extra = _explained(Questions(item, logic := ready), timeout)
+        if not item.sizes:
+            parts = [has_truth_values(item)]
+            is_vacuous = decision.verdict is Verdict.VACUOUS
+            narrow = range_warnings(item.assumptions, parts, logic, timeout, is_vacuous=is_vacuous)
+            extra["warnings"] = (*narrow, *extra.get("warnings", ()))
     verdict = decision.verdict
     if verdict is Verdict.CONVERTIBLE and item.expect != Verdict.STANDARD:
         decision = Decision(verdict, decision.method, evidence=decision.evidence)

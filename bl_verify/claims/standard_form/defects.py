@@ -26,8 +26,8 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     member,
+    point_variables,
     substitute,
-    unit_variables,
 )
 from bl_verify.prover.answers import Found
 from bl_verify.prover.decisions import holds
@@ -82,24 +82,26 @@ class _Inspection:
 
     def _varied(self, originals: Iterable[Term]) -> tuple[dict[Term, Term], list[Term]]:
         """Second copies of these variables, and the assumptions about the copies."""
-        copies = {x: member(f"#{x.value.family}", x.value.indices) for x in originals}
+        copies = {
+            x: member(f"#{x.value.family}", x.value.indices, x.value.range) for x in originals
+        }
         return copies, [substitute(each, copies) for each in self.item.assumptions]
 
     def _idle_parameters(self) -> Iterator[str]:
-        for x in unit_variables(self.bias, self.item.membership, self.item.discrimination):
+        for x in point_variables(self.bias, self.item.membership, self.item.discrimination):
             budget.check()
             copies, assumed = self._varied([x])
             same = apply(Op.EQ, self.bias, substitute(self.bias, copies))
             # A variable that the assumptions pin down, or tie to others, cannot vary freely. That
             # is no fault of the bias.
-            own = [each for each in assumed if unit_variables(each) == [copies[x]]]
+            own = [each for each in assumed if point_variables(each) == [copies[x]]]
             moves = apply(Op.NE, x, copies[x])
             if self._always(same, *own) and self._example(*assumed, moves):
                 yield f"`{x.value.name}` has no effect on the bias"
 
     def _falling_bias(self) -> Iterator[str]:
         s, e = self.item.membership, self.item.discrimination
-        names = {x.value.name: x for x in unit_variables(e)}
+        names = {x.value.name: x for x in point_variables(e)}
         copies, assumed = self._varied(names.values())
         changes = ((Op.EQ, s), (Op.LT, e), (Op.GT, self.bias))
         falls = [apply(op, term, substitute(term, copies)) for op, term in changes]

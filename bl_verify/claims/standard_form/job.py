@@ -32,6 +32,7 @@ def standard_form(
     membership: str | None = None,
     discrimination: str | None = None,
     assume: Texts = (),
+    real: Texts = (),
     logic: Texts | None = None,
     sizes: Texts | None = None,
     strict: bool = False,
@@ -48,15 +49,15 @@ def standard_form(
 ) -> Results:
     """Classify a factor, an imbalance or a bias; by default in the base logics and BL.
 
-    `sizes` is a range for folds, as for `prove`.
+    `real` and `sizes` are as for `prove`.
     With `strict`, only `standard` passes. `closed_form` adds what the bias equals in ordinary
     arithmetic, as a `report` does. A picture shows what `draw` names over the `axes`, with other
     variables as in `set`. `certify` has the kernel check a certificate of each verdict.
     """
     timeout = seconds_allowed(timeout)
     kind, text = _definition({"factor": factor, "imbalance": imbalance, "bias": bias})
-    assume = text_list(assume)
-    reader = Reader(imports)
+    assume, real = text_list(assume), text_list(real)
+    reader = Reader(imports, real=real)
     logics = logics_of(logic, reader.tnorms, timeout=timeout)
     item = reader.fairness(kind, text, membership, discrimination, assume, logics, sizes)
     item = replace(item, expect="standard") if strict else item
@@ -76,11 +77,13 @@ def standard_form(
             pairs = zip(results, item.logics, strict=True)
             results = [certified(result, (item, logic), timeout) for result, logic in pairs]
     if pictures:
+        from bl_verify.claims.pictures.files import given_as
+
         if progress:
             progress(len(results), len(results), "drawing")
         given = {kind: text, "membership": membership, "discrimination": discrimination}
         facts = [(name, written) for name, written in given.items() if written is not None]
-        pictures.write("Standard form", facts + [("assume", each) for each in assume], results)
+        pictures.write("Standard form", facts + given_as(real, assume), results)
     return Results(results)
 
 

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from bl_verify.claims.results.result import Result
 
+# The label of the line that has the ranges of an item's real variables.
+REAL = "For real"
+
 
 class Math(str):
     """LaTeX that we set. Users' words are never part of it, but for their names."""

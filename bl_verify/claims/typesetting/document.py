@@ -14,8 +14,12 @@ from bl_verify.claims.typesetting.findings import findings
 from bl_verify.claims.typesetting.lines import Lines, Placed
 from bl_verify.claims.typesetting.names import Names
 from bl_verify.claims.typesetting.sources import DEFINING, Sources, Written
+from bl_verify.language.items import terms_of
 from bl_verify.language.modules import Module
 from bl_verify.language.parser import Node
+from bl_verify.logic.biases import has_truth_values
+from bl_verify.logic.items import Axiom, Claim, Fairness, Lemma
+from bl_verify.logic.terms import Term, is_real, subterms
 
 _MARGIN = 200  # How much of its first and last line is shown around an item.
 _TO_LINE_END = re.compile(rf"(?:(?:\s|#.*+)*+qed\b)?.{{0,{_MARGIN}}}")
@@ -99,7 +103,7 @@ class Document:
             file=module.name,
             scope=lines.scope(node),
             comment=[paragraph.text for paragraph in comments.above[node]],
-            statement=placed[: len(statement)],
+            statement=[*lines.ranges(_reals_of(written)), *placed[: len(statement)]],
             proof=placed[len(statement) :] if results else [],
             where=list(self._where([each for each in used[::-1] if each != written])),
             findings=findings(results, lines.text),
@@ -116,6 +120,20 @@ class Document:
             if node.kind != "def":
                 aside = [f"in {written.name}", *lines.scope(node)]
             yield from (line._replace(aside=aside) for _, line in lines.statement(node))
+
+
+def _reals_of(written: Written) -> list[Term]:
+    """Its real variables and elements, with those of the definitions that it uses."""
+    roots: list[Term] = []
+    own = () if written.node.kind in DEFINING else written.module.items
+    for item in (each for each in own if each.name == written.name):
+        if isinstance(item, Claim):
+            roots += terms_of(item.statements[-1], item.general)
+        elif isinstance(item, Fairness):
+            roots += (has_truth_values(item), *item.assumptions)
+        elif isinstance(item, Axiom | Lemma):
+            roots.append(item.formula)
+    return list(filter(is_real, subterms(*roots)))
 
 
 def _whole_lines(text: str, node: Node) -> str:

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError
-from bl_verify.claims.typesetting.blocks import Code, Line, Math, Text
+from bl_verify.claims.typesetting.blocks import REAL, Code, Line, Math, Text
 from bl_verify.claims.typesetting.formulas import BREAK, sign, typeset
 from bl_verify.claims.typesetting.names import Names, logic_name
 from bl_verify.language.parser import Node, parse
 from bl_verify.language.scope import Definition, Scope, bounds_of
 from bl_verify.language.source import Source
+from bl_verify.logic.instances import indices_of
+from bl_verify.logic.terms import Term
+from bl_verify.logic.variables import VariableRange
 
 # A line, and where in the source it starts.
 Placed = tuple[int, Line]
@@ -80,6 +83,19 @@ class Lines:
                 yield self._line("infer" if given else "", rest[bool(given)])
             case _:
                 yield from self._clauses(node)
+
+    def ranges(self, reals: list[Term]) -> Iterator[Line]:
+        """A line with the ranges of these variables, if there are any."""
+        found: dict[VariableRange, dict[str, None]] = {}
+        for x in reals:
+            dots = [r"\cdot"] * len(indices_of(x))
+            found.setdefault(x.value.range, {})[self.names.of(x.value.family).latex(dots)] = None
+        parts: list[str] = []
+        for range, names in found.items():
+            interval = str(range).replace("inf", r"\infty").replace(",", ", ")
+            parts += ["; ", Math(rf"{', '.join(names)} \in {interval}")]
+        if parts:
+            yield Line([REAL], parts[1:])
 
     def proof(self, node: Node) -> Iterator[Placed]:
         for step in node.all("step"):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from bl_verify.claims.typesetting.blocks import Block, Entry, Math, Paragraph
+from bl_verify.claims.typesetting.blocks import REAL, Block, Entry, Math, Paragraph
 
 _ALWAYS = (
-    "Variables are truth values in $[0, 1]$. A formula stands for its truth value, and where it is "
-    "asserted, it says that this value is $1$."
+    "Variables are truth values in $[0, 1]${}. A formula stands for its truth value, and where it "
+    "is asserted, it says that this value is $1$."
 )
 # Each is given only if its sign is used.
 _SIGNS = {
@@ -63,8 +63,9 @@ def notation(blocks: Iterable[Block]) -> Paragraph:
     used = " ".join([used, *(meaning for sign, meaning in _SIGNS.items() if sign in used)])
     signs = [meaning for sign, meaning in _SIGNS.items() if sign in used]
     order = [shown for sign, shown in _ORDER.items() if sign in used]
+    has_reals = any(line.label == [REAL] for entry in entries for line in entry.statement)
     sentences = [
-        _ALWAYS,
+        _ALWAYS.format(", unless their item says that they are real" if has_reals else ""),
         *([f"Here {'; '.join(signs)}."] if signs else []),
         *([f"From the tightest, the order is {', '.join(order)}."] if order[1:] else []),
         *([_QUANTIFIERS] if r"\forall" in used or r"\exists" in used else []),

@@ -12,7 +12,6 @@ from bl_verify.claims.logics import lawful
 from bl_verify.fairness import fuzzy
 from bl_verify.fairness.audit.certainty import always_holds
 from bl_verify.fairness.audit.rates import NoValue, Value
-from bl_verify.fairness.fuzzy import exact_truth_value
 from bl_verify.fairness.tables.names import listed
 from bl_verify.language.arguments import Reader
 from bl_verify.language.modules import Loader, Module, imported_tnorms
@@ -20,7 +19,7 @@ from bl_verify.language.printer import show
 from bl_verify.language.refusals import fault_of, require_arithmetic
 from bl_verify.language.scope import Definition
 from bl_verify.logic import semantics
-from bl_verify.logic.biases import bias_of
+from bl_verify.logic.biases import bias_of, has_truth_values
 from bl_verify.logic.instances import changed
 from bl_verify.logic.items import Fairness, FairnessKind
 from bl_verify.logic.logics import BASE_LOGICS, OneTNorm, examples_of
@@ -34,9 +33,10 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
     var,
+    variable_ranges,
     variables,
 )
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 
 # Names that the table supplies, if a definition uses both of a pair; and their fields in `Inputs`.
 _PAIRS = {"M": "rate", "m": "rate", "FPR": "fpr", "FNR": "fnr"}
@@ -210,9 +210,13 @@ def load_definition(
     item = _item(module, name, kind)
     for part in (item.expression, item.membership, item.discrimination, *item.assumptions):
         require_arithmetic(part, "used in an audit")
-    settings = {name: exact_truth_value(name, value) for name, value in given.items()}
+    ranges = variable_ranges(has_truth_values(item), *item.assumptions)
+    settings = {k: fuzzy.exact_value(k, x, ranges.get(k, REALS)) for k, x in given.items()}
     inputs = _inputs(item, settings)
-    item = _with(item, {named(name): const(value) for name, value in settings.items()})
+    for name in (name for name in inputs if ranges[name].is_real):
+        cause = f"`{name}` is real, but the table supplies it as a truth value"
+        raise InputError(cause, item.place, "declare it with `var`, or rename it and --set it")
+    item = _with(item, {named(k, ranges[k]): const(value) for k, value in settings.items()})
     tnorms, text = imported_tnorms([module]), _text(module, item.name)
     return BiasDefinition(item, bias_of(item), inputs, settings, True, tnorms, text)
 

@@ -14,11 +14,11 @@ from bl_verify.base.errors import Unsupported
 from bl_verify.logic.defined import formula_of
 from bl_verify.logic.logics import DefinedTNorm, OneTNorm, X, Y
 from bl_verify.logic.terms import CONNECTIVES, LOGIC_DEPENDENT, Op, Term, is_guarded, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.variables import VariableRange
 from bl_verify.numeric.any_array.connectives import Connectives
 from bl_verify.numeric.any_array.library import Library, Tensor
 from bl_verify.numeric.connectives import CONDITIONS
-from bl_verify.numeric.inputs import common_shape, nearest_float
+from bl_verify.numeric.inputs import common_shape, nearest_float, within
 from bl_verify.numeric.refusals import SLACK, fits, outside, undefined
 
 _OPERATORS: dict[Op, Callable[..., Any]] = {
@@ -38,15 +38,16 @@ def evaluate(
     doubtful: Mapping[Term, list[Term]],
     library: Library,
     arrays: dict[str, Tensor],
+    ranges: Mapping[str, VariableRange],
     blank_undefined: bool,
 ) -> Tensor:
     """Bad values are refused where they can be read. Under a compiler they give NaN, or False."""
     xp, shape = library.xp, common_shape(arrays)
     bad = xp.zeros_like(next(iter(arrays.values())), dtype=xp.bool)
     for name, array in arrays.items():
-        beyond = ~((array >= 0) & (array <= 1))
+        beyond = ~within(ranges[name], array)
         if (at := library.first(beyond)) is not None:
-            raise outside(name, at)
+            raise outside(ranges[name], name, at)
         bad = bad | beyond
     with np.errstate(all="ignore"):  # Some libraries compute with numpy.
         values = _values(term, tnorm, doubtful, library, arrays)
@@ -74,7 +75,7 @@ def _values(
         args = [values[arg] for arg in step.args]
         if step in doubtful and step.op in CONNECTIVES:
             args = list(map(library.clip, args))
-        if step.range is UNIT_INTERVAL:
+        if step.range:
             values[step] = arrays[step.value.name]
         elif step.op not in LOGIC_DEPENDENT:
             values[step] = _arithmetic(step, args, library)

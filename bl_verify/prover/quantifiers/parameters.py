@@ -12,10 +12,23 @@ from bl_verify.kernel.laws.functions import functions_of
 from bl_verify.kernel.sequents import namer
 from bl_verify.logic.logics import BL, EveryTNorm, Logic, OneTNorm, examples_of
 from bl_verify.logic.quantifiers import for_all, has_quantifier_or_call
-from bl_verify.logic.terms import LOGIC_DEPENDENT, Op, Term, all_of, apply, conjuncts, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import (
+    LOGIC_DEPENDENT,
+    Op,
+    Term,
+    all_of,
+    apply,
+    conjuncts,
+    is_real,
+    point_variables,
+    subterms,
+)
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
-from bl_verify.prover.quantifiers.scripts import in_some_and_in_no_tnorm, quantified_script
+from bl_verify.prover.quantifiers.scripts import (
+    in_some_and_in_no_tnorm,
+    quantified_script,
+    somewhere_and_nowhere,
+)
 from bl_verify.prover.routes import Encoding, Route
 from bl_verify.prover.search import search
 from bl_verify.prover.solving.portfolio import Portfolio, Reply
@@ -38,10 +51,19 @@ def exception(
     t-norms of the logic in which the second condition may well have solutions.
     """
     parts = subterms(possible, impossible)
-    others = [x for x in subterms(impossible) if x.range is UNIT_INTERVAL and x not in shared]
-    nowhere = for_all(others, apply(Op.NOT, impossible))
+    others = [x for x in point_variables(impossible) if x not in shared]
+
+    def in_one(condition: Term, tnorm: OneTNorm) -> Answer:
+        if not any(map(is_real, others)):
+            nowhere = for_all(others, apply(Op.NOT, impossible))
+            return search(all_of([condition, nowhere]), tnorm, polish=False)
+        if has_quantifier_or_call(parts):
+            return Undecided(Cause.UNSUPPORTED, "a quantifier or a function beside a real variable")
+        both = total(condition), total(impossible)
+        return _Unreplayed(partial(somewhere_and_nowhere, *both, shared, tnorm)).ask()
+
     if not isinstance(logic, EveryTNorm):
-        return search(all_of([possible, nowhere]), logic, polish=False)
+        return in_one(possible, logic)
     # Whatever has a solution in the logic has, in any t-norm, one of the part that needs none.
     anywhere = all_of(each for each in conjuncts(possible) if not _depends_on_logic(each))
     answer: Answer = Undecided(Cause.GAVE_UP, ", with no t-norm in which it is the best bound")
@@ -53,7 +75,7 @@ def exception(
             return answer
     for tnorm in dict.fromkeys([*likely, *examples_of(logic)]):
         with budget.allow(budget.share(_SHARE)):
-            found = search(all_of([anywhere, nowhere]), tnorm, polish=False)
+            found = in_one(anywhere, tnorm)
         if isinstance(found, Impossible):
             return found
         answer = found if isinstance(found, Found) else answer

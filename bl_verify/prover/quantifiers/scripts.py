@@ -14,6 +14,7 @@ from bl_verify.kernel.laws.first_order import having_quantifiers
 from bl_verify.logic.logics import GODEL, OneTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.terms import Op, Term, all_of, apply, chain, const, has_a_value, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL
 from bl_verify.prover.encodings.encoder import Encoder
 from bl_verify.prover.encodings.expressions import read_expressions, show_expression
 from bl_verify.prover.encodings.levels import Levels
@@ -32,9 +33,18 @@ def in_some_and_in_no_tnorm(possible: Term, impossible: Term, shared: list[Term]
     """Values of `shared` at which one condition has a solution in BL, and the other has none."""
     writer = _Formulas(shared, GODEL)
     # Meeting arithmetic gives each of them a real, and levels and costs are exact with it.
-    viewed = [apply(Op.LE, x, const(2)) for x in shared]
+    viewed = [apply(Op.LE, x, const(2)) for x in shared if x.range is UNIT_INTERVAL]
     shapes = (Shape(normalised(all_of([*viewed, each]))) for each in (possible, impossible))
     some, none = (writer.closure(Encoder(x, Levels(Script()), bounds=False)) for x in shapes)
+    return writer.encoding(f"(and {some} (not {none}))")
+
+
+def somewhere_and_nowhere(
+    possible: Term, impossible: Term, shared: list[Term], tnorm: OneTNorm
+) -> Encoding:
+    """The same in one t-norm. Unlike a `forall` of the language, it takes real variables."""
+    writer = _Formulas(shared, tnorm)
+    some, none = map(writer.plain, (possible, impossible))
     return writer.encoding(f"(and {some} (not {none}))")
 
 
@@ -60,8 +70,8 @@ class _Formulas:
         mixed = having_quantifiers(root)
         if root not in mixed:
             if is_universal:
-                return f"(not {self._plain(apply(Op.NOT, root))})"
-            return self._plain(root)
+                return f"(not {self.plain(apply(Op.NOT, root))})"
+            return self.plain(root)
         links = subterms(root, operands=lambda t: t.args if t.op is root.op and t in mixed else ())
         parts = [t for t in links if t in mixed and t.op is not root.op]
         if plain := [t for t in links if t not in mixed]:
@@ -77,7 +87,7 @@ class _Formulas:
         word, join = ("forall", "=>") if op is Op.AND else ("exists", "and")
         return f"({word} ({_sorted(names)}) ({join} {inside} {inner}))"
 
-    def _plain(self, condition: Term) -> str:
+    def plain(self, condition: Term) -> str:
         return self.closure(in_reals(Shape(normalised(condition)), self._tnorm, bounds=False))
 
     def closure(self, encoder: Encoder[Any]) -> str:

@@ -9,17 +9,17 @@ from math import inf
 from random import Random
 
 from bl_verify.base import budget
-from bl_verify.logic.logics import Logic, examples_of
+from bl_verify.logic.logics import Logic, OneTNorm, examples_of
 from bl_verify.logic.quantifiers import has_quantifier_or_call
+from bl_verify.logic.spread import spread, spread_point
 from bl_verify.logic.terms import (
     Op,
     Term,
     bits,
-    is_real,
     point_variables,
     simplest_point,
     subterms,
-    variables,
+    variable_ranges,
 )
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape
@@ -70,11 +70,16 @@ class Guesses:
         grid, and values that follow the index."""
         family_of = {x.value.name: x.value.family for x in point_variables(self._condition)}
         random, names = Random(0), list(family_of)
+        ranges = variable_ranges(self._condition)
+
+        def tried(tnorm: OneTNorm, shares: dict[str, Fraction]) -> tuple[Witness, str]:
+            return Witness(tnorm, spread_point(shares, ranges)), "trying simple values"
+
         ranks = {y.value.name: k for each in families(self._shape) for k, y in enumerate(each)}
         is_long = max(ranks.values(), default=0) >= _FEWEST_STEPS
         for corner in _CORNERS if is_long else ():
             values = {name: Fraction(corner(ranks.get(name, 0))) for name in names}
-            yield Witness(self._tnorms[0], values), "trying simple values"
+            yield tried(self._tnorms[0], values)
         numbers = (term.value for term in self._shape.terms if term.op is Op.CONST)
         likely = [x for number in numbers if 0 < number < 1 for x in (number, 1 - number)]
         likely += [Fraction(1, 2), Fraction(1, len(names) or 1), Fraction(1), Fraction(0)]
@@ -86,16 +91,13 @@ class Guesses:
             alike = {name: chosen[family] for name, family in family_of.items()}
             scattered = {name: Fraction(random.randint(0, grid), grid) for name in names}
             for values in (alike, scattered):
-                yield Witness(random.choice(self._tnorms), values), "trying simple values"
+                yield tried(random.choice(self._tnorms), values)
             for rule in _progressions(likely[at]) if is_long and at < len(likely) else ():
                 values = {name: Fraction(rule(ranks.get(name, 0))) for name in names}
-                yield Witness(self._tnorms[at % len(self._tnorms)], values), "trying simple values"
+                yield tried(self._tnorms[at % len(self._tnorms)], values)
 
     def _climbed(self) -> Iterator[tuple[Witness | None, str]]:
         from bl_verify.prover.witnesses.climbing import climb
-
-        if any(map(is_real, self._shape.terms)):
-            return
 
         unused = simplest_point(self._condition)
         tnorms = self._tnorms[: None if self._shape.depends_on_logic else 1]
@@ -109,9 +111,9 @@ def at_a_few_points(condition: Term, logic: Logic, count: int = 9) -> Witness | 
     """One of some seeded points at which it holds. They cost less than a question to z3."""
     if has_quantifier_or_call(subterms(condition)):
         return None
-    random, names, tnorms = Random(0), variables(condition), examples_of(logic)
+    random, ranges, tnorms = Random(0), variable_ranges(condition), examples_of(logic)
     points = (
-        Witness(tnorm, {name: random.choice(_EIGHTHS) for name in names})
+        Witness(tnorm, {x: spread(random.choice(_EIGHTHS), ranges[x]) for x in ranges})
         for tnorm in islice(cycle(tnorms), count)
     )
     return next(filter(Confirmation(condition).is_seen_to_work, points), None)

@@ -12,6 +12,7 @@ from bl_verify.logic.semantics import Number
 from bl_verify.prover.encodings.models import Witness
 
 _GRIDS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 100, 1000, 10**6)
+_MOST_DIGITS = 30
 _SIMPLE = [Fraction(text) for text in ("0", "1", "1/2", "1/3", "2/3", "1/4", "3/4")]
 
 
@@ -50,7 +51,27 @@ def _numbers(witness: Witness) -> list[Number]:
 
 def _simpler(x: Number) -> list[Fraction]:
     nearby = [_rounded(x, grid) for grid in _GRIDS[4:]]
+    if not 0 <= x <= 1:
+        return _simpler_real(x, nearby)
     return [y for y in dict.fromkeys([*_SIMPLE, *nearby]) if y.denominator < _denominator(x)]
+
+
+def _simpler_real(x: Number, nearby: list[Fraction]) -> list[Fraction]:
+    """Small whole numbers first; then round ones of its own sign, and short fractions."""
+    whole, sign = _rounded(x, 1), 1 if x > 0 else -1
+    tens = [10**k for k in range(min(abs(int(whole)).bit_length() // 3 + 1, _MOST_DIGITS))]
+    outward = [sign * ten * (abs(whole) // ten + more) for ten in tens[::-1][:3] for more in (0, 1)]
+    wholes = [0, 1, -1, 2, -2, 3, -3, *(sign * ten for ten in tens[1:]), *outward]
+    found = dict.fromkeys([*map(Fraction, wholes), *(_rounded(x, k) for k in _GRIDS[:4]), *nearby])
+    return [y for y in found if not isinstance(x, Fraction) or _length(y) < _length(x)]
+
+
+def _length(x: Fraction) -> tuple[int, int, int, bool]:
+    """Of two numbers, the one that is lower in this order is the simpler."""
+    size = digits = abs(x.numerator)
+    while digits and not digits % 10:
+        digits //= 10
+    return x.denominator, sum(digits >= 10**k for k in (1, 2, 3)), size, x < 0
 
 
 def roundings(witness: Witness, keep_tnorm: bool) -> Iterator[Witness]:

@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from operator import attrgetter
 
-from bl_verify.logic.terms import ONE, ZERO, Term
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.terms import ONE, ZERO, Term, has_a_value
 from bl_verify.prover.encodings.shape import Shape
 
 Restriction = dict[Term, Term]
@@ -19,7 +18,7 @@ _FEWEST_MEMBERS, _MOST_SINGLED_OUT = 4, 3
 def families(shape: Shape) -> list[list[Term]]:
     """The indexed variables by family, in order; and the plain ones, as one more."""
     found: dict[str, list[Term]] = defaultdict(list)
-    variables = (x for x in shape.terms if x.range is UNIT_INTERVAL and x.value.name[0] not in "#$")
+    variables = (x for x in shape.terms if has_a_value(x) and x.value.name[0] not in "#$")
     for term in sorted(variables, key=attrgetter("value")):
         family, indices, *_ = term.value
         found[family if indices else family.rstrip("0123456789_")].append(term)
@@ -32,7 +31,11 @@ def restrictions(shape: Shape) -> list[Restriction]:
     plain = [_ordinary(members, shape) for members in large]
 
     def all_but(free: int, value: Term | None) -> Restriction:
-        return {x: value or members[-1] for members in plain for x in members[free:]}
+        return {
+            x: value if value and value.value in x.value.range else members[-1]
+            for members in plain
+            for x in members[free:]
+        }
 
     halves = {x: m[0 if 2 * at < len(m) else -1] for m in plain for at, x in enumerate(m)}
     found = [all_but(0, None), all_but(2, ZERO), all_but(1, None), all_but(2, ONE), halves]
