@@ -93,7 +93,7 @@ def main(word: str = "") -> bool:
     totals = [sum(row[at] or 0 for row in both) for at in (0, 1)]
     print(f"of {len(rows)}, z3 decides {decided[0]} and we decide {decided[1]}")
     print(f"on the {len(both)} that both do: {totals[0]:.2f} s against our {totals[1]:.2f} s")
-    print(f"past {FACTOR}x its time plus {allowance:.2f} s of start-up: {', '.join(late) or 'none'}")
+    print(f"past {FACTOR}x its time and {allowance:.2f} s to start: {', '.join(late) or 'none'}")
     return not late
 
 

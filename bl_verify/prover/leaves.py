@@ -11,14 +11,14 @@ from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.sequents import Sequent
 from bl_verify.logic.logics import BASE_LOGICS, MTL, EveryTNorm, Logic, OneTNorm, TNorm
-from bl_verify.logic.terms import Term
+from bl_verify.logic.terms import Op, Term
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.encodings.shape import Shape, shape_of
 from bl_verify.prover.kept_plans import kept_plans
 from bl_verify.prover.routes import Route, base_logic_routes, plain_sum
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked, core
-from bl_verify.prover.witnesses.guesses import Guesses, at_a_few_points
+from bl_verify.prover.witnesses.guesses import Guesses, at_a_few_points, at_small_numbers
 from bl_verify.prover.witnesses.replay import Confirmation
 from bl_verify.prover.witnesses.shrink import shrink
 
@@ -100,6 +100,12 @@ class WitnessSearch(_Leaf):
     def _guesses(self) -> Guesses:
         return Guesses(self.condition, self.shape, self.logic)
 
+    @property
+    def _is_curved(self) -> bool:
+        """Whether any point will do that lies on some equations, which may not be linear."""
+        is_free = not (self._polish or self._guess == "never" or self.shape.depends_on_logic)
+        return is_free and self.shape.multiplies and any(x.op is Op.EQ for x in self.shape.terms)
+
     def _answer(self) -> Answer:
         self._began = budget.spent()
         try:
@@ -114,6 +120,8 @@ class WitnessSearch(_Leaf):
             return Found(*found) if found else Undecided(Cause.NOT_GUESSED)
         if not self._portfolio:
             if self._guess == "briefly" and (point := at_a_few_points(self.condition, self.logic)):
+                return Found(point, "trying simple values")
+            if self._is_curved and (point := at_small_numbers(self.condition, self.logic)):
                 return Found(point, "trying simple values")
             if self._guess == "first":
                 with budget.allow(budget.steps_left() / 3):

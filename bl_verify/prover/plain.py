@@ -15,8 +15,14 @@ def routes(shape: Shape, logic: Logic, is_likely_true: bool = False) -> list[Rou
     if isinstance(logic, DefinedTNorm) or logic == MTL:
         from bl_verify.prover.left_continuous.routes import routes_without_continuity
 
-        return routes_without_continuity(shape, logic, is_likely_true)
-    return continuous_routes(shape, logic, is_likely_true)
+        usual = routes_without_continuity(shape, logic, is_likely_true)
+    else:
+        usual = continuous_routes(shape, logic, is_likely_true)
+    if is_likely_true or shape.depends_on_logic or not shape.multiplies:
+        return usual
+    from bl_verify.prover.inequalities import with_routes_for_inequalities
+
+    return with_routes_for_inequalities(shape, logic, usual)
 
 
 def plain_question(

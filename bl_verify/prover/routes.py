@@ -103,7 +103,7 @@ class Route(NamedTuple):
     """An encoding not yet built. `proves`: if its script has no model, the condition has none.
 
     `refutes`: a model may give a witness, which is then replayed. `exact`: it is sure to have one.
-    `share` is how long its turns are, beside those of the other routes.
+    `share` is how long its turns are, beside those of the other routes. It may name z3's `tactic`.
     """
 
     build: Callable[[], Encoding]
@@ -111,6 +111,7 @@ class Route(NamedTuple):
     refutes: bool = False
     exact: bool = False
     share: float = 1
+    tactic: str | None = None
 
 
 def _exact(build: Callable[[], Encoding]) -> Route:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import equal, plain_law, provided
@@ -30,6 +30,13 @@ def cleared(left: Term, right: Term, *true: Term) -> Term:
     is below 0 if `d < 0` is listed, and otherwise above.
     """
     require(not (left.is_condition or right.is_condition), "a side is a condition")
+    top, case = numerator(Term(Op.SUB, (left, right)), true)
+    orders = (equal(Term(op, (left, right)), Term(op, (top, ZERO))) for op in (Op.LE, Op.GE))
+    return provided(all_of(dict.fromkeys(case)), all_of(orders))
+
+
+def numerator(root: Term, true: Sequence[Term] = ()) -> tuple[Term, list[Term]]:
+    """Over a divisor that is above 0 in that case; and the conditions that make up the case."""
     case: list[Term] = []
 
     def times(x: Term, y: Term) -> Term:
@@ -57,6 +64,4 @@ def cleared(left: Term, right: Term, *true: Term) -> Term:
                 return top, bottom
         return term, ONE
 
-    top, _ = bottom_up(Term(Op.SUB, (left, right)), step, operands_in_a_case(true.__contains__))
-    orders = (equal(Term(op, (left, right)), Term(op, (top, ZERO))) for op in (Op.LE, Op.GE))
-    return provided(all_of(dict.fromkeys(case)), all_of(orders))
+    return bottom_up(root, step, operands_in_a_case(true.__contains__))[0], case

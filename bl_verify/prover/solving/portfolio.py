@@ -97,7 +97,7 @@ class Portfolio:
         encoding = self._built[route] = self._built.get(route) or route.build()
         relaxation = encoding.relaxation
         if attempt.tactic is None:
-            first, *others = _tactics(encoding.script)
+            first, *others = (route.tactic,) if route.tactic else _tactics(encoding.script)
             attempt.tactic = _EVERY_ATOM if relaxation and not relaxation.has_cases else first
             for other in others if route.exact else ():
                 schedule.add(_Attempt(route, other))

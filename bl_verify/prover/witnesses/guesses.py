@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, islice, product
 from math import inf
 from random import Random
 
@@ -30,6 +30,7 @@ _STEPS_A_CANDIDATE, _STEPS_A_TERM = 100, 8
 # How many subterms may be evaluated at simple values.
 _OPERATIONS = 5_000
 _FEWEST_STEPS, _MOST_STEPS, _MOST_BITS = 8, 256, 32
+_SMALL, _FEW_REALS = [*map(Fraction, (0, 1, -1, 2, 3, 0.5))], 4
 _EIGHTHS = [Fraction(k, 8) for k in range(9)]
 # The value of a family's member number k.
 _Rule = Callable[[int], Fraction | int]
@@ -116,6 +117,17 @@ def at_a_few_points(condition: Term, logic: Logic, count: int = 9) -> Witness | 
         Witness(tnorm, {x: spread(random.choice(_EIGHTHS), ranges[x]) for x in ranges})
         for tnorm in islice(cycle(tnorms), count)
     )
+    return next(filter(Confirmation(condition).is_seen_to_work, points), None)
+
+
+def at_small_numbers(condition: Term, logic: Logic) -> Witness | None:
+    """For equations in a few reals, where z3 would as soon give irrational numbers."""
+    ranges, tnorm = variable_ranges(condition), examples_of(logic)[0]
+    if len(ranges) > _FEW_REALS or not any(each.is_real for each in ranges.values()):
+        return None
+    most = len(_SMALL) if len(ranges) < _FEW_REALS else 4
+    rows = product(*([x for x in _SMALL if x in each][:most] for each in ranges.values()))
+    points = (Witness(tnorm, dict(zip(ranges, row, strict=True))) for row in rows)
     return next(filter(Confirmation(condition).is_seen_to_work, points), None)
 
 
