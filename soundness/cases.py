@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
 
+from soundness import reals
 from soundness.forms import FALSE, FUNCTIONS
 from soundness.syntax import spelled
 from soundness.trees import (
@@ -29,7 +30,8 @@ _SHAPES = (
 
 def declared(items: str) -> str:
     names = sorted({"X", *re.findall(r"\w+", items)} & _SHAPES.keys())
-    return f"var {', '.join(name + _SHAPES[name] for name in names)}\n{items}"
+    others = "".join(f"real {each}\n" for each in reals.declarations(items))
+    return f"var {', '.join(name + _SHAPES[name] for name in names)}\n{others}{items}"
 
 
 class Case(NamedTuple):

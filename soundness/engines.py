@@ -15,18 +15,18 @@ from bl_verify.claims.certificates.demands import Subject, rests_on
 from bl_verify.claims.logics import admitted, tnorms_of
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.kernel.laws.connectives import normalised
-from bl_verify.language.arguments import read_term
+from bl_verify.language.arguments import Reader
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import BL, GODEL
 from bl_verify.logic.semantics import Undefined, evaluate
-from bl_verify.logic.terms import as_condition, with_plain_junctions
+from bl_verify.logic.terms import Term, as_condition, with_plain_junctions
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.every_n.verdicts import FoldProof
 from bl_verify.prover.kept_plans import keeping
 from bl_verify.prover.plain import routes
 from bl_verify.prover.solving.portfolio import Portfolio
 from bl_verify.prover.solving.solver import CVC5, NoAnswer
-from soundness import tnorms
+from soundness import reals, tnorms
 from soundness.evaluator import Point, Values
 from soundness.expansion import expanded
 from soundness.forms import FUNCTIONS, TRUE
@@ -42,6 +42,10 @@ _EXCUSE = re.compile(
     r"(the laws of .* are not, as )?"
     r"(the time ran out|no [a-z ]+ (was|were) found [^:]*|[^:]* (over|than) the limits? .*)"
 )
+
+
+def _read(text: str) -> Term:
+    return Reader(real=reals.declarations(text)).term(text)
 
 
 def kernel(trial: Trial) -> Findings:
@@ -78,7 +82,7 @@ def encodings(trial: Trial) -> Findings:
     """The prover stops at the first answer. No other encoding may prove a refuted claim."""
     if trial.verdict != "refuted" or not (claim := _plain(trial)):
         return
-    shape = Shape(normalised(read_term(spelled(("not", claim), []))))
+    shape = Shape(normalised(_read(spelled(("not", claim), []))))
     logics = [admitted(trial.subject[1], 600)]
     if trial.case.logic.startswith(tnorms.BASE_LOGICS) and trial.random.random() < 1 / 4:
         logics.append(BL)
@@ -95,7 +99,7 @@ def laws_of_folds(trial: Trial) -> Findings:
     case = trial.case
     if trial.is_bound or case.is_for_every_n or case.used or not trial.result.counterexample:
         return
-    claim, logic = trial.subject
+    claim, logic = trial.subject[0], admitted(trial.subject[1], 600)
     if claim.general and not isinstance(claim.general, str):
         found = []
         with within(2 * trial.their_work):
@@ -115,9 +119,9 @@ def cvc5(trial: Trial) -> Findings:
 
 def printer(trial: Trial) -> Findings:
     if claim := _plain(trial):
-        term = read_term(spelled(claim, []))
+        term = _read(spelled(claim, []))
         # A `forall` that is written out is printed with `and`.
-        term, again = with_plain_junctions(term, as_condition(read_term(show(term))))
+        term, again = with_plain_junctions(term, as_condition(_read(show(term))))
         yield None if again is term else "its printed form parses to another term"
 
 
@@ -145,7 +149,7 @@ def semantics(trial: Trial) -> Findings:
     spelling, sample = _sample(trial, claim, 4)
     (tnorm,) = tnorms_of(spelling)
     for tree in (claim, _side(claim)):
-        term, ours = read_term(spelled(tree, [])), expanded(tree)
+        term, ours = _read(spelled(tree, [])), expanded(tree)
         form = in_arithmetic(term, tnorm)
         for values in sample:
             wanted, found = Point(spelling, values)(ours), evaluate(term, tnorm, values)
@@ -162,7 +166,7 @@ def numpy(trial: Trial) -> Findings:
     (tnorm, sample), ours = _sample(trial, claim, 8), expanded(claim)
     if "(" in tnorm or "Product[" in tnorm:
         return
-    function = bl_verify.vectorize(spelled(claim, []), logic=tnorm)
+    function = bl_verify.vectorize(spelled(claim, []), logic=tnorm, real=trial.reals)
     arrays = {name: [float(values[name]) for values in sample] for name in function.variables}
     found = np.broadcast_to(function.on(arrays, blank_undefined=True), len(sample))
     numbers = [Fraction(word) for word in words(ours) if word[-1].isdigit() and "[" not in word]
@@ -182,11 +186,11 @@ def derived(trial: Trial) -> Findings:
     side, assumed = _side(claim), map(partial(spelled, definitions=[]), case.parts[:-1])
     timeout = 3 * trial.work  # sympy counts no steps.
     (result,) = bl_verify.derive(
-        spelled(side, []), assume=assumed, logic=case.logic, timeout=timeout
+        spelled(side, []), assume=assumed, real=trial.reals, logic=case.logic, timeout=timeout
     )
     if not result.closed_form:
         return
-    form, ours = read_term(result.closed_form), expanded(side)
+    form, ours = _read(result.closed_form), expanded(side)
     unmet = expanded(case.showing(("not", TRUE)))
     for values in _sample(trial, claim, 24)[1]:
         if (at := Point(case.logic, values))(unmet) is False:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import count
 
+from soundness import reals
 from soundness.forms import FOLDS, FORMS, GUARDS, TRUE, Beyond, Sort
 from soundness.trees import BINDERS, QUANTIFIERS, Tree, is_number, operands, words
 
@@ -101,7 +102,7 @@ def _count(tree: Tree, scope: Mapping[str, Tree]) -> int:
 def is_truth_value(tree: Tree) -> bool:
     """Whether the form of an expanded tree keeps it in [0,1], wherever it has a value."""
     if isinstance(tree, str):
-        return not is_number(tree) or 0 <= Fraction(tree) <= 1
+        return 0 <= Fraction(tree) <= 1 if is_number(tree) else not reals.is_real(tree)
     if tree[0] == "if":
         return is_truth_value(tree[2]) and is_truth_value(tree[3])
     gives = FORMS[tree[0]].gives if tree[0] in FORMS else Sort.TRUTH

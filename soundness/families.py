@@ -14,6 +14,7 @@ SHAPES = {
     "numbers": """~x; ~y; x | y; max(x, y); abs(x - y); (x + y) / 2; 1/2 * x;
         if x <= y then y else z; if p then x else y""",
     "arithmetic": "x + y; x - y; x * y; x * y; x / y; x * f; x + f; x / f; x**2; -(x - 1)",
+    "clamps": "max(0, min(1, x)); abs(x) / (1 + abs(x)); 1 / (1 + x * x); min(1, abs(x))",
     "members": r"x & y; x -> y; x /\ y; x \/ y; x <-> y; x * y; x * y; ~x; ~x; !x; x; x; x",
     "extremes": "inf(x for u); sup(x for u); inf(x for u if p); sup(x for u if p)",
 }
@@ -31,6 +32,7 @@ class Family(NamedTuple):
     `tnorms.drawn`. A claim with n is for `every` n, for a `few`, or written out `short` or `long`.
     `filled` is how often a law's letter is a formula, and not a variable. With `names`, a claim has
     derived families, and `let` and `have`; or, if it `uses` another, takes that at every index.
+    With `reals`, some of its variables are real.
     """
 
     weight: float
@@ -42,11 +44,13 @@ class Family(NamedTuple):
     filled: float = 0.2
     uses: bool = False
     names: bool = False
+    reals: bool = False
 
 
 _PLAIN = {"connectives": 3, "connectives numbers": 3, "connectives numbers arithmetic": 1}
 _MEMBERS = {"members": 3, "members arithmetic": 2}
 _QUANTIFIED = {"connectives connectives extremes": 2, "connectives connectives extremes numbers": 1}
+_ON_REALS = {"members clamps": 1, "members arithmetic clamps": 2, "connectives numbers clamps": 1}
 _OF_BL = {"base": 3, "BL": 2, "sum": 1}
 _LINEAR = {"Godel": 2, "Lukasiewicz": 2, "NilpotentMinimum": 2, "sum": 2, "chain": 2}
 _ANY_SIZES = {"every": 8, "few": 1, "long": 1}
@@ -90,6 +94,28 @@ FAMILIES = {
         0,
         uses=True,
         names=True,
+    ),
+    "reals": Family(
+        3,
+        0.15,
+        {"reals": 12, "connectives": 2, "products": 1, "folds": 2, "sums": 2, "members": 1}
+        | {"quantifiers": 1, "functions": 0.3, "random": 1, "bound": 0.7},
+        _ON_REALS,
+        _OF_BL | {"MTL": 0.5, "NilpotentMinimum": 0.3, "nonlinear": 0.2},
+        _SMALL_SIZES,
+        reals=True,
+    ),
+    "ranges": Family(
+        0.7,
+        0.2,
+        {"folds": 2, "members": 2, "connectives": 1, "products": 1},
+        _ON_REALS,
+        _OF_BL,
+        _SMALL_SIZES,
+        0,
+        uses=True,
+        names=True,
+        reals=True,
     ),
     "quantifiers": Family(
         2.25,

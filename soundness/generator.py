@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 from random import Random
 
-from soundness import tnorms
+from soundness import reals, tnorms
 from soundness.cases import FAMILIES, SCALARS, Case
 from soundness.expansion import NO_VALUE, expanded
 from soundness.families import GROWING, LARGE, SHAPES, Family, Weights
@@ -63,7 +63,28 @@ class Generator:
             cases = [self._sized(found, law)._replace(has_steps=has_steps)]
             cases += [self._using(cases[0])] if self.family.uses else []
             if not any(map(_lacks_a_value, cases)):
-                return cases[-1]
+                return self._with_reals(cases[-1]) if self.family.reals else cases[-1]
+
+    def _with_reals(self, case: Case) -> Case:
+        """With real names for some of its free ones. A law of truth values then nearly holds."""
+        random, used = self.random, case.used
+        roots = [*case.parts, *(used.parts if used else ()), *(x for _, x in case.settings)]
+        found = [x.tree for root in roots for x in parts(root)]
+        bound = {x[1] for x in found if word_of(x) in BINDERS}
+        new: dict[Tree, Tree] = {}
+        for names, others in ((SCALARS, reals.SCALARS), (FAMILIES, reals.FAMILIES)):
+            for name in (x for x in names if x not in bound and random.random() < 0.5):
+                likely = [*others, *(x for x in others * 3 if x.endswith("inner"))]
+                new[name] = random.choice([x for x in likely if x not in new.values()])
+        # Some reals get another range.
+        new |= {x: random.choice(reals.SCALARS) for x in reals.SCALARS if random.random() < 0.1}
+        new |= {x: random.choice(reals.FAMILIES) for x in reals.FAMILIES if random.random() < 0.1}
+        if used:  # Two names that became one could be set apart.
+            new = {k: x for k, x in new.items() if not reals.is_real(k) and x not in str(case)}
+            used = used._replace(parts=tuple(renamed(x, new) for x in used.parts))
+        settings = tuple((new.get(key, key), renamed(x, new)) for key, x in case.settings)
+        changed = tuple(renamed(x, new) for x in case.parts)
+        return case._replace(parts=changed, used=used, settings=settings)
 
     def _in_steps(self, found: tuple[Tree, ...]) -> tuple[Tree, ...]:
         """With names for some of its folds, and with steps that are near its goal, or random."""
@@ -311,9 +332,11 @@ def point(names: Sequence[str], random: Random) -> dict[str, Fraction | str]:
     out, nearly level, or weights that add up to 1.
     """
     families: dict[str, list[str]] = {}
-    for name in names:
+    found: dict[str, Fraction | str] = {
+        x: reals.drawn(x, random) for x in names if reals.is_real(x)
+    }
+    for name in (name for name in names if name not in found):
         families.setdefault(name.partition("[")[0] if "[" in name else "", []).append(name)
-    found: dict[str, Fraction | str] = {}
     for family, members in families.items():
         steps = _grid(random.choice((1, 2, 4, 20) if family else (4, 8, 16, 16, 12, 64)))
         values = random.choices(steps, k=len(members))

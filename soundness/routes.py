@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bl_verify
-from soundness import tnorms
+from soundness import reals, tnorms
 from soundness.cases import declared
 from soundness.evaluator import Point, Values
 from soundness.expansion import all_of, defined, expanded
@@ -26,7 +26,7 @@ from soundness.trials import Trial, counted, exact, holds
 
 Findings = Iterator[str | None]
 _POINTS, _LARGEST, _HUGE = 12, 30, (1_200, 10**7)
-_NEAR = Fraction(1, 10**6)
+_NEAR, _FAR = Fraction(1, 10**6), 10**12
 
 
 def shown(values: Values) -> str:
@@ -138,6 +138,9 @@ def replay(trial: Trial) -> Findings:
         yield f"its t-norm {tnorm} need not be continuous"
     if case.logic not in tnorms.EVERY and tnorm != trial.result.logic:
         yield f"the counterexample is in another logic, {tnorm}"
+    for name, x in (values or {}).items():
+        if x != "linear" and not reals.is_allowed(name, x):
+            yield f"the counterexample has {name} = {x}, which is outside its range"
     tnorm = tnorm if case.logic in tnorms.EVERY else case.logic
     is_refuted, agrees = trial.verdict == "refuted", None
     with suppress(Beyond):
@@ -169,7 +172,7 @@ def through_eval(trial: Trial) -> Findings:
         with TemporaryDirectory() as folder, counted(trial.work):
             (path := Path(folder, "case.bl")).write_text(declared("\n".join(definitions)))
             given = {"logic": data["tnorm"], "imports": [path] * bool(definitions), "size": size}
-            (found,) = bl_verify.eval(text, data["values"], **given)
+            (found,) = bl_verify.eval(text, data["values"], real=trial.reals, **given)
     except bl_verify.InputError as error:
         if "was not found" not in str(error):
             raise
@@ -179,7 +182,13 @@ def through_eval(trial: Trial) -> Findings:
 
 
 def best(trial: Trial) -> Findings:
-    """Some point reaches a bound, or comes within a millionth of it."""
+    """Some point reaches a bound, or comes within a millionth of it. With none, one is far out."""
+    data, case = trial.result.to_dict(), trial.case
+    for side, relation, far in (("least", ">", -_FAR), ("greatest", "<", _FAR)):
+        if "inf" in str(data.get(side, {}).get("value")) and case.logic not in tnorms.EVERY:
+            near = case.showing((relation, case.parts[-1], str(far)))
+            if (answer := holds(expanded(near), case.logic, {}, trial.their_work)) is not None:
+                yield f"it has a {side} value" if answer else None
     for limit, formula, x, under in _limits(trial) if trial.is_bound else ():
         tnorm, work = limit.get("tnorm", trial.case.logic), trial.their_work
         if (

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import count, pairwise
 
+from soundness import reals
 from soundness.evaluator import Values, listed
 from soundness.expansion import is_truth_value
 from soundness.forms import FORMS, FUNCTIONS, Sort
@@ -47,6 +48,8 @@ def whole_of_bl(claim: Tree) -> str | None:
     component than variables, if it has no constant, `~`, arithmetic, `e_inf` or quantifier."""
     names = variables(found := words(claim))
     rest = found - {*names} - _ON_ORDER
+    if any(map(reals.is_real, names)):
+        return None
     if not all(word in FORMS and FORMS[word].gives is Sort.CONDITION for word in rest):
         return None
     ends = (Fraction(k, len(names) + 1) for k in range(len(names) + 2))
@@ -187,7 +190,7 @@ class _Writer:
 
 def _is_safe(tree: Tree) -> bool:
     """Whether it lies in [0,1] even where it is undefined."""
-    leaves = (word for word in words(tree) if is_number(word))
+    leaves = (word for word in words(tree) if is_number(word) or reals.is_real(word))
     return words(tree).isdisjoint({"+", "-", "/", "neg"}) and all(map(is_truth_value, leaves))
 
 
@@ -225,6 +228,9 @@ def script(claim: Tree, spelling: str, values: Values) -> str:
     for name in variables(found):
         if name in values:
             lines.append(f"(define-fun |{name}| () Real {number(values[name])})")
+        elif reals.is_real(name):
+            lines.append(f"(declare-const |{name}| Real)")
+            lines += (f"(assert ({r} |{name}| {number(x)}))" for r, x in reals.bounds_of(name))
         else:
             lines.append(f"(declare-const |{name}| Real)(assert (unit |{name}|))")
     has_binder = found & {*BINDERS, "sqrt"} or ("e_inf" in found and tnorm.idempotents is None)

@@ -19,7 +19,7 @@ from bl_verify.language.source import Source
 from bl_verify.prover.answers import Cause, Undecided
 from bl_verify.prover.kept_plans import KeptPlans, keeping
 from bl_verify.prover.solving.solver import GaveUp, NoAnswer, Solver
-from soundness import textbook
+from soundness import reals, textbook
 from soundness.cases import Case
 from soundness.evaluator import Values
 from soundness.syntax import spelled
@@ -112,6 +112,7 @@ class Trial:
         )
         self.words, self.is_bound = words(*case.parts), not is_condition(case.parts[-1])
         self.parameter = self.certified = None
+        self.reals = reals.declarations(str(case))
         self.plans = KeptPlans()
         _admit(case.logic)
         with rejections() as self.rejected:
@@ -128,7 +129,7 @@ class Trial:
 
     def _bounded(self) -> Any:
         *assumed, formula = (spelled(part, []) for part in self.case.parts)
-        given = {"assume": assumed, "logic": self.case.logic}
+        given = {"assume": assumed, "logic": self.case.logic, "real": self.reals}
         if "Y" in self.words and self.random.random() < 0.15:
             self.parameter = "Y"  # sympy counts no steps.
             return bl_verify.bound(formula, in_terms_of="Y", timeout=4 * self.work, **given)[0]
