@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, islice, product
 from typing import Any
 
@@ -16,7 +17,7 @@ from bl_verify.kernel.laws import quantifiers as rules
 from bl_verify.kernel.laws.functions import has_calls_inside
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.sequents import Plan, Sequent, Step, namer
-from bl_verify.logic.binders import is_closed, outermost
+from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import Logic, X, Y
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
@@ -36,10 +37,12 @@ from bl_verify.logic.terms import (
     var,
 )
 from bl_verify.prover.encodings.models import Witness
+from bl_verify.prover.matching.equations import Daring
 from bl_verify.prover.quantifiers.limits import by_continuity
+from bl_verify.prover.quantifiers.matched import MatchedInstances, Widening
 
 _MOST_PARTS, _MOST_TUPLES, _MOST_POINTS, _REMEMBERED = 14, 4_000, 64, 10
-_MOST_ARGUMENTS, _MOST_MATCHES, _STEPS_A_VALUE = 4, 16, 40
+_MOST_MATCHES, _STEPS_A_VALUE = 16, 40
 _COMBINATIONS = (
     apply(Op.WEAK_NOT, X),
     *(apply(op, X, Y) for op in (Op.RESIDUUM, Op.TNORM, Op.MIN, Op.MAX, Op.E_INF)),
@@ -57,10 +60,12 @@ _Candidate = tuple[tuple[Any, ...], tuple[Any, ...]]
 class Instantiation:
     """`chosen` has the terms put for the variables of each `forall`.
 
-    Unless `only_chosen`, roots, neighbours and the arguments of functions are instances too.
+    Unless `only_chosen`, roots, neighbours and a few that match calls are instances too.
+    `by_matching`, all that match are.
     """
 
-    def __init__(self, root: Term, logic: Logic) -> None:
+    def __init__(self, root: Term, logic: Logic, *, by_matching: bool = False) -> None:
+        self._is_by_matching = by_matching
         self._root, self._context = root, Sequent(logic, NormalForms())
         self.chosen: dict[Term, list[tuple[Term, ...]]] = {}
         self._opened: dict[Term, Quantified] = {}
@@ -68,11 +73,20 @@ class Instantiation:
         self._in_use: dict[Term, list[tuple[Term, ...]]] = {}
         self._ground = root
         self.only_chosen = False
-        self._arguments, self._names = _arguments_in(root), namer(root)
+        self._names = namer(root)
         # The steps that bring in new variables, in order; those of each quantifier; their facts.
         self._steps: list[Step] = []
         self._new: dict[Term, list[tuple[Term, ...]]] = {}
         self._facts: list[Term] = []
+
+    @cached_property
+    def matched(self) -> MatchedInstances:
+        return MatchedInstances(self._root, Widening(Daring.SOLVING, 1))
+
+    @property
+    def in_use(self) -> dict[Term, list[tuple[Term, ...]]]:
+        """The instances in the last `ground`."""
+        return self._in_use
 
     def ground(self) -> Term:
         """A condition with no quantifier, which has a solution if the root has one."""
@@ -97,8 +111,10 @@ class Instantiation:
                 self._steps.append(rules.witness.step(term, *self._new[term][0]))
             return self._new[term]
         values = [*self.chosen.get(term, ()), *self._new.get(term, ())]
-        if has_calls_inside(term) and not self.only_chosen:
-            values += islice(product(self._arguments, repeat=len(term.value.names)), _MOST_MATCHES)
+        if self._is_by_matching:
+            values += self.matched(term)
+        elif has_calls_inside(term) and not self.only_chosen:
+            values += self.matched(term)[:_MOST_MATCHES]
         return self._in_use.setdefault(term, list(dict.fromkeys(values)))
 
     def opened(self, term: Term) -> Quantified:
@@ -210,14 +226,6 @@ class _Solution:
             return all(truths) if inner.value.op is Op.AND else any(truths)
 
         return trace(body, self._tnorm, values, sampled)[body] is True
-
-
-def _arguments_in(root: Term) -> list[Term]:
-    """The first few truth values that a function is called at."""
-    unit = unit_valued(root)
-    found = dict.fromkeys(x for call in subterms(root) if call.op is Op.CALL for x in call.args)
-    usable = (x for x in found if x in unit and is_closed(x))
-    return list(islice(usable, _MOST_ARGUMENTS))
 
 
 def _candidates(parts: list[Term], solutions: list[_Solution]) -> Iterator[_Candidate]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
+from math import inf
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
@@ -15,7 +16,7 @@ from bl_verify.kernel.laws.first_order import first_order, skolemised
 from bl_verify.kernel.laws.functions import Calls, functions_of, has_calls_inside
 from bl_verify.kernel.pinning import Pins
 from bl_verify.kernel.rejection import Rejected
-from bl_verify.kernel.sequents import LEAF, Sequent, namer
+from bl_verify.kernel.sequents import LEAF, Plan, Sequent, namer
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.functions import LINEAR, Function, function_in, point_of
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, MTL, EveryTNorm, Logic, OneTNorm
@@ -48,8 +49,10 @@ from bl_verify.prover.answers import (
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.evidence import with_role
+from bl_verify.prover.matching.equations import Daring
 from bl_verify.prover.plain import plain_question
 from bl_verify.prover.quantifiers.instances import Instantiation
+from bl_verify.prover.quantifiers.matched import Widening
 from bl_verify.prover.quantifiers.scripts import quantified_script
 from bl_verify.prover.routes import Encoding, Route
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
@@ -66,6 +69,17 @@ _RISING = Function("", {(_0,): _0, (_1,): _1}, LINEAR)
 _FALLING = Function("", {(_0,): _1, (_1,): _0}, LINEAR)
 _CONSTANTS = [Function("", {}, value) for value in (_0, _1, _1 / 2)]
 _SIMPLE_FUNCTIONS = [*_CONSTANTS, _RISING, _FALLING, Function("", {(_0,): _1}, _0)]
+# Each series starts afresh. Quotients make a leaf much harder, so they have one of their own.
+_WIDENINGS = [
+    Widening(Daring.SOLVING, 0),
+    Widening(Daring.GUESSING, 0),
+    Widening(Daring.GUESSING, 1),
+    Widening(Daring.SOLVING, 0),
+    Widening(Daring.SOLVING, 2),
+    Widening(Daring.GUESSING, 1),
+    Widening(Daring.SOLVING, 0),
+]
+_WITH_QUOTIENTS = [Widening(Daring.DIVIDING, 0)]
 _BY_CALLS = (rules.name_calls.step(), LEAF)
 _BY_SOLVER = "by z3, since a `forall` remains"
 
@@ -147,6 +161,45 @@ def _with_functions(calls: Calls, witness: Witness) -> Witness:
     return Witness(witness.tnorm, calls.with_functions(*witness))
 
 
+class _ByMatching:
+    """Ever more of the instances that match, with no solution to guide their choice."""
+
+    def __init__(self, matrix: Term, logic: Logic, widenings: list[Widening]) -> None:
+        self._logic, self._widenings = logic, widenings
+        self._instances = Instantiation(matrix, logic, by_matching=True)
+        self._grounds = [matrix]
+        self._asked: dict[int, tuple[Question, Plan]] = {}
+        self._schedule = budget.Schedule(range(len(widenings)), _FIRST_TURN)
+
+    def proof(self) -> Impossible | None:
+        """It goes on from where it was, each time that it is given more steps."""
+        for at in self._schedule:
+            self._widen_to(at)
+            if at in self._asked:
+                with self._schedule.turn():
+                    question, plan = self._asked[at]
+                    if isinstance(answer := question.ask(), Impossible):
+                        return _on_instances(answer, plan)
+                    if is_late(answer):
+                        raise budget.Exhausted
+        return None
+
+    def _widen_to(self, at: int) -> None:
+        if at + 1 == len(self._grounds):
+            with budget.allow(inf, extra=True):
+                self._instances.matched.widen(self._grounds[-1], self._widenings[at])
+                ground = self._instances.ground()
+            if any(self._instances.in_use.values()) and ground not in self._grounds:
+                question = _WithCalls(ground, self._logic, finds=False, polish=False)
+                self._asked[at] = question, self._instances.plan
+            self._grounds.append(ground)
+
+
+def _on_instances(answer: Impossible, plan: Plan) -> Impossible:
+    method = f"{answer.method}, on instances of the quantifiers"
+    return Impossible(method, with_role(answer.evidence, "instances"), plan + answer.plan)
+
+
 def witness_terms(goal: Term, premise: Term, logic: Logic) -> list[Term] | None:
     """For an `exists`, a term for each of its variables with which its body is proved."""
     try:
@@ -190,6 +243,8 @@ class _WithForall(Question):
             if self.only
             else [(self.by_instances, 1), (other, 1)]
         )
+        ways.insert(1 if self.calls else 0, (_ByMatching(matrix, logic, _WIDENINGS).proof, 1))
+        ways.append((_ByMatching(matrix, logic, _WITH_QUOTIENTS).proof, 1 / 2))
         self._schedule = budget.Schedule[tuple[Callable[[], Answer | None], float]](
             ways, _FIRST_TURN
         )
@@ -276,10 +331,7 @@ class _WithForall(Question):
         if bounded is not ground and isinstance(answer, Impossible):
             answer = _WithCalls(ground, self.logic, finds=False, polish=False).ask()
         if isinstance(answer, Impossible):
-            method = f"{answer.method}, on instances of the quantifiers"
-            return Impossible(
-                method, with_role(answer.evidence, "instances"), self.instances.plan + answer.plan
-            )
+            return _on_instances(answer, self.instances.plan)
         if isinstance(answer, Undecided):
             budget.check()
             self.rounds = _MOST_ROUNDS
