@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import partial
 from itertools import count, islice, permutations, product
 
 from bl_verify.base import budget
@@ -12,7 +13,7 @@ from bl_verify.kernel.laws import folds as laws
 from bl_verify.kernel.laws.abstraction import Element, abstract, element_of, in_sight
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.sequents import Fact, Plan, Sequent, Step, at_most
-from bl_verify.logic.binders import outermost, rebuilt
+from bl_verify.logic.binders import is_closed, outermost, rebuilt
 from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold
 from bl_verify.logic.logics import MTL, Logic
 from bl_verify.logic.polarity import BOTH, DOWN, UP
@@ -33,10 +34,14 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, VariableRange
 from bl_verify.prover.every_n.polarity import polarities
+from bl_verify.prover.matching.equations import Daring
+from bl_verify.prover.matching.triggers import KnownTerms
 
 _ROUNDS, _MOST_LAWS, _MOST_INSTANCES, _MOST_RELATED, _MOST_POINTS = 4, 400, 40, 6, 8
 # Each two elements of a family cost a congruence.
 _MOST_ELEMENTS = 64
+# In a round, of the matched instances of one fold that bring in a further element.
+_MOST_OPEN = 12
 _SIDES = (UP, laws.ABOVE), (DOWN, laws.BELOW)
 
 
@@ -86,6 +91,7 @@ class Instances:
         self.elements: dict[Element, None] = {}
         # An index that only an instance brought in is not followed up, or B[i + 1] would never end.
         self._followed: set[Term] = set()
+        self._triggers: dict[Term, None] = {}
         self._rows: dict[Element, None] = {}
         self._witnesses: dict[tuple[object, ...], list[Term]] = {}
         self._labels = count()
@@ -116,7 +122,7 @@ class Instances:
             elif term.op is Op.QUANTIFIED and term is not but and not in_sight(term):
                 self._quantifiers[term] = self._quantifiers.get(term, 0) | polarity
             elif element := element_of(term):
-                self.elements[element] = None
+                self.elements[element] = self._triggers[term] = None
                 self._followed.update(element[1] if follow else ())
 
     def _note_rows(self, fold: Term) -> None:
@@ -224,7 +230,9 @@ class Instances:
         if is_total and self.reach is Reach.TERMWISE:
             self._set_apart(term, sign)
         if trend and sign & (DOWN if trend > 0 else UP):
-            for indices in islice(self._matches(term), _MOST_INSTANCES):
+            matches = list(islice(self._matches(term), _MOST_INSTANCES + 1))
+            is_crowded = len(matches) > _MOST_INSTANCES
+            for indices in (*self._by_triggers(term, is_crowded), *matches[:_MOST_INSTANCES]):
                 if self._is_new("instance", term, indices, sign):
                     self._state(
                         laws.bounds_its_member(self.context, term, *indices),
@@ -242,6 +250,35 @@ class Instances:
                         witness = self._witness(term, index, way)
                         law = laws.has_a_mean_besides(self.context, term, side, index, *witness)
                         self._state(law, term, sign)
+
+    def _by_triggers(self, term: Term, is_crowded: bool) -> list[tuple[Term, ...]]:
+        """Indices that match whole elements, where taking each index alone does not serve.
+
+        That is so if it gives too many, or if the body adds or multiplies its indices.
+        """
+        indices = fresh_indices(term, "match")
+        body = Fold.of(term, indices).body
+        written = (x for each in subterms(body) if each.op is Op.ELEMENT for x in each.args)
+        moving = (x for x in written if is_closed(x) and not _is_closed(x, indices))
+        if not term.is_condition or not (
+            is_crowded or any(map(self._is_compound(indices), moving))
+        ):
+            return []
+        known = KnownTerms(self._triggers)
+        found = known.matches(indices, body, Daring.SOLVING, 1)
+        closed = [match.values for match in found if not match.new]
+        others = [match.values for match in found if match.new]
+        fresh = partial(filter, lambda values: ("matched", term, values) not in self._done)
+        taken = [*islice(fresh(closed), _MOST_INSTANCES), *islice(fresh(others), _MOST_OPEN)]
+        self._done.update(("matched", term, values) for values in taken)
+        return taken
+
+    def _is_compound(self, indices: list[Term]) -> Callable[[Term], bool]:
+        def is_compound(index: Term) -> bool:
+            shifts = (apply(sign, index, x) for x in indices for sign in (Op.SUB, Op.ADD))
+            return not any(_is_closed(self.forms.plus(each, 0), indices) for each in shifts)
+
+        return is_compound
 
     def _matches(self, term: Term) -> Iterator[tuple[Term, ...]]:
         """The indices at which the body speaks of an element that is spoken of already."""

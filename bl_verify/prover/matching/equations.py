@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from fractions import Fraction
@@ -12,9 +12,9 @@ from bl_verify.base import budget
 from bl_verify.kernel.laws.polynomials import Monomial, Polynomial, combined, merged, minus, scaled
 from bl_verify.logic.binders import BINDERS
 from bl_verify.logic.folds import is_whole
-from bl_verify.logic.variables import WHOLES
 from bl_verify.logic.instances import family_of, indices_of
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, const, substitute, subterms
+from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.matching.spelling import COMMUTATIVE, Spellings
 
 # A pattern, and the term that it is to equal.
@@ -55,9 +55,9 @@ class Unknowns:
         for pattern, given in equations:
             if pattern not in self._variables:
                 waiting.append((pattern, given))
-            elif not (pattern in known or self._may_be(given)):
-                return
-            elif self._spelled(known.setdefault(pattern, given)) is not self._spelled(given):
+            elif not (pattern in known or self._may_be(given)) or self._spelled(
+                known.setdefault(pattern, given)
+            ) is not self._spelled(given):
                 return
         left = []
         for pattern, given in waiting:
@@ -114,7 +114,11 @@ class Unknowns:
         """Each unknown is a sum of monomials, whose multiples come from comparing coefficients."""
         unknowns = [x for x in self._variables if any(x in each for each, _ in system)]
         quotients = (
-            _quotient(m, k) for each, rest in system for f in each.values() for k, _ in f for m, _ in rest
+            _quotient(m, k)
+            for each, rest in system
+            for f in each.values()
+            for k, _ in f
+            for m, _ in rest
         )
         monomials = sorted({m for m in quotients if m is not None}, key=lambda m: (len(m), m))
         columns = [(x, m) for m in monomials for x in unknowns]
@@ -130,7 +134,7 @@ class Unknowns:
         if (multiples := _eliminated(list(rows.values()), len(columns))) is None:
             return None
         return {
-            x: self._spelled.forms.term(
+            x: self._spelled.written(
                 combined((columns[at][1], c) for at, c in multiples.items() if columns[at][0] is x)
             )
             for x in unknowns
@@ -144,7 +148,7 @@ class Unknowns:
             if [monomial for monomial, _ in coefficients.get(x, ())] == [()]:
                 share = scaled(1 / Fraction(coefficients[x][0][1]), rest[:_MOST_SPLIT])
                 sums = (each for k in range(1, len(rest)) for each in combinations(share, k))
-                return [forms.term(each) for each in sums]
+                return [self._spelled.written(each) for each in sums]
         pattern, given = map(self._spelled.polynomial, equation)
         atoms = [forms.atom(at) for monomial, _ in pattern for at in monomial]
         if any(self.within(each) and each not in self._variables for each in atoms):
@@ -156,7 +160,7 @@ class Unknowns:
     def _by_dividing(self, equation: Equation) -> Iterator[Assignment]:
         coefficients, rest = self._affine(equation) or ({}, ())
         if len(coefficients) == 1 and not self._solved([(coefficients, rest)]):
-            term = self._spelled.forms.term
+            term = self._spelled.written
             yield {x: apply(Op.DIV, term(rest), term(f)) for x, f in coefficients.items()}
 
 

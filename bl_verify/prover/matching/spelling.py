@@ -57,6 +57,13 @@ class Spellings:
     def polynomial(self, term: Term) -> Polynomial:
         return self.forms.polynomial(self(term))
 
+    def written(self, f: Polynomial) -> Term:
+        """As a person would write it: what is added, less what is taken away."""
+        added, taken = (
+            self.forms.term(tuple(x for x in g if x[1] > 0)) for g in (f, scaled(-1, f))
+        )
+        return added if taken is ZERO else apply(Op.SUB, added, taken)
+
     def _spelled(self, term: Term, args: list[Term]) -> Term:
         op, polynomial = term.op, self.forms.polynomial
         if not args:

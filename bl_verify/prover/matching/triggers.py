@@ -63,7 +63,7 @@ class KnownTerms:
     ) -> list[Match]:
         """Those that say something, and are found within a fixed amount of work.
 
-        They come by how many of the triggers they leave unmatched, up to `most_new`.
+        Each brings in at most so many new terms. Those with the fewest and simplest come first.
         """
         body, unknowns = unclamped(body), Unknowns(variables, self.spelled, daring)
         parts = [x for x in subterms(body) if is_trigger(x) or _is_compared(x)]
@@ -87,9 +87,7 @@ class KnownTerms:
                         break
         # No spelling shows that a call at a quotient is the one that it was matched with.
         most_new += daring is Daring.DIVIDING
-        return sorted(
-            (x for x in found.values() if len(x.new) <= most_new), key=lambda x: len(x.new)
-        )
+        return sorted((x for x in found.values() if len(x.new) <= most_new), key=_novelty)
 
     def _new_in(self, said: Term) -> tuple[Term, ...]:
         triggers = (x for x in subterms(said) if is_trigger(x) and is_closed(x))
@@ -131,6 +129,16 @@ class _MatchSearch(NamedTuple):
                 stack += [(at + 1, spare - cost, known)] if spare >= cost else []
                 for equations in reversed(options):
                     stack += [(at + 1, spare, x) for x in self.unknowns.solutions(equations, known)]
+
+
+def _novelty(match: Match) -> tuple[int, int, int]:
+    parts = subterms(*match.new)
+    return len(match.new), differences(parts), len(parts)
+
+
+def differences(parts: Iterable[Term]) -> int:
+    """How many subtract. A value that does is seldom the one that is wanted."""
+    return sum(x.op is Op.SUB or (x.op is Op.CONST and x.value < 0) for x in parts)
 
 
 def _is_compared(term: Term) -> bool:

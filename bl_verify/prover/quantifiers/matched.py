@@ -13,7 +13,7 @@ from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import Op, Term, conjuncts, substitute, subterms, var
 from bl_verify.prover.matching.equations import Daring
 from bl_verify.prover.matching.spelling import unclamped
-from bl_verify.prover.matching.triggers import KnownTerms, Match, is_trigger
+from bl_verify.prover.matching.triggers import KnownTerms, Match, differences, is_trigger
 
 # For one `forall` and one widening: how many instances bring in no call, and how many do. Of
 # those, only a few may have a value that must be forced into [0,1].
@@ -65,17 +65,13 @@ def _likeliest(found: dict[tuple[Term, ...], Match]) -> list[tuple[Term, ...]]:
     closed = [values for values, match in found.items() if not match.new]
     others = [values for values, match in found.items() if match.new]
     plain = [values for values in others if values == found[values].values[: len(values)]]
-    doubtful = sorted((x for x in others if x not in plain), key=_negative_numbers)
+    doubtful = [values for values in others if values not in plain]
     return [*closed[:_MOST_CLOSED], *plain[:_MOST_OPEN], *doubtful[:_MOST_DOUBTFUL]]
 
 
 def _is_far_fetched(call: Term) -> bool:
     """Whether an argument is a difference that may be negative. Those would multiply quickly."""
-    return any(_negative_numbers((x,)) and x not in unit_valued(x) for x in call.args)
-
-
-def _negative_numbers(values: tuple[Term, ...]) -> int:
-    return sum(term.op is Op.CONST and term.value < 0 for term in subterms(*values))
+    return any(differences(subterms(x)) and x not in unit_valued(x) for x in call.args)
 
 
 def _as_truth_value(term: Term) -> Term:

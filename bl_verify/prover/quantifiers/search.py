@@ -7,7 +7,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
-from math import inf
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
@@ -16,9 +15,9 @@ from bl_verify.kernel.laws.first_order import first_order, skolemised
 from bl_verify.kernel.laws.functions import Calls, functions_of, has_calls_inside
 from bl_verify.kernel.pinning import Pins
 from bl_verify.kernel.rejection import Rejected
-from bl_verify.kernel.sequents import LEAF, Plan, Sequent, namer
+from bl_verify.kernel.sequents import Sequent, namer
 from bl_verify.language.logics import read_tnorms
-from bl_verify.logic.functions import LINEAR, Function, function_in, point_of
+from bl_verify.logic.functions import LINEAR, function_in, point_of
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, MTL, EveryTNorm, Logic, OneTNorm
 from bl_verify.logic.quantifiers import fresh_variable, is_quantified
 from bl_verify.logic.semantics import evaluate
@@ -48,12 +47,16 @@ from bl_verify.prover.answers import (
 )
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.encodings.models import Witness
-from bl_verify.prover.evidence import with_role
-from bl_verify.prover.matching.equations import Daring
-from bl_verify.prover.plain import plain_question
+from bl_verify.prover.quantifiers.by_matching import (
+    WIDENINGS,
+    WITH_QUOTIENTS,
+    ByMatching,
+    on_instances,
+)
+from bl_verify.prover.quantifiers.calls import BY_CALLS, WithCalls, with_functions
 from bl_verify.prover.quantifiers.instances import Instantiation
-from bl_verify.prover.quantifiers.matched import Widening
 from bl_verify.prover.quantifiers.scripts import quantified_script
+from bl_verify.prover.quantifiers.simple_functions import simple_functions
 from bl_verify.prover.routes import Encoding, Route
 from bl_verify.prover.solving.portfolio import Portfolio, Reply, asked
 from bl_verify.prover.witnesses.replay import readings
@@ -64,23 +67,7 @@ _MOST_ROUNDS, _ROUNDINGS, _TRIES_TO_SHRINK = 60, 4, 24
 # Beside the base logics, these have an idempotent inside, and a negation that is not `~`.
 _SUMS = "Lukasiewicz[0,1/2] + Lukasiewicz[1/2,1], Lukasiewicz rescaled(1/2:1/4)"
 _WIDE, _ROUNDS_BEFORE_ROOTS = 1_000, 3
-_0, _1 = Fraction(0), Fraction(1)
-_RISING = Function("", {(_0,): _0, (_1,): _1}, LINEAR)
-_FALLING = Function("", {(_0,): _1, (_1,): _0}, LINEAR)
-_CONSTANTS = [Function("", {}, value) for value in (_0, _1, _1 / 2)]
-_SIMPLE_FUNCTIONS = [*_CONSTANTS, _RISING, _FALLING, Function("", {(_0,): _1}, _0)]
-# Each series starts afresh. Quotients make a leaf much harder, so they have one of their own.
-_WIDENINGS = [
-    Widening(Daring.SOLVING, 0),
-    Widening(Daring.GUESSING, 0),
-    Widening(Daring.GUESSING, 1),
-    Widening(Daring.SOLVING, 0),
-    Widening(Daring.SOLVING, 2),
-    Widening(Daring.GUESSING, 1),
-    Widening(Daring.SOLVING, 0),
-]
-_WITH_QUOTIENTS = [Widening(Daring.DIVIDING, 0)]
-_BY_CALLS = (rules.name_calls.step(), LEAF)
+_0 = Fraction(0)
 _BY_SOLVER = "by z3, since a `forall` remains"
 
 
@@ -94,7 +81,7 @@ class WithQuantifiers(Question):
         self, condition: Term, logic: Logic, *, finds: bool, polish: bool, by_z3: bool = True
     ) -> None:
         self.condition, self.logic = condition, logic
-        self._with_calls = partial(_WithCalls, logic=logic, finds=finds, polish=polish)
+        self._with_calls = partial(WithCalls, logic=logic, finds=finds, polish=polish)
         self._with_forall = partial(
             _WithForall, logic=logic, finds=finds, polish=polish, by_z3=by_z3
         )
@@ -144,62 +131,6 @@ def _of_any(answers: list[Answer]) -> Answer:
     return Impossible(methods, tuple(part for each in excluded for part in each.evidence), plan)
 
 
-class _WithCalls(Question):
-    """A condition with no quantifier, in which each call of a function becomes a variable."""
-
-    def __init__(self, condition: Term, logic: Logic, *, finds: bool, polish: bool) -> None:
-        self._calls = Calls(condition)
-        self._plain = plain_question(self._calls.condition, logic, finds=finds, polish=polish)
-
-    def _answer(self) -> Answer:
-        if isinstance(answer := self._plain.ask(), Found):
-            return answer._replace(witness=_with_functions(self._calls, answer.witness))
-        return answer._replace(plan=_BY_CALLS) if isinstance(answer, Impossible) else answer
-
-
-def _with_functions(calls: Calls, witness: Witness) -> Witness:
-    return Witness(witness.tnorm, calls.with_functions(*witness))
-
-
-class _ByMatching:
-    """Ever more of the instances that match, with no solution to guide their choice."""
-
-    def __init__(self, matrix: Term, logic: Logic, widenings: list[Widening]) -> None:
-        self._logic, self._widenings = logic, widenings
-        self._instances = Instantiation(matrix, logic, by_matching=True)
-        self._grounds = [matrix]
-        self._asked: dict[int, tuple[Question, Plan]] = {}
-        self._schedule = budget.Schedule(range(len(widenings)), _FIRST_TURN)
-
-    def proof(self) -> Impossible | None:
-        """It goes on from where it was, each time that it is given more steps."""
-        for at in self._schedule:
-            self._widen_to(at)
-            if at in self._asked:
-                with self._schedule.turn():
-                    question, plan = self._asked[at]
-                    if isinstance(answer := question.ask(), Impossible):
-                        return _on_instances(answer, plan)
-                    if is_late(answer):
-                        raise budget.Exhausted
-        return None
-
-    def _widen_to(self, at: int) -> None:
-        if at + 1 == len(self._grounds):
-            with budget.allow(inf, extra=True):
-                self._instances.matched.widen(self._grounds[-1], self._widenings[at])
-                ground = self._instances.ground()
-            if any(self._instances.in_use.values()) and ground not in self._grounds:
-                question = _WithCalls(ground, self._logic, finds=False, polish=False)
-                self._asked[at] = question, self._instances.plan
-            self._grounds.append(ground)
-
-
-def _on_instances(answer: Impossible, plan: Plan) -> Impossible:
-    method = f"{answer.method}, on instances of the quantifiers"
-    return Impossible(method, with_role(answer.evidence, "instances"), plan + answer.plan)
-
-
 def witness_terms(goal: Term, premise: Term, logic: Logic) -> list[Term] | None:
     """For an `exists`, a term for each of its variables with which its body is proved."""
     try:
@@ -207,6 +138,8 @@ def witness_terms(goal: Term, premise: Term, logic: Logic) -> list[Term] | None:
         matrix = all_of([skolemised(first_order(premise, logic), namer(premise, goal)), denial])
         attempt = _WithForall(matrix, logic, finds=False, polish=False, by_z3=False)
         attempt.instances.only_chosen = True
+        if denial.op is Op.QUANTIFIED:
+            attempt.instances.chosen[denial] = attempt.instances.matched(denial)[:1]
         if not isinstance(answer := attempt.by_instances(), Impossible):
             return None
         confirm(Sequent.denying(matrix, logic), answer.plan, answer.evidence)
@@ -238,16 +171,14 @@ class _WithForall(Question):
             self.only = logic
         self._portfolio = Portfolio(self._routes())
         other = self._by_scripts if self.calls else self._with_simple_functions
-        ways = (
+        ways: list[tuple[Callable[[], Answer | None], float]] = (
             [(other, 1), (self.by_instances, 1 / 2)]
             if self.only
             else [(self.by_instances, 1), (other, 1)]
         )
-        ways.insert(1 if self.calls else 0, (_ByMatching(matrix, logic, _WIDENINGS).proof, 1))
-        ways.append((_ByMatching(matrix, logic, _WITH_QUOTIENTS).proof, 1 / 2))
-        self._schedule = budget.Schedule[tuple[Callable[[], Answer | None], float]](
-            ways, _FIRST_TURN
-        )
+        ways.insert(1 if self.calls else 0, (ByMatching(matrix, logic, WIDENINGS).proof, 1))
+        ways.append((ByMatching(matrix, logic, WITH_QUOTIENTS).proof, 1 / 2))
+        self._schedule = budget.Schedule(ways, _FIRST_TURN)
 
     def _answer(self) -> Answer:
         for way, weight in self._schedule:
@@ -296,7 +227,7 @@ class _WithForall(Question):
             if not (route.proves and self.calls):
                 return None
             evidence = asked(self.calls.condition, self.logic, encoding, "unsat")
-            return Impossible(encoding.method, evidence, _BY_CALLS)
+            return Impossible(encoding.method, evidence, BY_CALLS)
         evidence = asked(self.matrix, self.logic, encoding, "sat", settled=self.finds)
         if not (self.finds and self.calls):
             return Undecided(Cause.SOLVABLE, evidence=evidence)
@@ -315,7 +246,7 @@ class _WithForall(Question):
         if self.polish:
             with budget.allow(_TO_POLISH, extra=True):
                 found = shrink(found, works, True, _TRIES_TO_SHRINK)
-        return Found(_with_functions(self.calls, found), encoding.method, evidence, _BY_SOLVER)
+        return Found(with_functions(self.calls, found), encoding.method, evidence, _BY_SOLVER)
 
     def by_instances(self) -> Answer | None:
         """It goes on from where it was, each time that it is given more steps."""
@@ -327,11 +258,11 @@ class _WithForall(Question):
     def _round(self) -> Answer | None:
         ground = self.instances.ground()
         bounded = substitute(ground, self.trial) if self.trial else ground
-        answer = _WithCalls(bounded, self.logic, finds=True, polish=False).ask()
+        answer = WithCalls(bounded, self.logic, finds=True, polish=False).ask()
         if bounded is not ground and isinstance(answer, Impossible):
-            answer = _WithCalls(ground, self.logic, finds=False, polish=False).ask()
+            answer = WithCalls(ground, self.logic, finds=False, polish=False).ask()
         if isinstance(answer, Impossible):
-            return _on_instances(answer, self.instances.plan)
+            return on_instances(answer, self.instances.plan)
         if isinstance(answer, Undecided):
             budget.check()
             self.rounds = _MOST_ROUNDS
@@ -361,28 +292,19 @@ class _WithForall(Question):
     @cached_property
     def _simple_cases(self) -> Cases:
         """A constant, the identity, `~` or a step often meets what is assumed of all values."""
-        pinned = (Pins().at(self.matrix, given) for given in _simple_functions(self.functions))
+        pinned = (Pins().at(self.matrix, given) for given in simple_functions(self.functions))
         ask = partial(WithQuantifiers, logic=self.logic, finds=True, polish=self.polish)
         return Cases(map(ask, pinned), _FIRST_TURN)
 
     def _with_simple_functions(self) -> Found | None:
         answers = self._simple_cases.answers() if self.finds else []
-        for given, answer in zip(_simple_functions(self.functions), answers, strict=False):
+        for given, answer in zip(simple_functions(self.functions), answers, strict=False):
             if isinstance(answer, Found):
                 tnorm, values = answer.witness
                 return answer._replace(witness=Witness(tnorm, values | given))
         if any(map(is_late, answers)):
             raise budget.Exhausted
         return None
-
-
-def _simple_functions(arities: dict[str, int]) -> Iterator[dict[str, Function]]:
-    """All alike at first; and then with the first unlike the others."""
-    unlike = [(_RISING, _FALLING), (_FALLING, _RISING)] if len(arities) > 1 else []
-    for first, other in [*((each, each) for each in _SIMPLE_FUNCTIONS), *unlike]:
-        found = [(other if at else first)._replace(name=name) for at, name in enumerate(arities)]
-        if all(not each.points or arities[each.name] == 1 for each in found):
-            yield {point_of(each.name): each for each in found}
 
 
 def _widened(unit: Term) -> Term:
