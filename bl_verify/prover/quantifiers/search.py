@@ -176,7 +176,10 @@ class _WithForall(Question):
             if self.only
             else [(self.by_instances, 1), (other, 1)]
         )
-        ways.insert(1 if self.calls else 0, (ByMatching(matrix, logic, WIDENINGS).proof, 1))
+        ways.insert(
+            1 if self.calls else 0,
+            (ByMatching(matrix, logic, WIDENINGS).proof, 1 / 2 if self.calls else 1),
+        )
         ways.append((ByMatching(matrix, logic, WITH_QUOTIENTS).proof, 1 / 2))
         self._schedule = budget.Schedule(ways, _FIRST_TURN)
 

@@ -17,7 +17,8 @@ _ALIKE = [
     Function("", {(_0,): _1}, _0),
 ]
 _UNLIKE = [(_RISING, _FALLING), (_FALLING, _RISING)]
-_BENT = [
+_RARER = [
+    Function("", {(_0,): _0, (_1,): _HALF}, LINEAR),
     # Concave or convex, and not straight.
     Function("", {(_0,): _0, (_HALF,): _1}, LINEAR),
     Function("", {(_HALF,): _0, (_1,): _1}, LINEAR),
@@ -32,7 +33,7 @@ _BENT = [
 def simple_functions(arities: dict[str, int]) -> Iterator[dict[str, Function]]:
     """All alike, or with the first unlike the others."""
     unlike = _UNLIKE if len(arities) > 1 else []
-    for first, other in [*((x, x) for x in _ALIKE), *unlike, *((x, x) for x in _BENT)]:
+    for first, other in [*((x, x) for x in _ALIKE), *unlike, *((x, x) for x in _RARER)]:
         found = [(other if at else first)._replace(name=name) for at, name in enumerate(arities)]
         if all(len(point) == arities[each.name] for each in found for point in each.points):
             yield {point_of(each.name): each for each in found}
