@@ -29,6 +29,9 @@ class Pins:
     def exact(self, number: Any) -> Term:
         if isinstance(number, Fraction):
             return const(number)
+        if not number.is_algebraic:
+            spelled: Term = number.as_term(self.exact)
+            return spelled
         if number not in self._terms:
             from bl_verify.logic.algebraic import enclosure
 

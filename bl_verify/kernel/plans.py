@@ -8,6 +8,7 @@ from bl_verify.base import budget
 from bl_verify.kernel.laws import (
     abstraction,
     continuity,
+    disjunctions,
     folds,
     logics,
     monoid,
@@ -17,6 +18,7 @@ from bl_verify.kernel.laws import (
     short_factors,
     structure,
     sums,
+    transcendentals,
 )
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import LEAF, RULES, Plan, Sequent, Step
@@ -26,7 +28,7 @@ from bl_verify.logic.variables import WHOLES
 
 # Importing these states their rules.
 _FOR_BINDERS = abstraction, continuity, folds, quantifiers, structure, sums
-_FOR_LEAVES = logics, monoid, products, quotients, short_factors
+_FOR_LEAVES = disjunctions, logics, monoid, products, quotients, short_factors, transcendentals
 
 
 def taken(sequent: Sequent, step: Step) -> list[Sequent]:

@@ -1,4 +1,4 @@
-"""The values given to variables: `0.2`, `1/3`, `sqrt(1/2)` or `root(2*x**3 - 1, 1)`."""
+"""The values given to variables: `0.2`, `1/3`, `sqrt(1/2)`, `root(2*x**3 - 1, 1)` or `log(2)`."""
 
 from __future__ import annotations
 
@@ -14,9 +14,12 @@ from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.arguments import Reader, read_variable
 from bl_verify.language.printer import show_decimal, show_fraction
+from bl_verify.logic.folds import ON_NUMBERS
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in, point_of
 from bl_verify.logic.irrationals import is_algebraic
-from bl_verify.logic.terms import Op, Term, bottom_up, variables
+from bl_verify.logic.logics import GODEL
+from bl_verify.logic.semantics import Undefined, evaluate
+from bl_verify.logic.terms import Op, Term, bottom_up, has_transcendentals, subterms, variables
 from bl_verify.logic.variables import REALS, UNIT_INTERVAL, VariableRange
 
 _HINT = "write a number such as 0.2 or 1/3, or sqrt(1/2), or root(2*x**3 - 1, 1)"
@@ -34,7 +37,7 @@ def show_briefly(value: Any) -> str:
     if len(text := show_number(value)) <= 40:
         return text
     if not is_algebraic(value):
-        return f"about {show_decimal(sum(value.between(40)) / 2, 28, '.6g')}"
+        return f"about {show_decimal(value.between(40)[0], 28, '.6g')}"
     if not isinstance(value, Fraction):
         return f"about {float(value):.6g}"
     if 0 < 1 - value < 1e-6:
@@ -110,7 +113,12 @@ def _read(text: str, label: str) -> Any:
         term = Reader().term(match[1], label)
         polynomial = bottom_up(term, _polynomial) if len(variables(term)) == 1 else None
         return _root(polynomial, int(match[2])) if polynomial and any(polynomial[1:]) else None
-    return _rational(text, label)
+    term = Reader().term(text, label)
+    if term.is_condition or not has_transcendentals(term):
+        return _rational(text, label)
+    is_closed = all(part.op in ON_NUMBERS for part in subterms(term))
+    value = evaluate(term, GODEL, {}) if is_closed else None
+    return None if isinstance(value, Undefined) else value
 
 
 def _rational(text: str, label: str) -> Fraction | None:

@@ -8,7 +8,7 @@ other case a comparison raises `TooLarge`, and so never counts.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
@@ -22,6 +22,7 @@ from bl_verify.logic import intervals
 from bl_verify.logic.intervals import Span
 from bl_verify.logic.irrationals import Irrational
 from bl_verify.logic.series import exp_between, log_between, require_moderate
+from bl_verify.logic.terms import ONE, Op, Term, apply, chain, const
 
 _PRIMES = [p for p in range(2, 1_000) if all(p % q for q in range(2, min(p, 32)))]
 _THEIR_PRODUCT = prod(_PRIMES)
@@ -107,6 +108,10 @@ class Transcendental(Irrational):
     def __float__(self) -> float:
         largest = Fraction(10**308)
         return float(min(max(sum(self.between(60)) / 2, -largest), largest))
+
+    def as_term(self, algebraic: Callable[[Any], Term]) -> Term:
+        """`algebraic` gives the term for such a number."""
+        return _term_of(self.terms.items(), algebraic)
 
     def __str__(self) -> str:
         return _spelled(self.terms.items())
@@ -308,7 +313,9 @@ def _vanishes(terms: _Terms) -> bool:
         if len(outer.operand) ** min(max(powers.values()) - lowest, 9) > _MOST_PRODUCTS:
             break
         for monomial, power in powers.items():
-            rest = {monomial._replace(powers=monomial.powers - {(outer, power)}): terms[monomial]}
+            rest: _Terms = {
+                monomial._replace(powers=monomial.powers - {(outer, power)}): terms[monomial]
+            }
             factors = [dict(outer.operand)] * (power - lowest)
             _plus(found, reduce(_times, factors, rest).items())
         terms = found
@@ -393,6 +400,25 @@ def _down(x: Fraction, bits: int) -> Fraction:
     return Fraction((top << bits - size) // bottom, 1 << bits - size)
 
 
+def _term_of(
+    summands: Iterable[tuple[_Monomial, Fraction]], algebraic: Callable[[Any], Term]
+) -> Term:
+    """Its parts are in the order of their spellings, since certificates count subterms."""
+    parts = []
+    for monomial, c in sorted(summands, key=lambda each: _spelled_product(*each)):
+        factors = [const(c)] * (c != 1)
+        for each in sorted(monomial.powers, key=lambda x: _spelled_power(*x)):
+            (sort, operand), power = each
+            x = algebraic(operand) if sort is _Sort.ALGEBRAIC else _term_of(operand, algebraic)
+            x = apply(Op.LOG, x) if sort is _Sort.LOGARITHM else x
+            x = apply(Op.POW, x, value=abs(power)) if abs(power) > 1 else x
+            factors.append(x if power > 0 else apply(Op.DIV, ONE, x))
+        if monomial.exponent:
+            factors.append(apply(Op.EXP, _term_of(monomial.exponent, algebraic)))
+        parts.append(chain(Op.MUL, factors or [ONE]))
+    return chain(Op.ADD, parts)
+
+
 def _spelled(summands: Iterable[tuple[_Monomial, Fraction]]) -> str:
     """In the language itself. What is added comes before what is taken away."""
     parts = sorted((c < 0, _spelled_product(monomial, abs(c))) for monomial, c in summands)
@@ -402,10 +428,8 @@ def _spelled(summands: Iterable[tuple[_Monomial, Fraction]]) -> str:
 
 def _spelled_product(monomial: _Monomial, c: Fraction) -> str:
     above, below, rest = list[str](), list[str](), []
-    for (sort, operand), power in monomial.powers:
-        text = f"({operand if sort is _Sort.ALGEBRAIC else _spelled(operand)})"
-        text = f"log{text}" if sort is _Sort.LOGARITHM else text
-        (above if power > 0 else below).append(text + f"**{abs(power)}" * (abs(power) > 1))
+    for base, power in monomial.powers:
+        (above if power > 0 else below).append(_spelled_power(base, power))
     for each, d in monomial.exponent:
         match [*each.powers]:
             case [(_Base(_Sort.LOGARITHM, operand), 1)] if not each.exponent:
@@ -417,3 +441,10 @@ def _spelled_product(monomial: _Monomial, c: Fraction) -> str:
     top, bottom = (f"{Decimal(whole):f}" for whole in c.as_integer_ratio())
     product = "*".join([top] * (top != "1" or not above) + above)
     return "/".join([product, *[bottom] * (bottom != "1"), *sorted(below)])
+
+
+def _spelled_power(base: _Base, power: int) -> str:
+    """With no regard to the power's sign."""
+    text = f"({base.operand if base.sort is _Sort.ALGEBRAIC else _spelled(base.operand)})"
+    text = f"log{text}" if base.sort is _Sort.LOGARITHM else text
+    return text + f"**{abs(power)}" * (abs(power) > 1)

@@ -26,6 +26,9 @@ class Cause(Enum):
     TOO_LARGE = "{}"
     NOT_REPLAYED = "the solver found a solution, but {}"
     NO_INSTANCES = "no terms were found that serve as the witnesses of a quantifier{}"
+    NO_LAWS = (
+        "no laws of logarithms and powers were found that prove it, and no values that refute it"
+    )
     REJECTED = (
         "A FAULT IN BL-VERIFY: the kernel rejects the proof that was found, as {}; please report it"
     )

@@ -16,13 +16,13 @@ from bl_verify.kernel.sequents import LEAF, Plan, Sequent, Step
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic
 from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
-from bl_verify.logic.terms import Term, subterms
+from bl_verify.logic.terms import Term, has_transcendentals, subterms
 from bl_verify.prover.answers import Impossible, is_late
 from bl_verify.prover.certificates.leaves import Closing
 from bl_verify.prover.certificates.refuting import Fails
 from bl_verify.prover.certificates.writing import TermRows
 from bl_verify.prover.kept_plans import keeping, kept_plans
-from bl_verify.prover.search import question
+from bl_verify.prover.search import exclude, question
 
 # For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
 _UNPRUNED, _FIRST_TURN = budget.SECOND / 4, budget.SECOND
@@ -106,6 +106,12 @@ class _ProofWriter:
                 continue
             if is_quantified((leaf := next(ends)).failure):
                 return None
+            if has_transcendentals(leaf.failure):
+                denial = Sequent.denying(leaf.failure, leaf.logic)
+                if not (inner := self._closed(denial, _by_laws_of_logarithms(denial))):
+                    return None
+                steps += inner
+                continue
             if (key := (leaf.failure, leaf.logic)) not in self._closings:
                 self._closings[key] = Closing(leaf, replay=replay)
             if not (closed := self._closings[key].closed()):
@@ -114,6 +120,12 @@ class _ProofWriter:
             self._refutations[closed.failure, closed.logic or leaf.logic] = closed.refutation
             steps += closed.plan
         return tuple(steps)
+
+
+def _by_laws_of_logarithms(denial: Sequent) -> Plan:
+    if not kept_plans().plan(denial) and is_late(exclude(denial.failure, denial.logic)):
+        raise budget.Exhausted
+    return _found(denial)
 
 
 def _found(obligation: Sequent) -> Plan:

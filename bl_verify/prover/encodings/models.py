@@ -32,6 +32,11 @@ class Witness(NamedTuple):
     def is_irrational(self) -> bool:
         return not all(isinstance(x, Fraction | Function) for x in self.values.values())
 
+    @property
+    def has_roots(self) -> bool:
+        """Whether a value is a root of a polynomial, and no fraction."""
+        return any(getattr(x, "is_algebraic", False) for x in self.values.values())
+
 
 def read_model(wanted: list[str], answer: str) -> Model:
     """The numbers in z3's answer to a `get-value` that starts with these terms."""

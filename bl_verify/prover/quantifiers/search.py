@@ -29,6 +29,7 @@ from bl_verify.logic.terms import (
     apply,
     are_in_range,
     const,
+    has_transcendentals,
     simplest_point,
     substitute,
     subterms,
@@ -164,7 +165,8 @@ class _WithForall(Question):
         self.instances = Instantiation(matrix, logic)
         self.rounds = 0
         self.functions = functions_of(matrix)
-        self.calls = Calls(matrix) if by_z3 and not has_calls_inside(matrix) else None
+        is_for_z3 = by_z3 and not has_calls_inside(matrix) and not has_transcendentals(matrix)
+        self.calls = Calls(matrix) if is_for_z3 else None
         depends = any(term.op in LOGIC_DEPENDENT for term in subterms(matrix))
         self.only: OneTNorm | None = None if depends else GODEL
         if not isinstance(logic, EveryTNorm):
@@ -205,6 +207,8 @@ class _WithForall(Question):
 
     @property
     def _advice(self) -> str:
+        if not (self.calls or self.functions):
+            return "\ntry: write such a term in its place"
         where = self.logic if self.calls else "a claim about all values of a function"
         otherwise = ", or name one t-norm" if self.calls else ""
         return f", in {where}\ntry: write such a term in its place{otherwise}"
@@ -300,7 +304,7 @@ class _WithForall(Question):
         return Cases(map(ask, pinned), _FIRST_TURN)
 
     def _with_simple_functions(self) -> Found | None:
-        answers = self._simple_cases.answers() if self.finds else []
+        answers = self._simple_cases.answers() if self.finds and self.functions else []
         for given, answer in zip(simple_functions(self.functions), answers, strict=False):
             if isinstance(answer, Found):
                 tnorm, values = answer.witness

@@ -96,7 +96,7 @@ class Confirmation:
             check_spelling(witness.tnorm)
             if not witness.tnorm.is_well_formed:
                 return False
-        if not witness.is_irrational:
+        if not witness.has_roots:
             return self._holds(*witness)
         budget.spend(_STEPS_AN_IRRATIONAL_TERM * len(self._terms))
         return _watched(partial(self._holds, *witness))

@@ -13,7 +13,7 @@ from bl_verify.kernel.sequents import RULES
 from bl_verify.logic.binders import is_closed
 from bl_verify.logic.logics import EveryTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
-from bl_verify.logic.terms import Op, apply, subterms
+from bl_verify.logic.terms import IRRATIONAL, Op, apply, subterms
 from bl_verify.logic.variables import REALS, UNIT_INTERVAL, WHOLES
 from soundness.expansion import defined, expanded
 from soundness.forms import FALSE
@@ -47,8 +47,8 @@ def test_a_step_loses_no_counterexample(row):
     new = sorted((x for x in made if x is not term("k")), key=lambda x: x.value.name)
     kinds, logic = {x.op for x in before | after}, str(sequent.logic)
     for tnorm in TNORMS.get(logic, [logic]):
-        if kinds & {Op.LOG_ABS, Op.SQRT}:
-            continue  # Their values are no fractions: see test_products.py and test_obligations.py.
+        if kinds & {Op.LOG_ABS, *IRRATIONAL}:
+            continue  # Their values are no fractions, so they have tests of their own.
         if plan[0].rule == "one_component":
             assert not holds(("not", tree_of(left[0].failure)), "Lukasiewicz", {}, 60) or holds(
                 ("not", tree_of(sequent.failure)), "Lukasiewicz[0,1/2]", {}, 60

@@ -1,0 +1,251 @@
+"""The laws of `log`, `exp` and real powers, and the rule that makes each call an unknown.
+
+A call is a point (u, v) of the curve v = exp(u): `log(x)` is (log x, x), `exp(x)` is (x, exp x),
+and `x**t` is (t log x, x**t). Whole multiples of points add up to a point of the curve again, with
+the sum of their u and the product of their v. Most laws speak of such a sum, and take it as a
+weight, a call, a weight, a call and so on. They hold where each base, and each operand of a
+logarithm, is above 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import zip_longest
+from math import factorial
+from typing import NamedTuple
+
+from bl_verify.base import limits
+from bl_verify.kernel.laws.logics import plain_failure
+from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import Sequent, equal, implies, namer, plain_law, provided, rule
+from bl_verify.logic.series import log_between
+from bl_verify.logic.terms import (
+    ONE,
+    TRANSCENDENTAL,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    bottom_up,
+    chain,
+    const,
+    var,
+)
+from bl_verify.logic.variables import REALS, WHOLES, End, reals
+
+HIGHEST_ORDER = 15
+_RANGES = {
+    Op.LOG: REALS,
+    Op.EXP: reals(End(Fraction(0), is_strict=True)),
+    Op.REAL_POW: reals(End(Fraction(0))),
+}
+
+
+@rule
+def name_transcendentals(sequent: Sequent) -> list[Sequent]:
+    """Each call is a variable. An exponential is above 0, and a real power just if its base is.
+
+    A whole variable becomes a real one, since no more is used of it.
+    """
+    return [sequent.as_if(NamedCalls(plain_failure(sequent)).condition)]
+
+
+class NamedCalls:
+    """The `condition` with its `variables` in place of what they stand for."""
+
+    def __init__(self, root: Term) -> None:
+        self.variables: dict[Term, Term] = {}
+        new, signs = namer(root), list[Term]()
+
+        def step(term: Term, args: list[Term]) -> Term:
+            if term.op not in TRANSCENDENTAL and term.range is not WHOLES:
+                return Term(term.op, tuple(args), term.value)
+            self.variables[term] = name = var(new(), _RANGES.get(term.op, REALS))
+            if term.op is Op.REAL_POW:
+                signs.append(equal(_below(ZERO, args[0]), _below(ZERO, name)))
+            return name
+
+        self.condition = all_of([bottom_up(root, step), *signs])
+
+
+def coordinates(call: Term) -> tuple[Term, Term]:
+    """Its u and its v."""
+    require(call.op in TRANSCENDENTAL, "this is no logarithm, exponential or real power")
+    if call.op is Op.LOG:
+        return call, call.args[0]
+    if call.op is Op.EXP:
+        return call.args[0], call
+    base, exponent = call.args
+    return _times(exponent, Term(Op.LOG, (base,))), call
+
+
+class _CurvePoint(NamedTuple):
+    """Where the `guard` holds, `top` and `bottom` are above 0, and u is log(top / bottom)."""
+
+    guard: Term
+    u: Term
+    top: Term
+    bottom: Term
+
+    @classmethod
+    def of(cls, weighted: Sequence[Term]) -> _CurvePoint:
+        logarithms, sides = list[Term](), (list[Term](), list[Term]())
+        for weight, call in zip(weighted[::2], weighted[1::2], strict=True):
+            times, (u, v) = _whole(weight, -limits.EXPONENT, limits.EXPONENT), coordinates(call)
+            logarithms.append(_times(weight, u))
+            sides[times < 0].append(_power(v, abs(times)))
+        return cls(_guard(weighted[1::2]), _sum(logarithms), *(_times(*each) for each in sides))
+
+    def over(self, number: Term) -> _CurvePoint:
+        """Its u is now too great by the number's logarithm."""
+        return self._replace(bottom=_times(number, self.bottom))
+
+
+@plain_law
+def keeps_order(number: Term, bits: Term, *weighted: Term) -> Term:
+    """v compares with a number as u does with its logarithm, which is known to so many bits.
+
+    At the number 1 that is exact. It then says that the logarithm is a function, that it rises,
+    that it turns products into sums, and that `exp` undoes it.
+    """
+    low, high = _logarithm(number, bits)
+    guard, u, top, bottom = _CurvePoint.of(weighted).over(number)
+    sides = ((u, low), (top, bottom)), ((high, u), (bottom, top))
+    facts = (implies(Term(op, x), Term(op, y)) for x, y in sides for op in (Op.LE, Op.LT))
+    return provided(guard, all_of(facts))
+
+
+@plain_law
+def bounds_the_logarithm(order: Term, number: Term, bits: Term, *weighted: Term) -> Term:
+    """At the order 1 it is the tangent at a number c: log x <= x - 1, for x = v / c.
+
+    Higher orders are Pade's approximants. An odd one is above log x, and an even one is below it
+    from x = 1 on. They meet it at 1 alone.
+    """
+    k, (low, high) = _whole(order, 1, HIGHEST_ORDER), _logarithm(number, bits)
+    guard, u, top, bottom = _CurvePoint.of(weighted).over(number)
+    above, below = (_homogeneous(each, top, bottom) for each in approximant(k))
+    if k % 2:
+        sides = _times(_minus(u, high), below), above
+    else:
+        sides = above, _times(_minus(u, low), below)
+        guard = all_of([guard, Term(Op.LE, (bottom, top))])
+    return provided(guard, _at_most(*sides, only_where=(top, bottom) if number is ONE else None))
+
+
+@cache
+def approximant(order: int) -> tuple[list[int], list[int]]:
+    """The coefficients, the constant first, of a numerator and a divisor that is above 0 for x > 0.
+
+    With z = x - 1, it is z / (1 + z / (2 + z / (3 + 4z / (4 + 4z / (5 + 9z / …))))), cut short.
+    """
+    if order < 2:
+        return ([-1, 1], [1, 0]) if order else ([0], [1])
+
+    def following(last: list[int], earlier: list[int]) -> list[int]:
+        rows = zip_longest(last, [0, *earlier], earlier, fillvalue=0)
+        return [order * a + (order // 2) ** 2 * (b - c) for a, b, c in rows]
+
+    above, below = map(following, approximant(order - 1), approximant(order - 2))
+    return above, below
+
+
+@plain_law
+def bounds_the_exponential(order: Term, *weighted: Term) -> Term:
+    """exp u is at least 1 + u + … + u^k / k!. But for an even k and u <= 0, it is at most that.
+
+    They meet at 0 alone.
+    """
+    k = _whole(order, 1, HIGHEST_ORDER)
+    guard, u, top, bottom = _CurvePoint.of(weighted)
+    series = _sum(_times(const(Fraction(1, factorial(j))), _power(u, j)) for j in range(k + 1))
+    sides = _times(series, bottom), top
+    rises, falls = (_at_most(*each, only_where=(u, ZERO)) for each in (sides, sides[::-1]))
+    if k % 2:
+        return provided(guard, rises)
+    cases = implies(Term(Op.LE, (ZERO, u)), rises), implies(Term(Op.LE, (u, ZERO)), falls)
+    return provided(guard, all_of(cases))
+
+
+@plain_law
+def is_above_its_chord(first: Term, last: Term, bits: Term, *weighted: Term) -> Term:
+    """Between two numbers, the logarithm is at least the line through lower bounds on it there."""
+    (at_first, _), (at_last, _) = _logarithm(first, bits), _logarithm(last, bits)
+    require(first.value < last.value, "the numbers are not in order")
+    guard, u, top, bottom = _CurvePoint.of(weighted)
+    slope = (at_last.value - at_first.value) / (last.value - first.value)
+    line = _times(const(slope), top), _times(const(at_first.value - slope * first.value), bottom)
+    within = Term(Op.LE, (_times(first, bottom), top)), Term(Op.LE, (top, _times(last, bottom)))
+    return implies(all_of([guard, *within]), Term(Op.LE, (_sum(line), _times(u, bottom))))
+
+
+@plain_law
+def bernoulli(power: Term, other: Term = ONE) -> Term:
+    """x**t lies below its tangent at y if t is in [0,1], and otherwise above.
+
+    The `other` is y**t, or 1 for y = 1.
+    """
+    calls = [power] if other is ONE else [power, other]
+    are_alike = all(each.op is Op.REAL_POW and each.args[1] is power.args[1] for each in calls)
+    require(are_alike, "these are no real powers with one exponent")
+    (x, t), y = power.args, ONE if other is ONE else other.args[0]
+    sides = _times(y, power), _times(other, _sum([y, _times(t, _minus(x, y))]))
+    inside = all_of([Term(Op.LE, (ZERO, t)), Term(Op.LE, (t, ONE))])
+    outside = Term(Op.OR, (Term(Op.LE, (t, ZERO)), Term(Op.LE, (ONE, t))))
+    cases = implies(inside, Term(Op.LE, sides)), implies(outside, Term(Op.LE, sides[::-1]))
+    return provided(_guard(calls), all_of(cases))
+
+
+def _guard(calls: Iterable[Term]) -> Term:
+    operands = dict.fromkeys(call.args[0] for call in calls if call.op is not Op.EXP)
+    return all_of(_below(ZERO, x) for x in operands if not (x.op is Op.CONST and x.value > 0))
+
+
+def _whole(number: Term, least: int, most: int) -> int:
+    is_whole = number.op is Op.CONST and number.value.denominator == 1
+    require(is_whole and least <= number.value <= most, "a whole number is out of its range")
+    return int(number.value)
+
+
+def _logarithm(number: Term, bits: Term) -> tuple[Term, Term]:
+    require(number.op is Op.CONST and number.value > 0, "this is no number above 0")
+    low, high = log_between(number.value, _whole(bits, 0, limits.LOGARITHM_BITS))
+    return const(low), const(high)
+
+
+def _at_most(x: Term, y: Term, only_where: tuple[Term, Term] | None) -> Term:
+    """They are equal `only_where` two other terms are."""
+    fact = Term(Op.LE, (x, y))
+    return all_of([fact, Term(Op.OR, (_below(x, y), equal(*only_where)))]) if only_where else fact
+
+
+def _below(x: Term, y: Term) -> Term:
+    return Term(Op.LT, (x, y))
+
+
+def _homogeneous(coefficients: list[int], top: Term, bottom: Term) -> Term:
+    """The polynomial at top / bottom, times the power of `bottom` that clears it."""
+    last = len(coefficients) - 1
+    return _sum(
+        _times(const(c), _power(top, j), _power(bottom, last - j))
+        for j, c in enumerate(coefficients)
+        if c
+    )
+
+
+def _sum(terms: Iterable[Term]) -> Term:
+    return chain(Op.ADD, [*terms] or [ZERO])
+
+
+def _minus(x: Term, y: Term) -> Term:
+    return x if y is ZERO else Term(Op.SUB, (x, y))
+
+
+def _times(*factors: Term) -> Term:
+    return chain(Op.MUL, [x for x in factors if x is not ONE] or [ONE])
+
+
+def _power(x: Term, times: int) -> Term:
+    return ONE if not times else x if times == 1 or x is ONE else Term(Op.POW, (x,), times)
