@@ -12,7 +12,7 @@ from bl_verify.logic import signs as rule
 from bl_verify.logic.intervals import UNIT, Interval, Span, is_within_unit
 from bl_verify.logic.signs import ANY, NOT_NEGATIVE, NOUGHT, Signs
 from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, is_real, subterms
-from bl_verify.logic.variables import REALS
+from bl_verify.logic.variables import REALS, End, VariableRange, reals
 
 _BITS = 256
 _ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.QUANTIFIED}
@@ -57,10 +57,18 @@ def doubtful_operands(root: Term) -> dict[Term, list[Term]]:
 
 def is_never_negative(root: Term) -> bool:
     """As far as its form shows."""
-    ranges = intervals(root)
-    if (span := ranges[root]) and span[0] >= 0:
-        return True
-    return _has_declared_real(ranges) and signs(root)[root] <= NOT_NEGATIVE
+    return _is_not_negative(intervals(root)[root]) or _known_signs(root) <= NOT_NEGATIVE
+
+
+def range_by_sign(root: Term) -> VariableRange:
+    """The reals; or those on one side of 0, if its form shows that it lies there."""
+    known = _known_signs(root)
+    nought = End(ZERO.value, is_strict=0 not in known)
+    return reals(low=nought) if -1 not in known else REALS if 1 in known else reals(high=nought)
+
+
+def _known_signs(root: Term) -> Signs:
+    return signs(root)[root] if _has_declared_real(intervals(root)) else ANY
 
 
 def _has_declared_real(terms: Iterable[Term]) -> bool:

@@ -11,7 +11,7 @@ from bl_verify.kernel.sequents import Sequent, implies, namer, rule
 from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import is_whole
 from bl_verify.logic.instances import indices_of
-from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.ranges import range_by_sign, unit_valued
 from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import (
     COMPARISONS,
@@ -26,7 +26,7 @@ from bl_verify.logic.terms import (
     subterms,
     var,
 )
-from bl_verify.logic.variables import REALS, UNIT_INTERVAL
+from bl_verify.logic.variables import UNIT_INTERVAL
 
 Element = tuple[str, tuple[Term, ...]]
 
@@ -35,8 +35,8 @@ Element = tuple[str, tuple[Term, ...]]
 def abstract(sequent: Sequent) -> list[Sequent]:
     """Of the unknowns, only this is known besides the premises.
 
-    An element keeps its family's range. Elements at equal indices are equal, and whole numbers that
-    differ do so by 1 at least.
+    An element keeps its family's range, and a fold of reals its sign. Elements at equal indices are
+    equal, and whole numbers that differ do so by 1 at least.
     """
     return [sequent.as_if(_abstracted(sequent.failure, sequent.forms.least_size))]
 
@@ -56,7 +56,7 @@ def _abstracted(failure: Term, least_size: Size) -> Term:
             return apply(Op.LE, ONE, var(new()))
         if is_real(term):
             return var(new(), term.value.range)
-        return var(new(), UNIT_INTERVAL if term in unit else REALS)
+        return var(new(), UNIT_INTERVAL if term in unit else range_by_sign(term))
 
     return bottom_up(whole, step, in_sight)
 
