@@ -58,7 +58,7 @@ _SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        74,
+        70.3,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,

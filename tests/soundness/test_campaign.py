@@ -9,12 +9,12 @@ from click.testing import CliRunner
 
 from bl_verify.claims.runner import claims
 from bl_verify.kernel import definedness, sequents
-from bl_verify.kernel.laws import continuity, first_order, polynomials, products
+from bl_verify.kernel.laws import abstraction, continuity, first_order, polynomials, products
 from bl_verify.kernel.laws import folds as laws
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.language import expansion
 from bl_verify.language.arguments import read_term
-from bl_verify.logic import semantics
+from bl_verify.logic import ranges, semantics
 from bl_verify.logic.logics import BL
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import ALWAYS, Op, apply, const, substitutions, var
@@ -169,6 +169,16 @@ FAULTS = {
         (Counterexample, "to_dict", lambda self: {"values": {"X": "1"}, "tnorm": self.tnorm}),
         case("X -> X & X", "Product"),
         "replay eval",
+    ),
+    "a real family that is taken for truth values": (
+        (abstraction, "var", lambda name, *_: var(name)),
+        case("Rany[n] <= 9 + n", sizes=EVERY_N),
+        "textbook",
+    ),
+    "a bound that is taken to be strict": (
+        (ranges, "_signs", lambda *_: frozenset({1})),
+        case("rnonneg / rnonneg <= 1 or X = X"),
+        "textbook",
     ),
     "a law that first fails at 30": (
         (laws.of_its_length, "_function", a_sum_is_at_most_29),
