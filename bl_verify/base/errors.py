@@ -104,6 +104,10 @@ class TooLarge(InputError):
     """An exact value would outgrow its limit. Within a proof, that makes one claim `unknown`."""
 
 
+class Unsettled(TooLarge):
+    """Intervals do not tell two values apart within their limit, so they may be equal."""
+
+
 class Unsupported(InputError):
     """An engine met an operation or a logic that it does not know. It never guesses one."""
 

@@ -23,6 +23,7 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     const,
+    has_transcendentals,
     substitute,
 )
 from bl_verify.prover.answers import Answer, Impossible, Undecided
@@ -41,6 +42,10 @@ def bound_in_terms_of(
 
     The second result is whether it is attained at each of them, if that is decided.
     """
+    if has_transcendentals(formula, premise):
+        raise NoClosedForm(
+            "no formula is fitted to `log`, `exp` or a real power; `prove` takes one"
+        )
     return _Curve(parameter, formula, premise, logic, is_upper).proved()
 
 

@@ -54,7 +54,7 @@ _SHARE_TO_SEARCH, _SMALL = 0.5, 30
 _SHARE_TO_SIMPLIFY = 0.8
 _STEPS_FOR_A_FIT = 2 * budget.SECOND
 _LATE = "its share of the time ran out; a longer time-out may give a shorter form"
-_ROOTS = "a part with a square root was only written out"
+_ROOTS = "a part with a root, a logarithm or a real power was only written out"
 _UNPROVED = "no shorter form of one part could be proved"
 
 
@@ -139,7 +139,7 @@ def _around_roots(term: Term, assumptions: tuple[Term, ...], logic: Logic) -> Fo
     unsimplified: list[str | None] = []
     usable = tuple(takewhile(lambda each: not roots(each), assumptions))
     if not holds(equal(term, form := derived(term)), assumptions, logic):
-        raise NoClosedForm("no closed form with its square roots could be proved")
+        raise NoClosedForm("no closed form with its roots, logarithms and powers could be proved")
     return Form(form, next(filter(None, unsimplified), None))
 
 

@@ -37,12 +37,22 @@ def show_briefly(value: Any) -> str:
     if len(text := show_number(value)) <= 40:
         return text
     if not is_algebraic(value):
-        return f"about {show_decimal(value.between(40)[0], 28, '.6g')}"
+        return _about(value)
     if not isinstance(value, Fraction):
         return f"about {float(value):.6g}"
     if 0 < 1 - value < 1e-6:
         return f"about 1 - {show_briefly(1 - value).removeprefix('about ')}"
     return f"about {show_decimal(value, 28, '.6g')}"
+
+
+def show_with_decimal(value: Any) -> str:
+    """As `show_briefly`. The form of a logarithm does not show how large it is, so that follows."""
+    text = show_briefly(value)
+    return text if is_algebraic(value) or text.startswith("about ") else f"{text}, {_about(value)}"
+
+
+def _about(transcendental: Any) -> str:
+    return f"about {show_decimal(transcendental.between(40)[0], 28, '.6g')}"
 
 
 def show_point(values: Mapping[str, Any]) -> str:

@@ -31,6 +31,8 @@ def fault_of(undefined: Term, value: str | None = None) -> str:
         undefined.args == (ZERO, ZERO) or counts_members(undefined.args[1])
     ):
         return f"{fault} (a `mean`, `min` or `max` of nothing has no value)"
+    if undefined.op is Op.REAL_POW and value == "0":
+        return f"{fault}, and its exponent is not above 0"
     return fault
 
 

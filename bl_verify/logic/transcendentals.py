@@ -2,7 +2,7 @@
 
 A number is a sum of monomials in a normal form, so `log(2) + log(3)` is `log(6)`, and `4**(1/2)` is
 the fraction 2. Two numbers are equal if their forms show it, and in order if intervals do. In any
-other case a comparison raises `TooLarge`, and so never counts.
+other case a comparison raises `Unsettled`, and so never counts.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from math import floor, gcd, prod
 from typing import Any, NamedTuple
 
 from bl_verify.base import budget, limits
-from bl_verify.base.errors import TooLarge
+from bl_verify.base.errors import TooLarge, Unsettled
 from bl_verify.logic import intervals
 from bl_verify.logic.intervals import Span
 from bl_verify.logic.irrationals import Irrational
@@ -27,7 +27,7 @@ from bl_verify.logic.terms import ONE, Op, Term, apply, chain, const
 _PRIMES = [p for p in range(2, 1_000) if all(p % q for q in range(2, min(p, 32)))]
 _THEIR_PRODUCT = prod(_PRIMES)
 _FIRST_BITS, _MOST_PRODUCTS, _LONGEST_POWER_BITS = 64, 256, 20_000
-_DEEPEST, _LARGEST = 30, 100_000
+_DEEPEST, _LARGEST, _SHORT_BITS = 30, 100_000, 40
 _STEPS_A_MONOMIAL, _STEPS_A_SERIES = 25, 100
 _HINT = "use fewer logarithms and powers, or simpler ones"
 
@@ -296,9 +296,9 @@ def _sign(x: Any) -> int:
     raise _unsettled()
 
 
-def _unsettled() -> TooLarge:
+def _unsettled() -> Unsettled:
     cause = f"two values with logarithms agree to the limit of {limits.LOGARITHM_BITS:,} bits"
-    return TooLarge(cause, hint="they may be equal, which `prove` can show")
+    return Unsettled(cause, hint="they may be equal, which `prove` can show")
 
 
 def _vanishes(terms: _Terms) -> bool:
@@ -421,9 +421,26 @@ def _term_of(
 
 def _spelled(summands: Iterable[tuple[_Monomial, Fraction]]) -> str:
     """In the language itself. What is added comes before what is taken away."""
-    parts = sorted((c < 0, _spelled_product(monomial, abs(c))) for monomial, c in summands)
+    terms = _with_one_logarithm(dict(summands))
+    parts = sorted((c < 0, _spelled_product(monomial, abs(c))) for monomial, c in terms.items())
     text = "".join(f" {'-' if is_negative else '+'} {part}" for is_negative, part in parts)
     return text[3:] if text[1] == "+" else f"-{text[3:]}"
+
+
+def _with_one_logarithm(terms: _Terms) -> _Terms:
+    """`2*log(2) - log(5)` as `log(4/5)`, if that is short."""
+    wholes: dict[_Monomial, Fraction] = {}
+    for monomial, c in terms.items():
+        match [*monomial.powers]:
+            case [(_Base(_Sort.LOGARITHM, operand), 1)] if not monomial.exponent:
+                number = _number(dict(operand))
+                if isinstance(number, Fraction) and c.denominator == 1 and abs(c) <= _SHORT_BITS:
+                    wholes[monomial] = number ** int(c)
+    product = Fraction(prod(wholes.values()))
+    if len(wholes) < 2 or (product.numerator * product.denominator).bit_length() > _SHORT_BITS:
+        return terms
+    rest = {monomial: c for monomial, c in terms.items() if monomial not in wholes}
+    return rest | dict(_alone(_Sort.LOGARITHM, frozenset({(_UNIT, product)})))
 
 
 def _spelled_product(monomial: _Monomial, c: Fraction) -> str:

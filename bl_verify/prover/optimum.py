@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count
+from itertools import chain, count
 from math import inf
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     const,
+    has_transcendentals,
     is_real,
     point_variables,
     var,
@@ -41,6 +42,7 @@ _ROUNDS_BEFORE_ASKING, _FEW_VARIABLES, _STEPS_TO_ASK = 2, 4, budget.SECOND / 3
 # Of the time-out, for one guess. A hard one must leave time for others.
 _SHARE_FOR_A_GUESS = 1 / 5
 _ANY_NUMBER = var("#number", REALS)
+_NOT_EXACT = "no exact value in this range was proved to be the best bound"
 _LARGE, _HUGE = 10**6, 10**100
 
 
@@ -96,6 +98,7 @@ class _Narrowing:
         self.low, self.high = -inf, inf
         self._best: Witness | None = None
         self._tried: set[Any] = set()
+        self._is_algebraic = not has_transcendentals(formula, premise)
 
     def run(self, guesses: list[Any]) -> Optimum | None:
         answer = search(self.premise, self.logic, polish=False)
@@ -110,6 +113,8 @@ class _Narrowing:
                 return found
         if found := self._bracketed():
             return found
+        if not self._is_algebraic:
+            return self._with_transcendentals()
         widths, span = list(_WIDTHS), (self.low, self.high)
         for rounds in count():
             for guess in self._guesses(span if rounds == _ROUNDS_BEFORE_ASKING else None):
@@ -126,7 +131,20 @@ class _Narrowing:
                 if (root := recognised(self.low, self.high)) and (found := self._settled(root)):
                     return found
             self._exceeds(simplest_between(self.low + width * 2 / 5, self.high - width * 2 / 5))
-        raise _Stuck("no exact value in this range was proved to be the best bound")
+        raise _Stuck(_NOT_EXACT)
+
+    def _with_transcendentals(self) -> Optimum:
+        from bl_verify.prover.transcendentals.extremes import likely_bounds
+
+        assert self._best
+        while True:
+            likely = likely_bounds(self.formula, self.premise, self._best, self.low, self.high)
+            for guess in chain(likely, self._guesses(None)):
+                if found := self._settled(guess):
+                    return found
+            if (width := self.high - self.low) < _WIDTHS[0]:
+                raise _Stuck(_NOT_EXACT)
+            self._exceeds(simplest_between(self.low + width * 2 / 5, self.high - width * 2 / 5))
 
     def _guesses(self, span: tuple[Fraction, Fraction] | None) -> Iterator[Any]:
         """The simplest fraction that is left; and given a span, what z3 says the supremum is."""
@@ -162,10 +180,10 @@ class _Narrowing:
         """Make both ends finite, unless there is no bound."""
         trial = Fraction(1)
         while self.high == inf and self._exceeds(max(trial, 2 * self.low)):
-            if trial > _LARGE and "no bound" not in self._tried:
+            if (trial > _LARGE or not self._is_algebraic) and "no bound" not in self._tried:
                 self._tried.add("no bound")
                 with budget.allow(budget.share(_SHARE_FOR_A_GUESS)):
-                    if self._always_passes(ALWAYS, self.formula, _ANY_NUMBER):
+                    if self._is_unbounded():
                         return Optimum(inf, (inf, inf), attained=False)
             if (trial := 2 * trial**2) > _HUGE:
                 raise _Stuck("no bound was found, nor a proof that there is none")
@@ -225,7 +243,22 @@ class _Narrowing:
             return Optimum(guess, (guess, guess), False, tnorm=self._best and self._best.tnorm)
         return None
 
+    def _is_unbounded(self) -> bool:
+        if not self._is_algebraic:
+            return self._reaches_each_below(None)
+        return self._always_passes(ALWAYS, self.formula, _ANY_NUMBER)
+
+    def _reaches_each_below(self, bound: Any) -> bool:
+        from bl_verify.prover.transcendentals.extremes import reaches_each
+
+        assert self._best
+        return self.low > -inf and reaches_each(
+            self.formula, self.premise, self._best, self.low, bound
+        )
+
     def _is_approached(self, bound: Any) -> bool:
+        if not self._is_algebraic:
+            return self._reaches_each_below(bound)
         pins, gap = Pins(), fresh_variable()
         exact = pins.exact(bound)
         given = all_of([pins.condition, apply(Op.GT, gap, ZERO)])

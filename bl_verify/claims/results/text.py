@@ -11,7 +11,7 @@ from itertools import groupby
 from bl_verify.base.errors import printable
 from bl_verify.claims.results.result import Evaluation, Result
 from bl_verify.display.columns import aligned
-from bl_verify.language.numbers import show_briefly, show_point
+from bl_verify.language.numbers import show_point, show_with_decimal
 from bl_verify.logic.logics import DEFAULT_LOGICS
 from bl_verify.logic.sizes import show_sizes
 from bl_verify.prover.verdicts import Verdict
@@ -64,7 +64,7 @@ def describe(result: Result, paint: Paint = plain) -> list[str]:
     details += (result.reason or "").splitlines()
     if result._place:
         details += [f"at {result._place}", *result._place.excerpt()]
-    details += aligned((text, show_briefly(value)) for text, value in result._values)
+    details += aligned((text, show_with_decimal(value)) for text, value in result._values)
     notes = [
         ("witness", result.witness),
         ("region", result.region),
@@ -199,7 +199,7 @@ def counts(results: Sequence[Result]) -> str:
 def evaluation_text(evaluations: Sequence[Evaluation]) -> str:
     """A row for each subformula, the whole expression last, and a column for each logic."""
     parts = zip(*(evaluation._values for evaluation in evaluations), strict=True)
-    rows = [[row[0][0], *(show_briefly(value) for _, value in row)] for row in parts]
+    rows = [[row[0][0], *(show_with_decimal(value) for _, value in row)] for row in parts]
     logics: dict[str, list[str]] = {}
     for each in evaluations:
         if each.reason:

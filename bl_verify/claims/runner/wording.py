@@ -25,7 +25,7 @@ from bl_verify.logic.logics import EveryTNorm, Logic, OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
 from bl_verify.logic.sizes import Size
-from bl_verify.logic.terms import IRRATIONAL, Term, subterms
+from bl_verify.logic.terms import Op, Term, subterms
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.verdicts import Counterexample
 
@@ -92,7 +92,7 @@ def _values(
 
 def _value(term: Term, tnorm: OneTNorm, values: dict[str, Any]) -> Any:
     job = partial(trace, term, tnorm, values)
-    has_root = any(part.op in IRRATIONAL for part in subterms(term))
+    has_root = any(part.op is Op.SQRT for part in subterms(term))
     if not has_root and all(isinstance(x, Fraction | Function) for x in values.values()):
         return job()[term]
     import_module("bl_verify.logic.algebraic")  # An import must not be cut short.

@@ -105,7 +105,7 @@ def _arithmetic(step: Term, args: list[Tensor], library: Library) -> Tensor:
         case Op.LOG:
             return library.log(*args)
         case Op.EXP:
-            return library.xp.exp(*args)
+            return library.exp(*args)
         case Op.REAL_POW:
             return library.power(*args)
         case Op.POW:

@@ -66,6 +66,11 @@ class Library:
         """0, with no slope, from 0 down."""
         return self.xp.log(self.where(x > 0, x, 1.0))
 
+    def exp(self, x: Tensor) -> Tensor:
+        """Where it overflows, it has no slope."""
+        overflows = x >= math.log(float(self._limits.max)) - 1e-3
+        return self.where(overflows, math.inf, self.xp.exp(self.where(overflows, 0.0, x)))
+
     def power(self, x: Tensor, exponent: Tensor) -> Tensor:
         """0, with no slope, from a base of 0 down."""
         return self.where(x > 0, self.where(x > 0, x, 1.0) ** exponent, 0.0)

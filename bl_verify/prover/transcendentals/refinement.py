@@ -68,7 +68,7 @@ class Refinement(Question):
     def __init__(
         self,
         case: Sequent,
-        replayed: Callable[[Witness], Witness | None],
+        replayed: Callable[[Found], Found | None],
         meanwhile: Callable[[], Found | None],
     ) -> None:
         self._case, self._replayed, self._meanwhile = case, replayed, meanwhile
@@ -119,8 +119,8 @@ class Refinement(Question):
                     raise budget.Exhausted
                 return None
             with budget.allow(inf, extra=True):
-                if witness := self._replayed(answer.witness):
-                    return Found(witness, answer.method)
+                if found := self._replayed(answer):
+                    return found
                 solution = RelaxedSolution(self._curve, way.asked[0].variables, answer.witness)
                 way.asked, way.before, way.rounds = None, way.chosen, way.rounds + 1
                 models = [*filter(None, [solution.tightened(), solution.model])]

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, cached_property, partial
-from itertools import chain, islice
+from itertools import chain
 
 from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge, Unsettled
 from bl_verify.kernel.laws.disjunctions import demands, each_way, ways_to_fail
 from bl_verify.kernel.laws.logics import normalise
 from bl_verify.kernel.plans import leaves
@@ -27,14 +28,18 @@ from bl_verify.logic.variables import REALS, WHOLES
 from bl_verify.prover.answers import Answer, Cases, Cause, Found, Impossible, Undecided, is_late
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.encodings.models import Witness
+from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.kept_plans import kept_plans
 from bl_verify.prover.leaves import Exclusion, Guess, WitnessSearch
 from bl_verify.prover.plain import routes
 from bl_verify.prover.transcendentals.refinement import Refinement
 from bl_verify.prover.transcendentals.repairs import Repairs
+from bl_verify.prover.witnesses.guesses import at_a_few_points
 from bl_verify.prover.witnesses.shrink import roundings
 
 _FIRST_TURN, _LAST_GUESSES = budget.SECOND / 4, 2 * budget.SECOND
+_WITH_LAWS = "with laws of logarithms and powers"
+_TRIES_PAST_LIMITS = 40
 _MOST_SPLITS, _TO_DO_WITHOUT = 11, budget.SECOND / 20
 
 
@@ -45,7 +50,10 @@ class WithTranscendentals(WitnessSearch):
         self, condition: Term, logic: Logic, *, finds: bool, polish: bool, guess: Guess
     ) -> None:
         self._denial, self._finds = Sequent.denying(condition, logic), finds
-        self._tries = 0
+        self._tries, self._is_past_limits = 0, True
+        self._excess: TooLarge | None = None
+        # A script that z3 has found a solution of.
+        self._solvable: Evidence = ()
         wholes = (term for term in subterms(condition) if term.range is WHOLES)
         real = substitute(condition, {x: var(f"#{x.value.name}", REALS) for x in wholes})
         super().__init__(real, logic, lambda *_: [], polish=polish and finds, guess=guess)
@@ -82,11 +90,18 @@ class WithTranscendentals(WitnessSearch):
 
     def _answer(self) -> Answer:
         answer = super()._answer()
-        return answer if self._finds or not isinstance(answer, Found) else Undecided(Cause.SOLVABLE)
+        if not isinstance(answer, Found):
+            return answer
+        if not self._finds:
+            return Undecided(Cause.SOLVABLE)
+        evidence = self._of_the_whole(answer.evidence or self._solvable)
+        return answer._replace(evidence=evidence, replayed="exactly, with rigorous intervals")
 
     def _first_answer(self) -> Answer:
         if self._guess == "only":
             return super()._first_answer()
+        if self._guess == "briefly" and (point := at_a_few_points(self.condition, self.logic)):
+            return Found(point, "trying simple values")
         if self._guess == "first":
             with budget.allow(budget.steps_left() / 3):
                 if guessed := self._guessing():
@@ -97,6 +112,8 @@ class WithTranscendentals(WitnessSearch):
         others = (answer for answer in answers if not isinstance(answer, Impossible))
         best = max(others, key=lambda answer: (isinstance(answer, Found), is_late(answer)))
         if isinstance(best, Undecided) and not is_late(best) and self._finds:
+            if self._is_past_limits and self._excess:
+                raise self._excess
             with budget.allow(_LAST_GUESSES):
                 found = self._guesses.next_found()
             if found:
@@ -115,21 +132,42 @@ class WithTranscendentals(WitnessSearch):
         confirm(self._denial, whole_plan(plans.__getitem__), evidence)
         pruned = cache(lambda case: _with_fewer_laws(case, plans[case]))
         kept_plans().keep(self._denial, partial(whole_plan, pruned))
-        whole, methods = self._denial.failure, dict.fromkeys(answer.method for answer in answers)
-        evidence = tuple(each._replace(condition=whole, leaf=whole) for each in evidence)
-        return Impossible(f"{', '.join(methods)}, with laws of logarithms", evidence)
+        methods = ", ".join(dict.fromkeys(answer.method for answer in answers))
+        return Impossible(f"{methods}, {_WITH_LAWS}", self._of_the_whole(evidence))
 
-    def _replayed(self, solution: Witness) -> Witness | None:
+    def _of_the_whole(self, evidence: Evidence) -> Evidence:
+        whole = self._denial.failure
+        return tuple(
+            each._replace(condition=whole, leaf=whole, method=f"{each.method}, {_WITH_LAWS}")
+            for each in evidence
+        )
+
+    def _replayed(self, solution: Found) -> Found | None:
         """A witness at or near a solution, whose unknowns may be off the curve."""
+        self._tries, self._solvable = self._tries + 1, solution.evidence
         values = simplest_point(self.condition)
-        values |= {name: x for name, x in solution.values.items() if name in values}
-        point = Witness(solution.tnorm, values)
-        rounded = islice(roundings(point, keep_tnorm=True), 0, None, 4)
-        near = [*rounded] if point.is_irrational else [point]
-        self._tries += 1
+        values |= {name: x for name, x in solution.witness.values.items() if name in values}
+        point = Witness(solution.witness.tnorm, values)
+        near = [point] if not point.is_irrational else [*roundings(point, keep_tnorm=True)][::-3]
         is_due = self._repairs.has_equations or self._tries.bit_count() == 1
-        points = chain(near, *map(self._repairs.of, near[-1:] if is_due else ()))
-        return next(filter(self._confirmation.is_seen_to_work, points), None)
+        repaired = self._repairs.of(near[0]) if is_due else ()
+        at_constants = self._repairs.at_constants(near[0]) if self._tries in (1, 8) else ()
+        witness = next(filter(self._works, chain(near, repaired, at_constants)), None)
+        return witness and solution._replace(witness=witness)
+
+    def _works(self, point: Witness) -> bool:
+        """If each of the first points is past a limit, it raises that: the claim itself is."""
+        try:
+            works = self._confirmation.works(point)
+        except Unsettled:
+            works = False
+        except TooLarge as excess:
+            self._excess = excess
+            if self._is_past_limits and self._tries >= _TRIES_PAST_LIMITS:
+                raise
+            return False
+        self._is_past_limits = False
+        return works
 
     def _in_simplest_tnorm(self, found: Found) -> Found:
         if found.witness.tnorm in BASE_LOGICS:

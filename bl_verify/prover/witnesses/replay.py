@@ -59,7 +59,7 @@ class Confirmation:
             rounded = roundings(witness, keeps(witness.tnorm))
             if found := next(filter(self.is_seen_to_work, rounded), None):
                 return found
-            if self._works(witness):
+            if self.works(witness):
                 return witness
         return None
 
@@ -71,7 +71,7 @@ class Confirmation:
         """Whether the condition holds there, as far as the budget and the limits on size tell."""
         try:
             budget.check()
-            return self._works(witness)
+            return self.works(witness)
         except (TooLarge, budget.Exhausted):
             return False
 
@@ -91,7 +91,8 @@ class Confirmation:
         unused = {t.value.name: t.value.range.simplest for t in self._terms if has_a_value(t)}
         return (Witness(tnorm, unused | values) for tnorm, values in readings(encoding))
 
-    def _works(self, witness: Witness) -> bool:
+    def works(self, witness: Witness) -> bool:
+        """Whether the condition holds there. It raises `TooLarge` if a limit keeps that open."""
         if isinstance(witness.tnorm, TNorm):
             check_spelling(witness.tnorm)
             if not witness.tnorm.is_well_formed:
