@@ -16,13 +16,14 @@ from bl_verify.language.arguments import Paths, Reader, Texts
 from bl_verify.language.calls import names_of, spelled
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
+from bl_verify.language.refusals import require_arithmetic
 from bl_verify.language.scope import Definition
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.items import DefCall, Fairness
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import Op, Term, const, subterms, variable_ranges
+from bl_verify.logic.terms import AVERAGES, Op, Term, const, subterms, variable_ranges
 
 
 def eval(
@@ -57,6 +58,8 @@ def eval(
     reader = Reader(imports, real=real)
     sizes = {**sizes, **(size or {})}
     term = reader.term(expression, local={name: _size(name, n) for name, n in sizes.items()})
+    for part in (x for x in subterms(term) if x.op in AVERAGES):
+        require_arithmetic(part, "evaluated at a point")
     ranges = variable_ranges(term)
     given = read_values({**(values or {}), **named}, lambda x: ranges.get(x) or reader.range_of(x))
     for name in reader.written():

@@ -21,6 +21,8 @@ def prove(
     *,
     assume: Texts = (),
     real: Texts = (),
+    event: Texts = (),
+    random: Texts = (),
     logic: Texts | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     imports: Paths = (),
@@ -31,7 +33,8 @@ def prove(
 ) -> Results:
     """Prove or refute a claim; by default in Godel, Product, Lukasiewicz and BL.
 
-    `real` declares real variables, as in "eps >= 0". `sizes` is a range for folds, such as
+    `real` declares real variables, as in "eps >= 0"; `event` and `random` declare what each person
+    has, for `Pr` and `mean`. `sizes` is a range for folds, such as
     "n in 1..8", or "n in 1.." for every n; or several, as in "n in 1.., m in 1..". `report` names
     a file for a web page. `certify` has the kernel check a certificate of each verdict.
     """
@@ -41,7 +44,7 @@ def prove(
 
         run = certifying(run, timeout)
     assume, real = text_list(assume), text_list(real)
-    reader = Reader(imports, real=real)
+    reader = Reader(imports, real=real, event=event, random=random)
     claim = reader.claim(
         expression, assume, logics_of(logic, reader.tnorms, timeout=timeout), sizes
     )

@@ -17,6 +17,8 @@ from bl_verify.cli.progress import progress
 @click.argument("expression", metavar="EXPR")
 @options.assume
 @options.real
+@options.event
+@options.random
 @click.option("--in-terms-of", metavar="NAME", help="Give the bounds as formulas in this variable.")
 @options.logic
 @options.imports

@@ -43,6 +43,18 @@ real = click.option(
     metavar="NAMES",
     help="Real variables, with any bound: 'x, y' or 'eps >= 0'. May be repeated.",
 )
+event = click.option(
+    "--event",
+    multiple=True,
+    metavar="NAMES",
+    help="Events, which each person meets or not: 'G, Y'. May be repeated.",
+)
+random = click.option(
+    "--random",
+    multiple=True,
+    metavar="NAMES",
+    help="Random variables, with a value in [0,1] for each person. May be repeated.",
+)
 sizes = click.option(
     "--for",
     "sizes",

@@ -13,6 +13,8 @@ from bl_verify.cli.progress import progress
 @click.argument("expression", metavar="EXPR")
 @options.assume
 @options.real
+@options.event
+@options.random
 @options.logic
 @options.sizes
 @options.imports

@@ -17,6 +17,8 @@ from bl_verify.cli.progress import progress
 @click.option("--discrimination", metavar="EXPR", help="What E stands for; by default a variable.")
 @options.assume
 @options.real
+@options.event
+@options.random
 @options.logic
 @options.sizes
 @options.imports

@@ -24,10 +24,10 @@ from pygments.token import (
 DECLARING = "def|claim|refute|fairness|axiom|lemma|tnorm"
 # An operand or a name follows each of these.
 LEADING = (
-    "var|real|assume|let|using|have|show|calc|factor|imbalance|bias|membership|discrimination"
-    "|against|expect|conjunction|residuum|by|rescaled"
+    "var|real|event|random|assume|let|using|have|show|calc|factor|imbalance|bias|membership"
+    "|discrimination|against|expect|conjunction|residuum|by|rescaled"
 )
-FUNCTIONS = "min|max|abs|sqrt|log|exp|e_inf|F_gen|conj|disj|sum|prod|mean|inf|sup"
+FUNCTIONS = "min|max|abs|sqrt|log|exp|e_inf|F_gen|conj|disj|sum|prod|mean|Pr|inf|sup"
 OTHER = "import|proof|qed"
 _CONTROL, _CONNECTING = "if|then|else|for|in", "not|and|or|implies|iff"
 _LOGICS = "G(?:o|ö|oe)del|Product|[LŁ]ukasiewicz|BL|MTL"
@@ -74,7 +74,9 @@ _RULES = (
     _Rule(
         rf"({DECLARING})([ \t]+)({_UNRESERVED})", (Keyword.Declaration, Whitespace, Name.Function)
     ),
-    _Rule(rf"({DECLARING}|var|real){_END}{_NO_OPERATOR}", (Keyword.Declaration,), True),
+    _Rule(
+        rf"({DECLARING}|var|real|event|random){_END}{_NO_OPERATOR}", (Keyword.Declaration,), True
+    ),
     _Rule(rf"({LEADING}){_END}{_NO_OPERATOR}", (Keyword,), True),
     _Rule(rf"({OTHER}){_END}{_NO_OPERATOR}", (Keyword,)),
     _Rule(rf"([∀∃]|(?:forall|exists)(?=\s+{_UNRESERVED}\s*(?:[:,]|in{_END})))", (Keyword,), True),

@@ -58,7 +58,7 @@ class Declaration(NamedTuple):
     def written(self) -> str:
         """As it is in its file, under the comment just above it. A proof is left out."""
         text, (start, end) = self.module.scope.source.text, self.span()
-        if self.kind == "var" and self.node.words:  # A `real`, whose bounds are part of it.
+        if self.kind == "var" and self.node.words:  # Its word and bounds are part of it.
             return text[start:end]
         if self.kind in ("var", "local"):
             return f"{'var ' if self.kind == 'var' else ''}{text[start:end]}"

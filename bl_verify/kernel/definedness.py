@@ -9,10 +9,18 @@ from bl_verify.kernel.rejection import require
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_power
 from bl_verify.logic.operations import BY_SPELLING, TRUTH_VALUES
+from bl_verify.logic.populations import (
+    everybody_meets,
+    given_in,
+    has_average,
+    is_personal,
+    somebody_meets,
+)
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import doubtful_operands
 from bl_verify.logic.terms import (
     ALWAYS,
+    AVERAGES,
     ON_TRUTH_VALUES,
     ONE,
     ZERO,
@@ -26,6 +34,7 @@ from bl_verify.logic.terms import (
     subterms,
 )
 
+_OTHERS_IN_DOUBT = {Op.FOLD, Op.ELEMENT, Op.QUANTIFIED, *AVERAGES}
 _NEGATIONS = {Op.NE: Op.EQ, Op.GT: Op.LE}
 
 
@@ -42,20 +51,22 @@ def _lies_in_domain(x: Term, of: Term) -> Term:
     return in_unit(x) if domain is TRUTH_VALUES else apply(BY_SPELLING[domain.relation], x, ZERO)
 
 
-def defined(root: Term, depth: int = 0) -> Term:
+def defined(root: Term, depth: int = 0, *, only_bars: bool = False) -> Term:
     """The condition that each operand lies in its operation's domain, wherever it is reached.
 
     Its own guards come first, so the condition itself is defined everywhere.
     """
-    doubtful = doubtful_operands(root)
+    doubtful = {} if only_bars else doubtful_operands(root)
 
     def step(term: Term, inner: list[Term]) -> Term:
         if term.op is Op.FOLD:
-            return _fold_is_defined(term, depth)
+            return _fold_is_defined(term, depth, only_bars)
         if term.op is Op.QUANTIFIED:
-            return _quantified_is_defined(term, depth)
+            return _quantified_is_defined(term, depth, only_bars)
         if term.op is Op.ELEMENT:
-            return _are_natural(term.args)
+            return ALWAYS if only_bars else _are_natural(term.args)
+        if term.op in AVERAGES:
+            return _average_is_defined(term, inner)
         if term.op is Op.IF and inner[1:] != [ALWAYS, ALWAYS]:
             inner = [inner[0], apply(Op.IF, term.args[0], *inner[1:])]
         elif is_guarded(term) and term.op is not Op.IF and inner[1] is not ALWAYS:
@@ -64,23 +75,43 @@ def defined(root: Term, depth: int = 0) -> Term:
         own = [_lies_in_domain(x, term) for x in doubtful.get(term, ())]
         return all_of(dict.fromkeys([*inner, *own]))
 
-    if doubtful or any(term.op in (Op.FOLD, Op.ELEMENT, Op.QUANTIFIED) for term in subterms(root)):
+    if only_bars and not has_average(subterms(root)):
+        return ALWAYS
+    if doubtful or any(term.op in _OTHERS_IN_DOUBT for term in subterms(root)):
         return bottom_up(root, step, outermost)
     return ALWAYS
 
 
-def _quantified_is_defined(term: Term, depth: int) -> Term:
+def conditions_are_met(root: Term) -> Term:
+    """That somebody meets what is given in each average, wherever that is reached."""
+    return defined(root, only_bars=True)
+
+
+def _average_is_defined(term: Term, inner: list[Term]) -> Term:
+    """What is given is defined for everyone, somebody meets it, and for those the subject is."""
+    subject, *given = inner
+    parts = []
+    for at, sound in enumerate(given):
+        if sound is not ALWAYS:
+            before = all_of(term.args[1 : at + 1])
+            parts.append(everybody_meets(sound if not at else apply(Op.IMPLIES, before, sound)))
+    if is_personal(subject) and given:
+        subject = apply(Op.IMPLIES, given_in(term), subject)
+    return all_of([*parts, somebody_meets(given_in(term)), everybody_meets(subject)])
+
+
+def _quantified_is_defined(term: Term, depth: int, only_bars: bool) -> Term:
     """Its body must be defined at every value that the filter lets through."""
     _, variables, body, filter = Quantified.of(term, fresh_variables(term))
     value = body if body.is_condition else apply(Op.POWER, body, value=1)
     whole = value if filter is ALWAYS else apply(Op.IMPLIES, filter, as_condition(value))
-    inner = defined(whole, depth + 1)
+    inner = defined(whole, depth + 1, only_bars=only_bars)
     return (
         inner if inner is ALWAYS else Quantified(Op.AND, variables, inner).closed(term.value.names)
     )
 
 
-def _fold_is_defined(term: Term, depth: int) -> Term:
+def _fold_is_defined(term: Term, depth: int, only_bars: bool) -> Term:
     fold = Fold.of(term, fresh_indices(term, f"defined{depth}"))
 
     def throughout(condition: Term, part: Fold) -> Term:
@@ -88,6 +119,8 @@ def _fold_is_defined(term: Term, depth: int) -> Term:
             return condition
         return part._replace(op=Op.AND, body=condition).closed(term.value.names[: len(part.ranges)])
 
+    if only_bars:
+        return throughout(defined(fold.body, depth + 1, only_bars=True), fold)
     unfiltered = fold._replace(filter=ALWAYS)
     parts = [
         throughout(_are_natural(ends), unfiltered._replace(ranges=fold.ranges[:at]))

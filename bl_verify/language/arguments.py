@@ -10,6 +10,7 @@ from typing import Any
 
 from bl_verify.base.errors import InputError, Place, described
 from bl_verify.base.saving import path_text
+from bl_verify.language.averages import as_assumed, require_plain_averages
 from bl_verify.language.biases import resolved, resolved_statement
 from bl_verify.language.declarations import declared_by, variable_of
 from bl_verify.language.expansion import Expander, Local
@@ -60,9 +61,18 @@ class Reader:
     """Reads expressions that may use the definitions of some files, given as paths or loaded."""
 
     def __init__(
-        self, imports: Paths = (), *, real: Texts = (), modules: Iterable[Module] = ()
+        self,
+        imports: Paths = (),
+        *,
+        real: Texts = (),
+        event: Texts = (),
+        random: Texts = (),
+        modules: Iterable[Module] = (),
     ) -> None:
-        """Each of `real` is what follows that word in a file, and hides an import's names."""
+        """Each of `real`, `event` and `random` is what follows that word in a file.
+
+        It hides an import's names.
+        """
         loader = Loader()
         modules = [*map(loader.find, path_list(imports)), *modules]
         self.tnorms = imported_tnorms(modules)
@@ -70,7 +80,7 @@ class Reader:
             Source("", ""), imported_names(modules), open=True, biases=imported_biases(modules)
         )
         self._imported = [*self._scope.names, *self._scope.biases]
-        self._scope.names.update(_declared(real))
+        self._scope.names.update(_declared(real=real, event=event, random=random))
         self._theorems = {
             item.name: module
             for module in modules
@@ -90,7 +100,7 @@ class Reader:
         """A formula or a condition, to be evaluated. It is undefined where an item in it is."""
         term = self._expander.term(*self._tree(text, label), local or {})
         _, (term,), guards = resolved(self._expander, [], [term])
-        require_one_range([term, *guards])
+        _require_sound([term, *guards])
         if not guards:
             return term
         return (
@@ -103,7 +113,7 @@ class Reader:
         """Some assumptions, with any that are brought; and the expressions that they are for."""
         terms = [self._expander.term(*self._tree(text, "<expression>"), {}) for text in texts]
         found = resolved(self._expander, self._conditions(self._assumed(assume), {}), terms)
-        require_one_range([*found.assumptions, *found.terms])
+        _require_sound([*found.assumptions, *found.terms])
         return found[:2]
 
     def bare_name(self, text: str) -> str | None:
@@ -145,7 +155,7 @@ class Reader:
 
         span = _sizes(sizes, [tree, *assumed])
         statements, general = expand_sizes(state, span, self._expander)
-        require_one_range(terms_of(*statements, general))
+        _require_sound([*terms_of(*statements, general)])
         calls, self.log.kept = tuple(self.log.kept), []
         return Claim(text, None, logics, statements, False, span, general, self.places, calls=calls)
 
@@ -171,7 +181,7 @@ class Reader:
         return Fairness(text, None, logics, kind, **terms)
 
     def _conditions(self, trees: list[Tree], local: Local) -> tuple[Term, ...]:
-        return tuple(as_condition(self._expander.term(*tree, local)) for tree in trees)
+        return tuple(as_assumed(self._expander.term(*tree, local)) for tree in trees)
 
     def _assumed(self, texts: Texts) -> list[Tree]:
         return [self._tree(t, "<assume>") for t in text_list(texts)]
@@ -189,13 +199,19 @@ class Reader:
         return node, scope
 
 
-def _declared(real: Texts) -> dict[str, Binding]:
+def _require_sound(terms: list[Term]) -> None:
+    require_one_range(terms)
+    require_plain_averages(terms, None)
+
+
+def _declared(**texts: Texts) -> dict[str, Binding]:
     found: dict[str, Binding] = {}
-    for text in text_list(real):
+    for word, text in ((word, x) for word, each in texts.items() for x in text_list(each)):
         if not isinstance(text, str):
             cause = f"a declaration is text, not {described(text)}"
-            raise InputError(cause, Place("<real>"), 'write it as a string, such as "eps >= 0"')
-        scope = Scope(Source("<real>", f"real {text}"), {})
+            hint = f'write it as a string, such as "{"eps >= 0" if word == "real" else "G, Y"}"'
+            raise InputError(cause, Place(f"<{word}>"), hint)
+        scope = Scope(Source(f"<{word}>", f"{word} {text}"), {})
         for name in declared_by(node := parse(scope.source, "vars")):
             if found.setdefault(name.word, new := variable_of(name, node, scope)) != new:
                 raise scope.error(f"`{name.word}` is already declared", name, "keep one of the two")

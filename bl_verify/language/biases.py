@@ -10,6 +10,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bl_verify.base.errors import InputError
+from bl_verify.kernel.definedness import conditions_are_met
+from bl_verify.language.averages import as_assumed
 from bl_verify.language.expansion import Expander
 from bl_verify.logic.biases import bias_of, has_truth_values, tied
 from bl_verify.logic.items import Statement
@@ -58,7 +60,8 @@ def resolved(
     expander.log.substitute(new)
     for item in items:
         expander.places |= item.places
-    guards = [each for each in map(has_truth_values, items) if doubtful_operands(each)]
+    parts = map(has_truth_values, items)
+    guards = [x for x in parts if doubtful_operands(x) or conditions_are_met(x) is not ALWAYS]
     # An assumption about a bias must not hide that the bias is undefined.
     first_use = next(
         (at for at, each in enumerate(assumptions) if expander.named.keys() & subterms(each)),
@@ -66,7 +69,7 @@ def resolved(
     )
     brought, own = (
         [each for item in items for each in item.assumptions],
-        [new[x] for x in assumptions],
+        [as_assumed(new[x]) for x in assumptions],
     )
     listed = [*brought, *own[:first_use], *guards, *own[first_use:]]
     return Resolved(tuple(listed), tuple(new[each] for each in terms), tuple(guards))

@@ -46,7 +46,7 @@ def declare(tree: Node, scope: Scope, faults: Faults) -> None:
 
 
 def declared_by(node: Node) -> list[Node]:
-    """The names of a `var` or a `real`, or that of a `def`."""
+    """The names of a declaration of variables, or that of a `def`."""
     return node.all("name", "family") if node.kind == "vars" else node.children[:1]
 
 
@@ -55,6 +55,9 @@ def variable_of(name: Node, declaration: Node, scope: Scope) -> Term | Family:
     if shape == FUNCTION and range.is_real:
         cause = "a function variable takes and gives truth values, so it cannot be `real`"
         raise scope.error(cause, name, f"declare `var {name.word}()`, or a real for each value")
+    if shape == FUNCTION and range.is_personal:
+        cause = f"a function variable cannot be {range}"
+        raise scope.error(cause, name, f"write `{declaration.word} {name.word}`")
     return Family(name.word, shape, range) if shape else var(name.word, range)
 
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 RESERVED = frozenset(
     {"True", "False", "not", "and", "or", "implies", "iff", "if", "then", "else", "for", "in"}
 )
-_ITEMS = ("import", "var", "real", "def", "claim", "refute", "fairness", "axiom", "lemma")
+_VARIABLES = ("var", "real", "event", "random")
+_ITEMS = ("import", *_VARIABLES, "def", "claim", "refute", "fairness", "axiom", "lemma")
 _CLAUSES = ("assume", "let", "using", "have", "show", "calc")
 _PARTS = ("factor", "imbalance", "bias", "membership", "discrimination", "against", "expect")
 KEYWORDS = (*_ITEMS, *_CLAUSES, *_PARTS, "proof", "by", "qed")
@@ -78,6 +79,8 @@ def _likely_slip(before: Token | None, token: Token, accepted: set[str]) -> str 
         return _PAIRS[previous, token.value]
     if before and before.type == "NAME" and previous in KEYWORDS and before.column == 1:
         return f"what comes before `{previous}` is unfinished, so it was read as a name"
+    if token.type == "BAR":
+        return "write `Pr(C | A)` or `mean(X | A)`; the t-conorm there is `⊕`, or in brackets"
     if wants_operand and token.value == "|":
         return "write `or` between conditions, and `abs(x)` for a distance; `X | Y` is the t-conorm"
     if previous in ("forall", "exists") and token.type == "NAME":

@@ -9,11 +9,12 @@ from typing import Any, TypeVar, cast
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
+from bl_verify.language.averages import average_of, operands_of, require_impersonal
 from bl_verify.language.calls import CallLog
 from bl_verify.language.foresight import has_too_many_members
 from bl_verify.language.indices import check_indices
 from bl_verify.language.members import Members, is_on_indices, split, written_conjuncts
-from bl_verify.language.parser import Node, number_of, place_of
+from bl_verify.language.parser import AVERAGE_NAMES, Node, number_of, place_of
 from bl_verify.language.scope import (
     EXTREMES,
     FOLDS,
@@ -128,6 +129,7 @@ class Expander:
         self.long_folds: set[int] = set()  # Their lengths.
         self.keeps_long_folds = False
         self._operations = count()
+        self._has_met_people = False
 
     def keep_long_folds(self) -> None:
         """From now on, a long fold is not written out, nor a power of the same length."""
@@ -135,6 +137,15 @@ class Expander:
         self._calls.clear()
 
     def term(self, root: Node, scope: Scope, local: Local) -> Term:
+        return self._impersonal(self.for_a_person(root, scope, local), root, scope)
+
+    def _impersonal(self, term: Term, root: Node, scope: Scope) -> Term:
+        if self._has_met_people:
+            require_impersonal(term, root, scope)
+        return term
+
+    def for_a_person(self, root: Node, scope: Scope, local: Local) -> Term:
+        """It may have an event or a random variable outside `Pr` and `mean`."""
         scope.uses(root, local)
         self._given = local
         return self._run(self._step(root, scope, local), root, scope)
@@ -142,7 +153,8 @@ class Expander:
     def member(self, family: Definition, indices: Sequence[Term], name: Node) -> Term:
         """A derived family, which was given by this `name`, at some indices."""
         step = self._call(family, tuple(indices), name, self.scope)
-        return self._operand(Op.E_INF, self._run(step, name, self.scope), name, self.scope)
+        term = self._impersonal(self._run(step, name, self.scope), name, self.scope)
+        return self._operand(Op.E_INF, term, name, self.scope)
 
     def members(self, use: Node, local: Local) -> Members:
         """What the ranges of a `using` run through."""
@@ -205,6 +217,7 @@ class Expander:
         return None
 
     def _step(self, node: Node, scope: Scope, local: Local) -> Step:
+        node = scope.as_meant(node, local) if node.kind == "call" else node
         parts = node.children
         match node.kind:
             case "number":
@@ -218,6 +231,7 @@ class Expander:
                 if isinstance(binding, NamedBias):
                     return self._stand_in(binding, node, scope, local)
                 if isinstance(binding, Term):
+                    self._has_met_people |= bool(binding.range and binding.range.is_personal)
                     return binding
                 return (yield from self._call(binding, (), node, scope))
             case "index":
@@ -226,6 +240,7 @@ class Expander:
                     indices.append(whole((yield part, scope, local), "an index", part, scope))
                 if isinstance(family := scope.indexed(node, local), Definition):
                     return (yield from self._call(family, tuple(indices), node, scope))
+                self._has_met_people |= family.range.is_personal
                 return element(family.name, indices, family.range)
             case "power":
                 return (yield from self._power(node, scope, local))
@@ -249,12 +264,25 @@ class Expander:
                     else:
                         bindings.append((yield part, scope, local))
                 return (yield from self._call(callee, tuple(bindings), node, scope))
+            case "call" if parts[0].word in AVERAGE_NAMES:
+                return (yield from self._average(node, scope, local))
         operands = parts[1:] if node.kind == "call" else parts
         operands = operands[::2] if node.kind == "comparison" else operands
         terms = []
         for operand in operands:
             terms.append((yield operand, scope, local))
         return self._combine(node, list(zip(terms, operands, strict=True)), scope)
+
+    def _average(self, call: Node, scope: Scope, local: Local) -> Step:
+        if not self._takes_biases:
+            cause = f"`{call.children[0].word}` cannot stand here"
+            raise scope.error(cause, call, "only claims and `fairness` items speak of people")
+        terms = []
+        for operand in chain(*operands_of(call)):
+            terms.append((yield operand, scope, local))
+        term = average_of(call, terms, scope)
+        self.places.setdefault(term, place_of(call, scope.source))
+        return term
 
     def _stand_in(self, bias: NamedBias, name: Node, scope: Scope, local: Local) -> Term:
         if not self._takes_biases:

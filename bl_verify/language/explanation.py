@@ -8,8 +8,9 @@ from bl_verify.language.numbers import show_briefly
 from bl_verify.language.printer import show
 from bl_verify.language.refusals import fault_of, likely_slip
 from bl_verify.logic.binders import outermost
+from bl_verify.logic.populations import Column, given_in
 from bl_verify.logic.semantics import Undefined
-from bl_verify.logic.terms import COMPARISONS, ON_TRUTH_VALUES, Op, Term, subterms
+from bl_verify.logic.terms import AVERAGES, COMPARISONS, ON_TRUTH_VALUES, Op, Term, subterms
 
 WIDTH = 200
 _MOST_SIDES = 12
@@ -20,10 +21,14 @@ def compared(condition: Term) -> list[Term]:
     shown: list[Term] = []
     for term in subterms(condition, operands=lambda t: [a for a in outermost(t) if a.is_condition]):
         if term.op is Op.HOLDS:
-            shown += [*outermost(term.args[0]), term.args[0]]
+            shown += [*_operands(term.args[0]), term.args[0]]
         elif term.op in COMPARISONS:
             shown += term.args
     return [term for term in dict.fromkeys(shown) if term.args]
+
+
+def _operands(term: Term) -> tuple[Term, ...]:
+    return () if term.op in AVERAGES else outermost(term)
 
 
 def sides(condition: Term, values: dict[Term, Any]) -> tuple[tuple[str, Any], ...]:
@@ -33,8 +38,18 @@ def sides(condition: Term, values: dict[Term, Any]) -> tuple[tuple[str, Any], ..
 
 def fault(undefined: Undefined, values: dict[Term, Any]) -> str:
     term, operand = undefined
+    if term.op in AVERAGES:
+        return f"`{show(term, WIDTH)}` has no value: nobody meets `{show(given_in(term), WIDTH)}`"
+    if not isinstance(found := values[operand], Column):
+        return _outside_its_domain(undefined, found)
+    found = next(x for x, own in zip(found, values[term], strict=True) if own == undefined)
+    return f"for somebody, {_outside_its_domain(undefined, found)}"
+
+
+def _outside_its_domain(undefined: Undefined, found: Any) -> str:
+    term, operand = undefined
     if term.op not in ON_TRUTH_VALUES:
-        return f"`{show(term, WIDTH)}` {fault_of(term, show_briefly(values[operand]))}"
-    value = f" {show_briefly(values[operand])}, which is" if operand.args else ""
+        return f"`{show(term, WIDTH)}` {fault_of(term, show_briefly(found))}"
+    value = f" {show_briefly(found)}, which is" if operand.args else ""
     cause = f"`{show(operand, WIDTH)}` is{value} outside [0,1], where a truth value must lie"
     return f"{cause} ({slip})" if (slip := likely_slip(term)) else cause

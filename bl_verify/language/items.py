@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from bl_verify.base.errors import did_you_mean
+from bl_verify.language.averages import as_assumed, require_plain_averages
 from bl_verify.language.biases import resolved_statement
 from bl_verify.language.clauses import check_lets, clauses_of, let_of
 from bl_verify.language.expansion import Expander, Local, operator
@@ -73,7 +74,7 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
         assumptions, used, goals = list[Term](), list[tuple[Term, Term]](), list[Goal]()
         for clause, local in clauses_of(node, scope, size):
             if clause.kind == "assume":
-                assumptions.append(as_condition(expander.term(clause.children[0], scope, local)))
+                assumptions.append(as_assumed(expander.term(clause.children[0], scope, local)))
             elif clause.kind == "using":
                 used += (need_and_fact(uses[each], expander, local) for each in clause.children)
             elif clause.kind == "have":
@@ -91,6 +92,7 @@ def _claim(node: Node, scope: Scope, citable: Citable) -> Claim:
     name = node.children[0]
     place, refute = place_of(name, scope.source), node.word == "refute"
     require_one_range(terms_of(*statements, general), place)
+    require_plain_averages(terms_of(*statements, general), place)
     claim = Claim(
         name.word,
         place,

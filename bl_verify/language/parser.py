@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Container
 from contextlib import suppress
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -18,12 +20,17 @@ from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.diagnosis import RESERVED, unexpected_character, unexpected_token
 from bl_verify.language.source import Source
+from bl_verify.logic.operations import Op
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 STARTS = ["file", "expression", "logic_list", "sizes", "vars"]
+AVERAGE_NAMES = {op.value: op for op in (Op.PROBABILITY, Op.MEAN)}
 UNFINISHED_ITEM = "this item"  # How the error starts, if a span ends too soon.
 # What follows `forall` or `exists` when it is no variable's name: a name, and `:`, `,` or `in`.
 _BINDS = re.compile(r"(?:\s|#.*+)*+(?!in\b)[^\W\d][\w'′’]*+(?:\s|#.*+)*+(?:[:,]|in\b)")
+_STRUCTURE = re.compile(
+    r"""#.*|"[^"\n]*"|(?P<word>[^\W\d][\w'′’]*+)(?P<call>(?:\s|#.*+)*+\()?|(?P<sign>[][()|])"""
+)
 
 
 class Node:
@@ -94,12 +101,49 @@ def _lark() -> Lark:
     )
 
 
-def parse(source: Source, start: str, span: tuple[int, int] | None = None, lead: str = "") -> Node:
-    """Parse the text as one of `STARTS`: all of it, or a `span` as if `lead` came before."""
+@dataclass
+class _Bracket:
+    """`tests` counts each `if` in it that still waits for its `else`."""
+
+    is_average: bool
+    bars: list[int] = field(default_factory=list)
+    tests: int = 0
+
+
+def _bars(text: str, first: int, last: int, averages: Container[str]) -> set[int]:
+    """Where a `|` stands directly inside `Pr(…)`, or inside a `mean(…)` that is no fold."""
+    if text.find("|", first, last) < 0:
+        return set()
+    found, brackets = list[_Bracket](), [_Bracket(False)]
+    for match in _STRUCTURE.finditer(text, first, last):
+        word, sign, inner = match["word"], match["sign"], brackets[-1]
+        inner.is_average &= word != "for"
+        inner.tests += (word == "if") - (word == "else")
+        if match["call"] or sign in ("(", "["):
+            brackets.append(_Bracket(word in averages))
+            found += brackets[-1:] if word in averages else []
+        elif sign == "|" and not inner.tests:
+            inner.bars.append(match.start())
+        elif sign in (")", "]") and brackets[1:]:
+            brackets.pop()
+    return {at for each in found if each.is_average for at in each.bars}
+
+
+def parse(
+    source: Source,
+    start: str,
+    span: tuple[int, int] | None = None,
+    lead: str = "",
+    averages: Container[str] = AVERAGE_NAMES,
+) -> Node:
+    """Parse the text as one of `STARTS`: all of it, or a `span` as if `lead` came before.
+
+    A bar conditions in a call of one of the `averages`.
+    """
     first, last = span or (0, len(source.text))
     _refuse_deep_nesting(source, first, last)
     parser = _lark().parse_interactive(lead + source.text[first:last], start)
-    shift = first - len(lead)
+    shift, bars = first - len(lead), _bars(source.text, first, last, averages)
     seen: list[Token] = []
     try:
         for token in parser.iter_parse():
@@ -109,6 +153,8 @@ def parse(source: Source, start: str, span: tuple[int, int] | None = None, lead:
                 token.end_pos = (token.end_pos or 0) + shift
             if token.type == "NAME":
                 token.value = token.value.replace("′", "'").replace("’", "'")
+            elif token.value == "|" and token.start_pos in bars:
+                token.type = "BAR"
             elif token.value == "<" and source.text.startswith("<- ", token.start_pos):
                 place = source.place(token.start_pos or 0, (token.start_pos or 0) + 2)
                 raise InputError("there is no `<-`", place, "write `Y -> X` for `X <- Y`")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from bl_verify.language.averages import as_assumed, require_plain_averages
 from bl_verify.language.biases import PARTS, E, S, resolved
 from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.parser import Node, place_of
@@ -70,12 +71,13 @@ def _terms(
     expander.log.substitute(new)
     node, scope = written["definition"]
     require_one_range([s, e, *new.values()], place_of(node, scope.source))
+    require_plain_averages([s, e, *new.values()], place_of(node, scope.source))
     return {
         "calls": tuple(expander.log.made),
         "expression": new[expression],
         "membership": s,
         "discrimination": e,
-        "assumptions": tuple(new[each] for each in assumptions),
+        "assumptions": tuple(as_assumed(new[each]) for each in assumptions),
         "against": next(filter(None, (item.against for item, _ in expander.named.values())), None),
         "places": {new[t]: at for t, at in expander.places.items() if t in new} | expander.places,
     }

@@ -10,6 +10,7 @@ from bl_verify.base.errors import Unsupported
 from bl_verify.logic.folds import Fold, is_power
 from bl_verify.logic.instances import family_of
 from bl_verify.logic.operations import Level
+from bl_verify.logic.populations import outside_averages
 from bl_verify.logic.quantifiers import Quantified
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -97,11 +98,12 @@ def _layout(term: Term) -> tuple[int, list[_Piece]]:
             return level, [f"{family.name}[", *_listed(indices), "]"]
         case Term(Op.CALL, arguments, function):
             return level, [f"{function}(", *_listed(arguments), ")"]
+        case Term(Op.PROBABILITY | Op.MEAN, (subject, *given)):
+            return level, _average(op, subject, given)
         case Term(Op.QUANTIFIED):
             return _quantified(term)
-        case Term(
-            Op.WEAK_NOT, (Term(Op.TNORM, (Term(Op.WEAK_NOT, (x,)), Term(Op.WEAK_NOT, (y,)))),)
-        ):
+        case Term(_, (inner_term,)) if _is_conorm(term):
+            x, y = (arg.args[0] for arg in inner_term.args)
             return Level.JOIN, [operand(x, Level.SIGN), " | ", operand(y, Level.SIGN)]
         case Term(Op.FOLD):
             return _fold(term)
@@ -130,6 +132,23 @@ def _layout(term: Term) -> tuple[int, list[_Piece]]:
     is_chain = level in _GROUPS_LEFT and (left.op is op or op not in _BRACKETED_BELOW)
     outer = level if is_chain else inner
     return level, [operand(left, outer), f" {op.value} ", operand(right, inner)]
+
+
+def _average(op: Op, subject: Term, given: Sequence[Term]) -> list[_Piece]:
+    """An operand with a t-conorm gets brackets, or its `|` might read as the bar."""
+
+    def operand(term: Term) -> _Piece:
+        has_bar = any(_is_conorm(part) for part in subterms(term, operands=outside_averages))
+        return term, Level.ATOM if has_bar else 1
+
+    after: list[_Piece] = [piece for term in given for piece in (", ", operand(term))]
+    return [f"{op.value}(", operand(subject), *([" | ", *after[1:]] if given else []), ")"]
+
+
+def _is_conorm(term: Term) -> bool:
+    if term.op is not Op.WEAK_NOT or term.args[0].op is not Op.TNORM:
+        return False
+    return all(arg.op is Op.WEAK_NOT for arg in term.args[0].args)
 
 
 def _listed(terms: Sequence[Term]) -> list[_Piece]:

@@ -10,15 +10,26 @@ from bl_verify.language.parser import Node
 from bl_verify.language.scope import Scope
 from bl_verify.logic.instances import indices_of
 from bl_verify.logic.terms import Op, Term, subterms
-from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, End, VariableRange, reals
+from bl_verify.logic.variables import (
+    EVENTS,
+    RANDOM,
+    UNIT_INTERVAL,
+    WHOLES,
+    End,
+    VariableRange,
+    reals,
+)
 
+_PERSONAL = {"event": EVENTS, "random": RANDOM}
 _RISING, _FALLING, _STRICT = ("<", "<=", "≤"), (">", ">=", "≥"), ("<", ">")
 
 
 def range_of(declaration: Node, scope: Scope) -> VariableRange:
-    """Of each name in a `var` or a `real`."""
+    """Of each name in a `var`, a `real`, an `event` or a `random`."""
     if not declaration.words:
         return UNIT_INTERVAL
+    if declaration.word in _PERSONAL:
+        return _PERSONAL[declaration.word]
     ends: dict[str, End] = {}
     for limit in declaration.all("limit_before", "limit_after"):
         if limit.word not in (*_RISING, *_FALLING):

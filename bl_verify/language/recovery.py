@@ -25,7 +25,7 @@ from bl_verify.logic.terms import const, var
 
 _WORD = r"[^\W\d][\w'′’]*+"
 _NAME = rf"(?!(?:{'|'.join(sorted(RESERVED))})\b){_WORD}"
-_HEADS = "var|real|def|claim|refute|fairness|axiom|lemma|tnorm"
+_HEADS = "var|real|event|random|def|claim|refute|fairness|axiom|lemma|tnorm"
 # No expression has two names in a row. So a line starts an item if it starts with an item's word
 # and a name; and one is meant to if it looks like `theorem NAME:`.
 _ITEM = re.compile(
@@ -147,7 +147,7 @@ def mark_lost(
         lost.append(None if "import" in words else words)
         # What it plainly declares also hides an import's name.
         kind, name = head.groups("") if (head := _HEAD.match(text)) else ("", "")
-        if kind in ("var", "real", "def"):
+        if kind in ("var", "real", "event", "random", "def"):
             scope.names.update(dict.fromkeys([plain(name)] if kind == "def" else words, BROKEN))
         elif kind == "tnorm":
             scope.tnorms[plain(name)] = BROKEN

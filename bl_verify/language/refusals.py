@@ -16,6 +16,10 @@ _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
         "`eval` gives its value at a point, and `bound --in-terms-of` finds a formula for an "
         "infimum or a supremum",
     ),
+    **dict.fromkeys(
+        (Op.PROBABILITY, Op.MEAN),
+        ("it speaks of a population", "write a variable in its place; `prove` and `bound` take it"),
+    ),
     Op.CALL: ("it may be any function", "write a variable or a formula in its place"),
     Op.FOLD: ("its size is not fixed", "write it for one size"),
     Op.ELEMENT: ("its index is not fixed", "write it for one size"),
@@ -45,7 +49,7 @@ def likely_slip(undefined: Term) -> str | None:
 
 
 def require_arithmetic(root: Term, use: str) -> None:
-    """Refuse a term with a quantifier, a function variable or an unknown size."""
+    """Refuse a term with a quantifier, a function variable, an average or an unknown size."""
     for term in reversed(subterms(root, operands=outermost)):
         if obstacle := _OBSTACLES.get(term.range or term.op):
             reason, hint = obstacle

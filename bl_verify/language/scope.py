@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.language.commas import refuse_decimal_comma
-from bl_verify.language.parser import Node, place_of
+from bl_verify.language.parser import AVERAGE_NAMES, Node, parse, place_of
 from bl_verify.language.source import Source
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.operations import FUNCTIONS
@@ -52,6 +52,7 @@ _INSTEAD = {
     "tanh": "write `def tanh(x) = (exp(2 * x) - 1) / (exp(2 * x) + 1)`",
     "sigmoid": "write `def sigmoid(x) = 1 / (1 + exp(-x))`",
     **dict.fromkeys(("mean", "avg"), "write `(X + Y) / 2`, or `mean(B[i] for i in 1..n)`"),
+    **dict.fromkeys(("pr", "prob"), "a probability is written `Pr(C)` or `Pr(C | A)`"),
     "pow": "write `x**2`",
 }
 
@@ -241,6 +242,10 @@ class Scope:
             raise self.error(f"`{word}` is {_kind(own.shape)}", name, _usage(own))
         if isinstance(own, Definition):
             definition, wanted = own, len(own.parameters)
+        elif word in AVERAGE_NAMES and not isinstance(own, Clash):
+            if word == "mean" and operands[1:] and operands[1].kind != "given":
+                raise self.error("`mean` takes one formula", call, _INSTEAD[word])
+            return None
         elif word in PREDEFINED and not isinstance(own, Clash):
             wanted = PREDEFINED[word] or len(operands)
         elif self.open and not (own or word in local) and _SHORT_NAME.fullmatch(word):
@@ -254,6 +259,22 @@ class Scope:
             example = f"write `{word}({'x' if wanted == 1 else 'S, E'})`, for example"
             raise self.error(cause, call, _usage(definition) if definition else example)
         return definition
+
+    def as_meant(self, call: Node, local: dict[str, Binding]) -> Node:
+        """If `Pr` or `mean` is the file's own, a `|` in a call of it is the t-conorm."""
+        if call.children[-1].kind != "given":
+            return call
+        averages = [word for word in AVERAGE_NAMES if not self._is_function(word, local)]
+        if call.children[0].word in averages:
+            return call
+        return parse(self.source, "expression", (call.start, call.end), "", averages).children[0]
+
+    def _is_function(self, word: str, local: dict[str, Binding]) -> bool:
+        return any(
+            (isinstance(found, Family) and found.shape == FUNCTION)
+            or (isinstance(found, Definition) and (not found.shape or found.name == word))
+            for found in (local.get(word), self.names.get(word))
+        )
 
     def _no_function(self, name: Node) -> InputError:
         word = name.word
@@ -302,12 +323,13 @@ class Scope:
                     if isinstance(family := self.indexed(node, local), Definition):
                         used.append((family, node))
                 elif node.kind == "call":
-                    rest = rest[1:]
+                    node = self.as_meant(node, local)
+                    rest = node.children[1:]
                     if isinstance(callee := self.callee(node, local), Definition):
                         used.append((callee, node))
                         rest, derived = self._check_families(callee, rest, local)
                         used += derived
-                    elif callee or PREDEFINED[node.children[0].word] is None:
+                    elif callee or PREDEFINED.get(node.children[0].word, 1) is None:
                         refuse_decimal_comma(rest, self.source)
                 elif node.kind in ("fold", "quantified"):
                     rest = []
@@ -327,7 +349,7 @@ class Scope:
 
     def knows(self, word: str, local: dict[str, Binding]) -> bool:
         """Whether the word has any meaning in an expression."""
-        spaces = local, self.names, self.biases, PREDEFINED, FOLDS, EXTREMES
+        spaces = local, self.names, self.biases, PREDEFINED, FOLDS, EXTREMES, AVERAGE_NAMES
         return any(word in space for space in spaces)
 
     def refuse_bound_twice(self, node: Node) -> None:

@@ -7,7 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from bl_verify.base import limits
-from bl_verify.base.errors import did_you_mean
+from bl_verify.base.errors import InputError, did_you_mean
+from bl_verify.kernel.definedness import defined, in_unit
 from bl_verify.language.derived import Families, needs_of, with_members
 from bl_verify.language.expansion import Expander, Local, whole
 from bl_verify.language.parser import Node, place_of
@@ -25,16 +26,21 @@ from bl_verify.language.scope import (
 from bl_verify.logic.folds import NotInductive
 from bl_verify.logic.instances import at_size, element, family_of, indices_of, instance
 from bl_verify.logic.items import Claim, Item, Statement
+from bl_verify.logic.populations import everybody_meets, probability
 from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import (
     ALWAYS,
+    ONE,
+    ZERO,
     Op,
     Term,
     all_of,
+    apply,
+    as_condition,
     subterms,
     var,
 )
-from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES, Variable, VariableRange
+from bl_verify.logic.variables import EVENTS, RANDOM, UNIT_INTERVAL, WHOLES, Variable, VariableRange
 
 # By name: an item that comes earlier or is imported, or the place of one that comes later.
 Citable = Mapping[str, Item | Clash | Node]
@@ -147,15 +153,12 @@ def _instance(
         if not (shapes[key] or key in settings) and isinstance(own := scope.names.get(key), Term)
     }
     for key, value in settings.items():
-        if not shapes[key] and key not in size_names:
+        if not shapes[key] and key not in size_names and ranges[key].is_personal:
+            values[var(key, ranges[key])] = _for_a_person(ranges[key], value, expander, local)
+        elif not shapes[key] and key not in size_names:
             read = expander.formula if ranges[key].is_real else expander.truth_value
             values[var(key, ranges[key])] = read(value, scope, local)
-    needs = [
-        need
-        for old, new in values.items()
-        if not (new.range and new.range.lies_within(old.value.range))
-        for need in needs_of(new, old.value.range)
-    ]
+    needs = [need for old, new in values.items() for need in _needs(old, new, use, scope)]
     statement: Statement | str | None = claim.statements[0]
     if claim.sizes:
         sizes = _sizes(use, claim.sizes, expander, local, own_sizes)
@@ -177,6 +180,10 @@ def _instance(
     if not isinstance(statement, Statement):
         raise NotInductive(f"in `{claim.name}`, {statement}")
     goal = all_of(each.condition for each in statement.conclusions)
+    for old, new in values.items():
+        if new.is_condition:
+            values[old] = apply(Op.IF, new, ONE, ZERO)
+    values |= {as_condition(x): y.args[0] for x, y in values.items() if _is_indicator(x, y)}
     parts = [instance(each, values, families) for each in (*statement.assumptions, goal)]
     if derived:
         try:
@@ -187,6 +194,38 @@ def _instance(
         needs += dict.fromkeys(each.in_range for each in found)
         parts = [each.term for each in found]
     return all_of([*needs, *parts[:-1]]), parts[-1]
+
+
+def _for_a_person(range: VariableRange, value: Node, expander: Expander, local: Local) -> Term:
+    """What is put for an event is a condition, and for a random variable a formula."""
+    term = expander.for_a_person(value, expander.scope, local)
+    if term.is_condition or range is RANDOM or term.range is EVENTS:
+        return term
+    raise expander.scope.error("this is no condition", value, "an event stands for a condition")
+
+
+def _is_indicator(old: Term, new: Term) -> bool:
+    return old.range is EVENTS and new.op is Op.IF
+
+
+def _needs(old: Term, new: Term, use: Use, scope: Scope) -> list[Term]:
+    """That what is put for a variable is defined and in its range; if personal, for everyone."""
+    wanted = old.value.range
+    if new.range and new.range.lies_within(wanted):
+        return []
+    if not wanted.is_personal and not (new.range and new.range.is_personal):
+        return needs_of(new, wanted)
+    if new.is_condition:
+        return [apply(Op.GE, probability(new), ZERO)] if defined(new) is not ALWAYS else []
+    if wanted is RANDOM:
+        return [everybody_meets(in_unit(new))]
+    raise _other_kind(old.value.name, new.value.range, use, scope)
+
+
+def _other_kind(name: str, here: VariableRange, use: Use, scope: Scope) -> InputError:
+    kinds = [str(x) if x.is_personal else "a plain variable" for x in (use.ranges[name], here)]
+    cause = f"`{name}` is {kinds[0]} in `{use.claim.name}`, but is given {kinds[1]} here"
+    return scope.error(cause, use.node, f"set it in brackets, as in `{use.claim.name}({name} = …)`")
 
 
 def _families(use: Use, expander: Expander, local: Local) -> tuple[dict[str, Variable], Families]:
@@ -201,9 +240,14 @@ def _families(use: Use, expander: Expander, local: Local) -> tuple[dict[str, Var
         if isinstance(family, Family) and family.shape == shape:
             if family.range.lies_within(wanted):
                 families[key] = Variable.of(family.name, (), family.range)
+            elif wanted.is_personal or family.range.is_personal:
+                raise _other_kind(key, family.range, use, scope)
             else:
                 derived[f"#{key}"] = partial(element, family.name, range=family.range)
         elif written and isinstance(family, Definition):
+            if wanted.is_personal:
+                cause = f"each `{key}{shape}` is {wanted}, so a derived family cannot stand for it"
+                raise scope.error(cause, written, "state the claim for that family")
             derived[f"#{key}"] = partial(expander.member, family, name=written)
         if f"#{key}" in derived:
             families[key] = Variable.of(f"#{key}", (), wanted)

@@ -148,6 +148,9 @@ class Op:
     # Of the function `value`, which may be any from truth values to truth values.
     CALL = _plain("call", domain=TRUTH_VALUES)
     QUANTIFIED = _plain("quantified")  # over [0,1]: forall, exists, inf or sup; see `binders`
+    # Over the people of a population; see `populations`.
+    PROBABILITY = _plain("Pr")
+    MEAN = _plain("mean")
     # Only a statement about an unknown size has these.
     ELEMENT = _plain("element")  # of the family `value`, at an index that is not known
     FOLD = _plain("fold")  # see `binders`

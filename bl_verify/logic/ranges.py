@@ -15,7 +15,7 @@ from bl_verify.logic.terms import ON_TRUTH_VALUES, ONE, ZERO, Op, Term, bits, is
 from bl_verify.logic.variables import REALS, End, VariableRange, reals
 
 _BITS = 256
-_ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.QUANTIFIED}
+_ALWAYS_IN_UNIT = ON_TRUTH_VALUES | {Op.QUANTIFIED, Op.PROBABILITY}
 _DECLARED = {Op.VAR, Op.ELEMENT}
 # Any other operation may have each sign that its interval allows.
 _RULES_OF_SIGNS: dict[Op, Callable[..., Signs]] = {
@@ -137,6 +137,9 @@ def _interval(term: Term, ranges: dict[Term, Interval]) -> Interval:
         return UNIT
     if term.op is Op.CONST:
         return term.value, term.value
+    if term.op is Op.MEAN:  # The mean of nobody counts as 0.
+        span = ranges[term.args[0]]
+        return span and (min(span[0], ZERO.value), max(span[1], ZERO.value))
     if term.op is Op.FOLD:
         return _of_fold(term.value.op, ranges[term.args[-1]])
     found = _range(term, [ranges[a] for a in term.args if not a.is_condition])

@@ -7,7 +7,7 @@ the same operators.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from importlib import import_module
 from itertools import pairwise
@@ -32,7 +32,9 @@ from bl_verify.logic.logics import (
     X,
     Y,
 )
+from bl_verify.logic.populations import PEOPLE, Column
 from bl_verify.logic.terms import (
+    AVERAGES,
     LOGIC_DEPENDENT,
     Op,
     Term,
@@ -47,7 +49,10 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 class Undefined(NamedTuple):
-    """In place of a value: `term` has an `operand` outside its domain."""
+    """In place of a value: `term` has an `operand` outside its domain.
+
+    If nobody meets what is given in an average, both are that average.
+    """
 
     term: Term
     operand: Term
@@ -193,6 +198,12 @@ _SETTLED = {(Op.AND, False): False, (Op.IMPLIES, False): True, (Op.OR, True): Tr
 
 def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Number]) -> Any:
     op = term.op
+    if PEOPLE in values:
+        if op in AVERAGES:
+            return _average(term, args, values[PEOPLE].weights)
+        if any(isinstance(arg, Column) for arg in args):
+            rows = _rows(args, len(values[PEOPLE].weights))
+            return Column(_checked(_value(term, tnorm, list(row), values)) for row in rows)
     # A guard that settles the matter hides whatever is undefined behind it.
     if args and isinstance(args[0], bool) and is_guarded(term):
         if op is Op.IF:
@@ -215,6 +226,32 @@ def _value(term: Term, tnorm: OneTNorm, args: list[Any], values: Mapping[str, Nu
     if op is Op.CALL:
         return function_in(values, term.value).at(args)
     raise Unsupported("exact evaluation", op)
+
+
+def _rows(args: list[Any], count: int) -> Iterable[tuple[Any, ...]]:
+    columns = (arg if isinstance(arg, Column) else [arg] * count for arg in args)
+    return paced(list(zip(*columns, strict=True)))
+
+
+def _average(term: Term, args: list[Any], weights: Sequence[Number]) -> Any:
+    """What is given guards the subject, and each condition the next, as with `and`."""
+    total = mass = _ZERO
+    for weight, (subject, *given) in zip(weights, _rows(args, len(weights)), strict=True):
+        found = next((each for each in given if each is not True), None)
+        if found is False:
+            continue
+        if isinstance(value := found or subject, Undefined):
+            return value
+        total, mass = (
+            total + weight * (Fraction(value) if isinstance(value, bool) else value),
+            mass + weight,
+        )
+    return total / mass if mass != 0 else Undefined(term, term)
+
+
+def _checked(value: Any) -> Any:
+    _check_size(value)
+    return value
 
 
 def _in_tnorm(term: Term, tnorm: OneTNorm, args: list[Number]) -> Number:
@@ -266,6 +303,8 @@ def value_given(
         if term.op is Op.CONST:
             return term.value
         if term.range:
+            if term.range.is_personal:
+                return values[PEOPLE].column(term.value)
             return values[term.value.name]
     value = _value(term, tnorm, [operands[arg] for arg in term.args], values)
     _check_size(value)

@@ -32,6 +32,7 @@ BOOLEAN = in_groups(Group.BOOLEAN)
 ON_TRUTH_VALUES = frozenset(op for op in OPERATIONS if op.row.domain is TRUTH_VALUES)
 IRRATIONAL = frozenset(op for op in OPERATIONS if op.row.is_irrational)
 TRANSCENDENTAL = frozenset(op for op in OPERATIONS if op.row.is_transcendental)
+AVERAGES = frozenset({Op.PROBABILITY, Op.MEAN})
 _CONDITIONS = COMPARISONS | BOOLEAN | {Op.HOLDS}
 # These are conditions when their last operand is.
 _AS_LAST = frozenset({Op.IF, Op.FOLD, Op.QUANTIFIED})
@@ -51,7 +52,8 @@ class Term:
     """An operator and its operands; `value` is a `Variable`, a constant or an exponent.
 
     `range` is a variable's range, and None for any other term.
-    Build terms with `var`, `const` and `apply`. Only `min` and `max` take over three operands.
+    Build terms with `var`, `const` and `apply`. Only `min`, `max`, calls and averages take any
+    number of operands.
     """
 
     __slots__ = ("__weakref__", "args", "interval", "is_condition", "op", "range", "value")
@@ -302,7 +304,7 @@ def bottom_up(
 
 def has_a_value(term: Term) -> bool:
     """Whether a point gives it one: it is a variable over [0,1] or the reals, and no index."""
-    return term.range is not None and term.range is not WHOLES
+    return term.range is not None and term.range is not WHOLES and not term.range.is_personal
 
 
 def is_real(term: Term) -> bool:

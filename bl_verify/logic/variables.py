@@ -39,6 +39,8 @@ class VariableRange:
         return range_named, (self.key,)
 
     def __str__(self) -> str:
+        if self.is_personal:
+            return "an event" if self is EVENTS else "a random variable"
         low, high = self.low, self.high
         first = f"{'(' if low.is_strict else '['}{low.number}" if low else "(-inf"
         last = f"{high.number}{')' if high.is_strict else ']'}" if high else "inf)"
@@ -54,7 +56,12 @@ class VariableRange:
     @cached_property
     def is_real(self) -> bool:
         """Whether it is `REALS`, with or without bounds."""
-        return self is not UNIT_INTERVAL and self is not WHOLES
+        return self.key.startswith("REAL")
+
+    @cached_property
+    def is_personal(self) -> bool:
+        """Whether each person has a value of their own: see `populations`."""
+        return self is EVENTS or self is RANDOM
 
     @cached_property
     def span(self) -> Interval:
@@ -80,6 +87,9 @@ class VariableRange:
     def lies_within(self, other: VariableRange) -> bool:
         """For ranges of values, not of indices."""
 
+        if self.is_personal or other.is_personal:
+            return self is other or (self is EVENTS and other is RANDOM)
+
         def is_as_tight(own: End | None, wide: End | None, side: int) -> bool:
             return not wide or bool(own and (side * own[0], own[1]) >= (side * wide[0], wide[1]))
 
@@ -90,7 +100,9 @@ _NEXT_WHOLES = (floor, 0), (floor, 1), (ceil, -1)
 UNIT_INTERVAL = VariableRange("VAR", *map(End, UNIT))
 REALS = VariableRange("REAL")
 WHOLES = VariableRange("WHOLE")  # Of a size or an index.
-_RANGES = {each.key: each for each in (UNIT_INTERVAL, REALS, WHOLES)}
+EVENTS = VariableRange("EVENT", *map(End, UNIT))  # It is 0 or 1.
+RANDOM = VariableRange("RANDOM", *map(End, UNIT))
+_RANGES = {each.key: each for each in (UNIT_INTERVAL, REALS, WHOLES, EVENTS, RANDOM)}
 
 
 def reals(low: End | None = None, high: End | None = None) -> VariableRange:

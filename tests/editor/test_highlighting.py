@@ -20,6 +20,7 @@ TEXTMATE = json.loads((EXTENSION / "bl.tmLanguage.json").read_text("utf-8"))
 SAMPLE = r"""
 var bias, show, forall, m′, claim_, M(), U[,]  # claim c: "
 real -1 < real, V[] <= 1/2 real x
+event event, G random random
 def factor(claim) = claim & bias -> # comment
     show
 tnorm T(x, y): conjunction x · y × 1e-3 residuum .5 − x ** 2
@@ -126,7 +127,7 @@ def test_the_texts_have_every_terminal_and_every_sign(monkeypatch):
 
 
 def test_the_predefined_functions_are_the_languages():
-    known = {*scope.PREDEFINED, *scope.FOLDS, *scope.EXTREMES}
+    known = {*scope.PREDEFINED, *scope.FOLDS, *scope.EXTREMES, *parser.AVERAGE_NAMES}
     assert set(highlighting.FUNCTIONS.split("|")) == known
 
 

@@ -113,5 +113,5 @@ def test_mean_is_not_reserved(tmp_path):
     text = "mean(mean(i for i in 1..2), 0)"
     assert bl_verify.eval(text, imports=tmp_path / "a.bl", logic="Godel")[0].value == 1.5
     assert bl_verify.prove("mean <= 1", logic="Godel").ok
-    with pytest.raises(InputError, match="no function `mean`"):
+    with pytest.raises(InputError, match="`mean` takes one formula"):
         bl_verify.prove("mean(X, Y) <= 1")

@@ -133,7 +133,7 @@ def test_a_bound_name_has_its_own_shape():
     assert bl_verify.prove("B[1] <= sup(B for B)", logic="Godel")
 
 
-@pytest.mark.parametrize("name", ["sin", "log2", "ln", "Log", "floor", "erf", "mean"])
+@pytest.mark.parametrize("name", ["sin", "log2", "ln", "Log", "floor", "erf", "avg"])
 def test_no_hint_makes_a_known_function_a_variable(load, name):
     errors = [
         refusal(read_term, f"{name}(X) >= 0"),

@@ -33,6 +33,8 @@ def bound(
     *,
     assume: Texts = (),
     real: Texts = (),
+    event: Texts = (),
+    random: Texts = (),
     in_terms_of: str | None = None,
     logic: Texts | None = None,
     imports: Paths = (),
@@ -45,7 +47,10 @@ def bound(
     variable, they are formulas in that variable. The name of an imported `fairness` item stands
     for its bias.
     """
-    timeout, reader = seconds_allowed(timeout), Reader(imports, real=real)
+    timeout, reader = (
+        seconds_allowed(timeout),
+        Reader(imports, real=real, event=event, random=random),
+    )
     name = [] if in_terms_of is None else [read_variable(in_terms_of)]
     assumptions, (formula, *meaning) = reader.under(assume, expression, *name)
     if formula.is_condition:

@@ -33,6 +33,8 @@ def standard_form(
     discrimination: str | None = None,
     assume: Texts = (),
     real: Texts = (),
+    event: Texts = (),
+    random: Texts = (),
     logic: Texts | None = None,
     sizes: Texts | None = None,
     strict: bool = False,
@@ -49,7 +51,7 @@ def standard_form(
 ) -> Results:
     """Classify a factor, an imbalance or a bias; by default in the base logics and BL.
 
-    `real` and `sizes` are as for `prove`.
+    `real`, `event`, `random` and `sizes` are as for `prove`.
     With `strict`, only `standard` passes. `closed_form` adds what the bias equals in ordinary
     arithmetic, as a `report` does. A picture shows what `draw` names over the `axes`, with other
     variables as in `set`. `certify` has the kernel check a certificate of each verdict.
@@ -57,7 +59,7 @@ def standard_form(
     timeout = seconds_allowed(timeout)
     kind, text = _definition({"factor": factor, "imbalance": imbalance, "bias": bias})
     assume, real = text_list(assume), text_list(real)
-    reader = Reader(imports, real=real)
+    reader = Reader(imports, real=real, event=event, random=random)
     logics = logics_of(logic, reader.tnorms, timeout=timeout)
     item = reader.fairness(kind, text, membership, discrimination, assume, logics, sizes)
     item = replace(item, expect="standard") if strict else item

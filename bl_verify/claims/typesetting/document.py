@@ -19,6 +19,7 @@ from bl_verify.language.modules import Module
 from bl_verify.language.parser import Node
 from bl_verify.logic.biases import has_truth_values
 from bl_verify.logic.items import Axiom, Claim, Fairness, Lemma
+from bl_verify.logic.populations import is_attribute
 from bl_verify.logic.terms import Term, is_real, subterms
 
 _MARGIN = 200  # How much of its first and last line is shown around an item.
@@ -103,7 +104,7 @@ class Document:
             file=module.name,
             scope=lines.scope(node),
             comment=[paragraph.text for paragraph in comments.above[node]],
-            statement=[*lines.ranges(_reals_of(written)), *placed[: len(statement)]],
+            statement=[*lines.ranges(_declared_in(written)), *placed[: len(statement)]],
             proof=placed[len(statement) :] if results else [],
             where=list(self._where([each for each in used[::-1] if each != written])),
             findings=findings(results, lines.text),
@@ -122,8 +123,8 @@ class Document:
             yield from (line._replace(aside=aside) for _, line in lines.statement(node))
 
 
-def _reals_of(written: Written) -> list[Term]:
-    """Its real variables and elements, with those of the definitions that it uses."""
+def _declared_in(written: Written) -> list[Term]:
+    """Its events and its random and real variables, with those of the definitions that it uses."""
     roots: list[Term] = []
     own = () if written.node.kind in DEFINING else written.module.items
     for item in (each for each in own if each.name == written.name):
@@ -133,7 +134,7 @@ def _reals_of(written: Written) -> list[Term]:
             roots += (has_truth_values(item), *item.assumptions)
         elif isinstance(item, Axiom | Lemma):
             roots.append(item.formula)
-    return list(filter(is_real, subterms(*roots)))
+    return [x for x in subterms(*roots) if is_real(x) or is_attribute(x)]
 
 
 def _whole_lines(text: str, node: Node) -> str:

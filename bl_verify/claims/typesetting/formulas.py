@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bl_verify.claims.typesetting.names import Names
 from bl_verify.language.expansion import operator
-from bl_verify.language.parser import Node, parse
+from bl_verify.language.parser import AVERAGE_NAMES, Node, parse
 from bl_verify.language.scope import FIXED_NAMES, bounds_of
 from bl_verify.language.source import Source
 from bl_verify.logic.operations import FUNCTIONS, OPERATIONS, Level
@@ -47,6 +47,7 @@ _FOLDS = {
     "disj": r"\bigoplus",
     "mean": r"\operatorname*{mean}",
 }
+_AVERAGES = {"Pr": r"\Pr", "mean": r"\operatorname{E}"}
 
 
 class Set(NamedTuple):
@@ -135,6 +136,11 @@ class _Setter:
             case "index":
                 name = self.names.of(node.children[0].word)
                 return _group(name.latex(part.line for part in parts[1:]), parts)
+            case "call" if node.all("given") or self._is_average(node.children[0].word):
+                return self._average(node, [part.bare for part in parts[1:]])
+            case "given":
+                listed = [part.bare for part in parts]
+                return _row(f",{BREAK}".join(each.text for each in listed), _LOOSE, listed)
             case "call":
                 return self._call(node.children[0].word, [part.bare for part in parts[1:]])
             case "power":
@@ -158,6 +164,20 @@ class _Setter:
             case "bound" | "filter":  # Their binder sets them.
                 return parts[0]
         raise NotImplementedError(f"no typesetting for `{node.kind}`")
+
+    def _is_average(self, word: str) -> bool:
+        return word in AVERAGE_NAMES and word not in self.defined
+
+    def _average(self, node: Node, operands: list[Set]) -> Set:
+        """If the name is a file's own, the bar is a t-conorm."""
+        word = node.children[0].word
+        head, bar = self.names.of(word, defined=True).latex(), sign("|")[0]
+        if self._is_average(word):
+            head, bar = _AVERAGES[word], r"\mid"
+        signs = (f" {bar}" if each.kind == "given" else "," for each in node.children[2:])
+        pieces = (f"{x}{BREAK}{each.text}" for x, each in zip(signs, operands[1:], strict=True))
+        listed = _fenced(_row("".join([operands[0].text, *pieces]), _LOOSE, operands))
+        return _row(head + listed.text, _ATOM, [listed])
 
     def _call(self, word: str, operands: list[Set]) -> Set:
         is_own = word in self.defined or word in self.names.declared

@@ -14,7 +14,7 @@ from bl_verify.language.scope import Definition, Scope, bounds_of
 from bl_verify.language.source import Source
 from bl_verify.logic.instances import indices_of
 from bl_verify.logic.terms import Term
-from bl_verify.logic.variables import VariableRange
+from bl_verify.logic.variables import EVENTS, RANDOM, VariableRange
 
 # A line, and where in the source it starts.
 Placed = tuple[int, Line]
@@ -84,13 +84,16 @@ class Lines:
             case _:
                 yield from self._clauses(node)
 
-    def ranges(self, reals: list[Term]) -> Iterator[Line]:
-        """A line with the ranges of these variables, if there are any."""
+    def ranges(self, variables: list[Term]) -> Iterator[Line]:
+        """A line for the events among these, one for the random variables, and one for reals."""
         found: dict[VariableRange, dict[str, None]] = {}
-        for x in reals:
+        for x in variables:
             dots = [r"\cdot"] * len(indices_of(x))
             found.setdefault(x.value.range, {})[self.names.of(x.value.family).latex(dots)] = None
         parts: list[str] = []
+        for range, label in ((EVENTS, "For events"), (RANDOM, "For random")):
+            if names := found.pop(range, None):
+                yield Line([label], [Math(", ".join(names))])
         for range, names in found.items():
             interval = str(range).replace("inf", r"\infty").replace(",", ", ")
             parts += ["; ", Math(rf"{', '.join(names)} \in {interval}")]

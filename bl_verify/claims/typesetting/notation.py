@@ -21,6 +21,8 @@ _SIGNS = {
     r"{\sim}": r"${\sim}x$ is $1 - x$",
     "oplus": r"$x \oplus y$ is ${\sim}({\sim}x \mathbin{\&} {\sim}y)$",
     "^{(": r"$x^{(n)}$ is the t-norm of $n$ copies of $x$",
+    r"\Pr": r"$\Pr(C \mid A)$ is the share of people who meet $C$, among those who meet $A$",
+    r"\operatorname{E}": r"$\operatorname{E}(X \mid A)$ is the mean of $X$ over those who meet $A$",
     r"\top": r"$\top$ is $1$",
     r"\bot": r"$\bot$ is $0$",
     r"e_{\inf}": r"$e_{\inf}(s, e)$ is the least $d$ with $s \mathbin{\&} d \ge s \mathbin{\&} e$",
@@ -39,6 +41,11 @@ _ORDER = {
 }
 _QUANTIFIERS = (
     "A quantifier reaches as far right as it can, but not into the definitions that it names."
+)
+_PEOPLE = (
+    "Each person has $0$ or $1$ for an event, and a value in $[0, 1]$ for a random variable. A "
+    "claim is about every finite population with any weights. An assumption does not hold if "
+    "nobody meets a condition after one of its bars."
 )
 _LOGICS = {
     "BL": "A claim is proved in BL if it holds for every continuous t-norm.",
@@ -69,6 +76,7 @@ def notation(blocks: Iterable[Block]) -> Paragraph:
         *([f"Here {'; '.join(signs)}."] if signs else []),
         *([f"From the tightest, the order is {', '.join(order)}."] if order[1:] else []),
         *([_QUANTIFIERS] if r"\forall" in used or r"\exists" in used else []),
+        *([_PEOPLE] if r"\Pr" in used or r"\operatorname{E}" in used else []),
         *(sentence for name, sentence in _LOGICS.items() if any(r.logic == name for r in results)),
         *([_CERTIFIED] if any(result.certified for result in results) else []),
         *standard,

@@ -36,7 +36,7 @@ from bl_verify.fairness.learning.arrays import (
 )
 from bl_verify.fairness.learning.mixture import TrainedMixture
 from bl_verify.fairness.learning.named_columns import layout_of
-from bl_verify.fairness.learning.population import Population
+from bl_verify.fairness.learning.population import TrainingRows
 from bl_verify.fairness.learning.regimen import DEFAULT_POLISH, DEFAULT_ROUNDS, Regimen
 from bl_verify.fairness.learning.training import Training
 from bl_verify.fairness.learning.validation import Validation
@@ -120,7 +120,7 @@ class SubgroupFairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
             classes, labels = _two_classes(y, len(features[0].codes))
             protected = self._protected(features, sensitive_features)
             mass = _mass(sample_weight, labels)
-            rows, aim = Population(features, without_gaps(protected), labels, mass), gamma
+            rows, aim = TrainingRows(features, without_gaps(protected), labels, mass), gamma
             layout = None if self.estimator is None else layout_of(X, features)
             if self.validate:
                 choice = Validation(rows, criterion, regimen, layout).choose(gamma, silent)

@@ -82,7 +82,7 @@ def learn(
     """
     extras.require("data", "learning")
     from bl_verify.fairness.learning.learned import Learned
-    from bl_verify.fairness.learning.population import Population
+    from bl_verify.fairness.learning.population import TrainingRows
     from bl_verify.fairness.learning.trials import Course, run_trials
 
     protected, features, progress = texts(protected), texts(features), progress or silent
@@ -118,7 +118,7 @@ def learn(
     rows.notes += identifier_notes(attributes.values())
     chosen = ([attributes[name] for name in names] for names in (features, protected))
     mass = np.ones(len(rows)) if rows.weights is None else in_proportion(rows.weights)
-    sample = Population(next(chosen), next(chosen), rows.binary[label], mass)
+    sample = TrainingRows(next(chosen), next(chosen), rows.binary[label], mass)
     training, held_out = (
         (sample, None) if holdout is None else sample.split(holdout, course.regimen.seed)
     )

@@ -15,7 +15,7 @@ from bl_verify.fairness.search.settings import Criterion
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class TrainingRows:
     """`mass` is each row's sample weight: as how many rows it counts."""
 
     features: Sequence[Attribute]
@@ -31,23 +31,23 @@ class Population:
         wrong = np.abs(chances - self.labels) * self.mass
         return math.fsum(wrong[among].tolist()) / math.fsum(self.mass[among].tolist())
 
-    def take(self, rows: Ints | Mask) -> Population:
+    def take(self, rows: Ints | Mask) -> TrainingRows:
         features, protected = ([a.take(rows) for a in of] for of in (self.features, self.protected))
-        return Population(features, protected, self.labels[rows], self.mass[rows])
+        return TrainingRows(features, protected, self.labels[rows], self.mass[rows])
 
-    def rescaled(self) -> Population:
+    def rescaled(self) -> TrainingRows:
         """The same proportions, with a mean of 1 among the masses above 0."""
         factor = np.count_nonzero(self.mass) / math.fsum(self.mass.tolist())
         return replace(self, mass=self.mass * factor)
 
-    def sorted(self) -> Population:
+    def sorted(self) -> TrainingRows:
         """The rows that have mass, in an order that their contents alone decide."""
         columns = [attribute.codes for attribute in (*self.features, *self.protected)]
         cell = group([*columns, self.labels.astype(np.intp)], len(self.labels))[0]
         order = np.lexsort((self.mass, cell))
         return self.take(order[self.mass[order] > 0])
 
-    def split(self, share: float, seed: int) -> tuple[Population, Population]:
+    def split(self, share: float, seed: int) -> tuple[TrainingRows, TrainingRows]:
         """Training rows and held-out rows: that share of each class, drawn at random."""
         rows, random = self.sorted(), np.random.default_rng([seed, 4])
         held = np.zeros(len(rows.labels), dtype=bool)

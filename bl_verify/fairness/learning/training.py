@@ -10,7 +10,7 @@ from bl_verify.fairness.learning.baseline import Baseline
 from bl_verify.fairness.learning.game import Equilibrium, Game
 from bl_verify.fairness.learning.learners import Features, Learner, LinearLearner
 from bl_verify.fairness.learning.named_columns import FrameLayout
-from bl_verify.fairness.learning.population import Population
+from bl_verify.fairness.learning.population import TrainingRows
 from bl_verify.fairness.learning.programme import Programme
 from bl_verify.fairness.learning.regimen import Regimen, Regularisation
 from bl_verify.fairness.learning.stand_in import StandIn
@@ -26,7 +26,7 @@ class Training:
 
     def __init__(
         self,
-        sample: Population,
+        sample: TrainingRows,
         criterion: Criterion,
         regimen: Regimen,
         layout: FrameLayout | None = None,
@@ -85,7 +85,7 @@ class Score(NamedTuple):
     chance: Chance | None = None
 
     @classmethod
-    def of(cls, chances: Floats, rows: Population, worst: Subgroup) -> Score:
+    def of(cls, chances: Floats, rows: TrainingRows, worst: Subgroup) -> Score:
         fpr, fnr = rows.error(chances, ~rows.labels), rows.error(chances, rows.labels)
         return cls(len(chances), rows.error(chances), fpr, fnr, worst)
 

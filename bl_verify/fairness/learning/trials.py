@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bl_verify.base.progress import Progress
 from bl_verify.fairness.learning.mixture import Mixture
-from bl_verify.fairness.learning.population import Population
+from bl_verify.fairness.learning.population import TrainingRows
 from bl_verify.fairness.learning.regimen import Regimen
 from bl_verify.fairness.learning.training import Score, Training
 from bl_verify.fairness.learning.validation import Selection, Validation
@@ -66,7 +66,7 @@ class Trials(NamedTuple):
 
 
 def run_trials(
-    rows: Population, held_out: Population | None, course: Course, progress: Progress
+    rows: TrainingRows, held_out: TrainingRows | None, course: Course, progress: Progress
 ) -> Trials:
     progress(0, 1, "fitting a plain logistic regression")
     with one_thread():
@@ -76,7 +76,7 @@ def run_trials(
 
 
 class _Run:
-    def __init__(self, rows: Population, held_out: Population | None, course: Course) -> None:
+    def __init__(self, rows: TrainingRows, held_out: TrainingRows | None, course: Course) -> None:
         self._course = course
         training = Training(rows, course.criterion, course.regimen)
         training.auditor.require_exceedable(course.gammas[0])
@@ -121,7 +121,12 @@ class _Run:
         return self._rivals[cut]
 
     def _score(
-        self, mixture: Mixture, rows: Population, auditor: Auditor, effort: float, shuffles: int = 0
+        self,
+        mixture: Mixture,
+        rows: TrainingRows,
+        auditor: Auditor,
+        effort: float,
+        shuffles: int = 0,
     ) -> Score:
         chances, seed = mixture.probabilities(rows.features), self._course.regimen.seed
         worst = auditor.worst(chances, Budget(effort), seed)

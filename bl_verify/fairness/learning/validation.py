@@ -18,7 +18,7 @@ from bl_verify.base.flags import option_name
 from bl_verify.base.progress import Progress, silent
 from bl_verify.fairness.attributes.cells import Floats, Mask
 from bl_verify.fairness.learning.named_columns import FrameLayout
-from bl_verify.fairness.learning.population import Population
+from bl_verify.fairness.learning.population import TrainingRows
 from bl_verify.fairness.learning.regimen import Regimen, Regularisation
 from bl_verify.fairness.learning.training import Training
 from bl_verify.fairness.search.auditor import Auditor, one_thread
@@ -56,15 +56,15 @@ class _Fold(NamedTuple):
     """The fold's own rows, and the others."""
 
     inside: Mask
-    rows: Population
+    rows: TrainingRows
     auditor: Auditor
-    others: Population
+    others: TrainingRows
 
 
 class Validation:
     def __init__(
         self,
-        sample: Population,
+        sample: TrainingRows,
         criterion: Criterion,
         regimen: Regimen,
         layout: FrameLayout | None = None,

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from sklearn.tree import DecisionTreeClassifier
 
 from bl_verify.fairness.attributes.cells import Attribute
-from bl_verify.fairness.learning.population import Population
+from bl_verify.fairness.learning.population import TrainingRows
 from bl_verify.fairness.learning.regimen import Regimen, Regularisation
 from bl_verify.fairness.learning.training import Training
 from bl_verify.fairness.search.family import Budget, silent
@@ -22,7 +22,7 @@ def sample():
     labels = random.random(600) < 0.05 + 0.15 * x + 0.4 * ((a == 1) & (b == 0))
     protected = [Attribute.of_categories("a", a, "pq"), Attribute.of_categories("b", b, "rst")]
     features = [*protected, Attribute.of_numbers("x", 1.0 * x)]
-    return Population(features, protected, labels, random.choice([0.5, 1, 1.5], 600))
+    return TrainingRows(features, protected, labels, random.choice([0.5, 1, 1.5], 600))
 
 
 def violations(sample, metric):

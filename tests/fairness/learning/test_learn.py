@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import bl_verify
 from bl_verify.fairness.attributes.cells import Attribute
-from bl_verify.fairness.learning.population import Population
+from bl_verify.fairness.learning.population import TrainingRows
 from tests.folders import EXAMPLES, RELEASED
 
 LOANS = EXAMPLES / "loans.csv"
@@ -109,7 +109,7 @@ def test_nothing_of_the_held_out_rows_reaches_the_validated_model():
     given |= {"gamma": 0.1, "rounds": 1, "validate": True}
     whole = bl_verify.learn(table, holdout=0.3, **given)
     x = [Attribute.of_numbers("x", table["x"].to_numpy(float))]
-    training, _ = Population(x, x, table["y"].to_numpy(bool), table["w"].to_numpy()).split(0.3, 0)
+    training, _ = TrainingRows(x, x, table["y"].to_numpy(bool), table["w"].to_numpy()).split(0.3, 0)
     alone = bl_verify.learn(table[table["x"].isin(training.features[0].numbers)], **given)
     assert whole.to_dict()["validation"] == alone.to_dict()["validation"]
     assert (
