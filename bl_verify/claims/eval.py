@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +11,7 @@ from bl_verify.claims.logics import tnorms_of
 from bl_verify.claims.results.outcome import Evaluations
 from bl_verify.claims.results.result import Evaluation
 from bl_verify.language import explanation
-from bl_verify.language.arguments import Paths, Reader, Texts
+from bl_verify.language.arguments import Paths, Reader, Texts, names_at
 from bl_verify.language.calls import names_of, spelled
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
@@ -23,7 +22,7 @@ from bl_verify.logic.items import DefCall, Fairness
 from bl_verify.logic.logics import OneTNorm
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import AVERAGES, Op, Term, const, subterms, variable_ranges
+from bl_verify.logic.terms import AVERAGES, Op, Term, subterms, variable_ranges
 
 
 def eval(
@@ -57,7 +56,7 @@ def eval(
             raise InputError(cause, hint='as in eval("X", {"X": 0.5}) or size={"n": 2}')
     reader = Reader(imports, real=real)
     sizes = {**sizes, **(size or {})}
-    term = reader.term(expression, local={name: _size(name, n) for name, n in sizes.items()})
+    term = reader.term(expression, local=names_at(sizes))
     for part in (x for x in subterms(term) if x.op in AVERAGES):
         require_arithmetic(part, "evaluated at a point")
     ranges = variable_ranges(term)
@@ -72,12 +71,6 @@ def eval(
             raise InputError(f"`{name}` has no value", hint=unused or f"give one, as in {name}=1/2")
     tnorms = tnorms_of(logic, reader.tnorms)
     return Evaluations(_evaluate(term, tnorm, given, reader.log.made) for tnorm in tnorms)
-
-
-def _size(name: str, n: int | str) -> Term:
-    if not re.fullmatch("[0-9]{1,9}", str(n)):
-        raise InputError(f"the size `{name}` is not a whole number", hint=f"write {name}=2")
-    return const(int(n))
 
 
 def _with_quantifiers(term: Term, tnorm: OneTNorm, values: dict[str, Any]) -> dict[Term, Any]:
@@ -108,7 +101,11 @@ def _evaluate(
         logic=str(tnorm),
         value=known[term],
         subformulas=rows(None),
-        reason=explanation.fault(found[term], found) if known[term] is None else None,
+        reason=_fault(found, term, spellings) if known[term] is None else None,
         definitions=tuple((text, known[part]) for text, part in spellings.items()),
         _own_subformulas=rows(names_of(spellings)) if spellings else (),
     )
+
+
+def _fault(found: dict[Term, Any], term: Term, spellings: dict[str, Term]) -> str:
+    return explanation.with_empty_mean(explanation.fault(found[term], found), spellings)

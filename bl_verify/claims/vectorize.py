@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.claims.logics import tnorms_of
-from bl_verify.language.arguments import Paths, Reader, Texts, by_family
+from bl_verify.language.arguments import Paths, Reader, SizeValues, Texts, by_family, names_at
 from bl_verify.language.expansion import Local
 from bl_verify.language.scope import OF_S_AND_E, Definition
 from bl_verify.logic.items import Fairness
@@ -13,13 +13,21 @@ from bl_verify.logic.terms import var, variable_ranges, variables
 from bl_verify.numeric import Vectorised
 
 
-def vectorize(expression: str, *, logic: str, real: Texts = (), imports: Paths = ()) -> Vectorised:
+def vectorize(
+    expression: str,
+    *,
+    logic: str,
+    real: Texts = (),
+    imports: Paths = (),
+    size: SizeValues | None = None,
+) -> Vectorised:
     """A function of arrays, with broadcasting, that computes the expression in one t-norm.
 
     The bare name of an imported `def` stands for it with its parameters, and that of a `fairness`
     item for its bias. The function takes its `variables` by name, or in that order. It computes
     with numpy, or in the library of the arrays that it is given, such as JAX or PyTorch.
     `real` declares real variables, as in "eps >= 0"; a parameter has the range of its name.
+    `size` gives the sizes of folds, as in {"n": 2}.
     """
     reader = Reader(imports, real=real)
     tnorms = tnorms_of(logic, reader.tnorms)
@@ -31,7 +39,7 @@ def vectorize(expression: str, *, logic: str, real: Texts = (), imports: Paths =
     if name and reader.imported and name not in reader.imported:
         hint = did_you_mean(name, reader.imported)
         raise InputError(f"the imported files do not define `{name}`", hint=hint)
-    term = reader.term(expression)
+    term = reader.term(expression, local=names_at(size))
     if name and isinstance(item := reader.meaning(name), Fairness):
         first = variable_ranges(item.membership, item.discrimination)
         return Vectorised(term, tnorms[0], by_family([*first, *variables(term)]), first)

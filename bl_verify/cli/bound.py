@@ -21,6 +21,8 @@ from bl_verify.cli.progress import progress
 @options.random
 @click.option("--in-terms-of", metavar="NAME", help="Give the bounds as formulas in this variable.")
 @options.logic
+@options.size
+@options.each_size
 @options.imports
 @options.timeout
 @options.output_format

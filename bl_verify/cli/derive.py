@@ -19,6 +19,8 @@ from bl_verify.cli.progress import progress
 @options.assume
 @options.real
 @options.logic
+@options.size
+@options.each_size
 @options.imports
 @click.option("--latex", is_flag=True, help="Print LaTeX in place of this language.")
 @picture_options

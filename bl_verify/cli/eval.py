@@ -21,13 +21,12 @@ _PRINTED = re.compile(r" = |, ?[^,=]+=|,$|^at |(?:refuted|ill-defined) in ")
 @click.argument("assignments", metavar="NAME=VALUE...", nargs=-1)
 @options.logic
 @options.real
-@click.option("--size", multiple=True, metavar="NAME=N", help="A size for folds, such as n=2.")
+@options.size
 @options.imports
 @options.output_format
 def command(
     expression: str,
     assignments: tuple[str, ...],
-    size: tuple[str, ...],
     output_format: str,
     **given: Any,
 ) -> None:
@@ -39,5 +38,5 @@ def command(
 
     text = " ".join(assignments)
     values = text if _PRINTED.search(text) else options.assigned(assignments)
-    evaluations = evaluate(expression, values, size=options.assigned(size), **given)
+    evaluations = evaluate(expression, values, **given)
     options.finish(evaluations, output_format)

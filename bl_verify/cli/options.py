@@ -62,6 +62,20 @@ sizes = click.option(
     metavar="RANGE",
     help="A size for folds: 'n in 1..8', or 'n in 1..' for all. May be repeated.",
 )
+size = click.option(
+    "--size",
+    multiple=True,
+    metavar="NAME=N",
+    callback=lambda _, __, given: assigned(given),
+    help="A size for folds, such as n=2. May be repeated.",
+)
+each_size = click.option(
+    "--for",
+    "sizes",
+    multiple=True,
+    metavar="RANGE",
+    help="Sizes to take one at a time, such as 'n in 1..4'. May be repeated.",
+)
 imports = click.option(
     "--import",
     "imports",

@@ -11,6 +11,7 @@ from bl_verify.kernel.definedness import defined, in_unit
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.sequents import Sequent, equal, implies
 from bl_verify.logic.defined import at
+from bl_verify.logic.folds import written_out
 from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic, X, Y
 from bl_verify.logic.sizes import Sizes, size_variable
@@ -22,7 +23,9 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     conjuncts,
+    const,
     is_guarded,
+    substitute,
     var,
 )
 
@@ -91,6 +94,25 @@ def folded(statement: Statement, sizes: Sizes | None, logic: Logic) -> list[Sequ
             found += [known._replace(goal=normal)] if part in (Part.DEFINED, Part.GOAL) else []
             known = known.knowing(normal)
     return found
+
+
+def by_cases(statement: Statement, sizes: Sizes) -> Iterator[tuple[Statement, Sizes]]:
+    """The statement at each value of its bounded sizes. The others stay unknown."""
+    for case in sizes.cases():
+        spans = zip(case.variables, case, strict=True)
+        values = {n: const(first) for n, (_, first, last) in spans if last is not None}
+        yield _with_values(statement, values), case
+
+
+def _with_values(statement: Statement, values: dict[Term, Term]) -> Statement:
+    def fixed(term: Term) -> Term:
+        return written_out(substitute(term, values), inner=True)
+
+    return Statement(
+        tuple(map(fixed, statement.assumptions)),
+        tuple(goal._replace(condition=fixed(goal.condition)) for goal in statement.goals),
+        facts=tuple(map(fixed, statement.facts)),
+    )
 
 
 def needed_by(claim: Claim, use: int) -> Claim | None:

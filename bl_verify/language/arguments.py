@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -39,11 +40,12 @@ from bl_verify.logic.items import (
     Statement,
 )
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.sizes import Sizes
-from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition
+from bl_verify.logic.sizes import SizeRange, Sizes
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, as_condition, const
 from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange, variable_named
 
 Texts = str | Iterable[str]
+SizeValues = Mapping[str, int | str]
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
@@ -109,12 +111,33 @@ class Reader:
             else apply(Op.IF, all_of(guards), term, ZERO)
         )
 
-    def under(self, assume: Texts, *texts: str) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    def under(
+        self, assume: Texts, *texts: str, at: Local | None = None
+    ) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
         """Some assumptions, with any that are brought; and the expressions that they are for."""
-        terms = [self._expander.term(*self._tree(text, "<expression>"), {}) for text in texts]
-        found = resolved(self._expander, self._conditions(self._assumed(assume), {}), terms)
+        terms = [self._expander.term(*self._tree(text, "<expression>"), at or {}) for text in texts]
+        found = resolved(self._expander, self._conditions(self._assumed(assume), at or {}), terms)
         _require_sound([*found.assumptions, *found.terms])
         return found[:2]
+
+    def each_size(
+        self, size: SizeValues | None, sizes: Texts | None, assume: Texts, text: str
+    ) -> Sizes | None:
+        """For a job that takes sizes one at a time: ranges that end, and single values."""
+        trees = [self._tree(text, "<expression>"), *self._assumed(assume)]
+        fixed, ranges = read_size(size), _sizes(sizes, trees) or Sizes()
+        for name, first, last in ranges:
+            if name in fixed:
+                raise InputError(f"`{name}` has a value and a range", hint="keep one of the two")
+            if last is None:
+                hint = (
+                    f"end the range, as in `{name} in {first}..{first + 2}`; "
+                    "`prove` can then decide a guess for every size"
+                )
+                raise InputError(
+                    f"this works size by size, and `{name}` has no last one", hint=hint
+                )
+        return Sizes([*ranges, *(SizeRange(name, n, n) for name, n in fixed.items())]) or None
 
     def bare_name(self, text: str) -> str | None:
         """The name, if that is all there is to the text."""
@@ -225,6 +248,20 @@ def _sizes(texts: Texts | None, trees: list[Tree]) -> Sizes | None:
     sizes = parse(scope.source, "sizes")
     check_sizes(sizes, scope, [node for node, _ in trees], trees[0][1])
     return sizes_of(sizes, scope)
+
+
+def read_size(size: SizeValues | None) -> dict[str, int]:
+    if size is not None and not hasattr(size, "items"):
+        cause = f"sizes are given in a dict, not in {described(size)}"
+        raise InputError(cause, hint='as in size={"n": 2}')
+    for name, n in (size or {}).items():
+        if not re.fullmatch("[0-9]{1,9}", str(n)):
+            raise InputError(f"the size `{name}` is not a whole number", hint=f"write {name}=2")
+    return {name: int(n) for name, n in (size or {}).items()}
+
+
+def names_at(size: SizeValues | None) -> Local:
+    return {name: const(n) for name, n in read_size(size).items()}
 
 
 def read_term(text: str, imports: Paths = ()) -> Term:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Mapping
 
+from bl_verify.language.parser import Node
 from bl_verify.language.printer import show
+from bl_verify.language.scope import free_names
+from bl_verify.language.source import Source
 from bl_verify.logic.items import DefCall
 from bl_verify.logic.sizes import Size
-from bl_verify.logic.terms import Term
+from bl_verify.logic.terms import Op, Term
 
 # For one expression: how many calls are kept of one definition, and of all.
 _MOST_OF_ONE, _MOST = 8, 24
@@ -43,6 +47,11 @@ class CallLog:
     def note(self, key: Hashable, call: DefCall) -> None:
         self._open[-1].setdefault(key, call)
 
+    def name(self, text: str, term: Term) -> None:
+        """For a part that reads better as it was written than as it expands."""
+        self._within[text, term] = {}
+        self.note((text, term), DefCall(text, (), term))
+
     def end(self) -> None:
         """An expression is done. Its outermost calls are the first to be kept."""
         taken: dict[Hashable, DefCall] = {}
@@ -69,6 +78,19 @@ class CallLog:
     def keep(self, size: Size) -> None:
         self.kept += [call._replace(size=size) for call in self.made]
         self.made = []
+
+
+def as_written(fold: Node, source: Source, outer: Mapping[str, object]) -> str | None:
+    """On one line, with the value of each `outer` index that it speaks of. None if one has none."""
+    text, free = source.text[fold.start : fold.end], outer.keys() & free_names(fold)
+    parts = sorted(fold.walk(), key=lambda part: -part.start)
+    if any(part.kind == "bound" and part.children[0].word in free for part in parts):
+        return None
+    for name in (part for part in parts if part.kind == "name" and part.word in free):
+        if not (isinstance(value := outer[name.word], Term) and value.op is Op.CONST):
+            return None
+        text = text[: name.start - fold.start] + show(value) + text[name.end - fold.start :]
+    return " ".join(re.sub("#.*", "", text).split())
 
 
 def spelled(calls: Iterable[DefCall], present: Container[Term]) -> dict[str, Term]:

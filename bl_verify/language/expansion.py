@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
 from bl_verify.language.averages import average_of, operands_of, require_impersonal
-from bl_verify.language.calls import CallLog
+from bl_verify.language.calls import CallLog, as_written
+from bl_verify.language.derived import at_natural_indices
 from bl_verify.language.foresight import has_too_many_members
 from bl_verify.language.indices import check_indices
 from bl_verify.language.members import Members, is_on_indices, split, written_conjuncts
@@ -124,6 +125,7 @@ class Expander:
         self._given: Local = {}
         self._calls: dict[tuple[Definition, tuple[Binding, ...]], Term] = {}
         self._indices = count()
+        self._ranges: dict[Term, IndexRange] = {}
         self._arities: dict[str, int] = {}
         self._checked: set[Node] = set()
         self.long_folds: set[int] = set()  # Their lengths.
@@ -239,7 +241,8 @@ class Expander:
                 for part in parts[1:]:
                     indices.append(whole((yield part, scope, local), "an index", part, scope))
                 if isinstance(family := scope.indexed(node, local), Definition):
-                    return (yield from self._call(family, tuple(indices), node, scope))
+                    member = yield from self._call(family, tuple(indices), node, scope)
+                    return at_natural_indices(member, indices, self._ranges)
                 self._has_met_people |= family.range.is_personal
                 return element(family.name, indices, family.range)
             case "power":
@@ -422,13 +425,22 @@ class Expander:
             raise scope.error(cause, node, "start the range at or below its end")
         term = members.joined(op, terms)
         if _is_fold(node, "mean"):
-            return apply(Op.DIV, term, self._operand(Op.DIV, members.how_many(), node, scope))
+            term = apply(Op.DIV, term, self._operand(Op.DIV, members.how_many(), node, scope))
+            return term if terms else self._named_as_written(term, node, scope, local)
         if members.are_tested and op not in UNITS:
             self.places.setdefault(members.how_many(), place_of(node, scope.source))
-        elif members.are_tested and op is Op.TNORM:
+            return self._named_as_written(term, node, scope, local)
+        if members.are_tested and op is Op.TNORM:
             for test, member in zip(members.tests, terms, strict=True):
                 self._operand(op, apply(Op.IF, test, member, ONE), body_of(node), scope)
         return apply(Op.WEAK_NOT, term) if _is_fold(node, "disj") else term
+
+    def _named_as_written(self, term: Term, fold: Node, scope: Scope, local: Local) -> Term:
+        """For a fold that expands to what nobody would recognise."""
+        outer = {name: x for name, x in local.items() if x is not self._given.get(name)}
+        if self.log.is_outermost and (text := as_written(fold, scope.source, outer)):
+            self.log.name(text, term)
+        return term
 
     def _members(self, node: Node, scope: Scope, local: Local) -> Steps[Members]:
         if (points := (yield from self._points(node, scope, local))) is None:
@@ -483,6 +495,7 @@ class Expander:
         ranges = []
         for name, ends in bounds_of(node):
             ranges.append(IndexRange(self._index(), *(yield from self._ends(ends, scope, local))))
+            self._ranges[ranges[-1].variable] = ranges[-1]
             local = local | {name.word: ranges[-1].variable}
         filter, test = _parts_of_filter((yield from self._filter(node, scope, local)), node, scope)
         names = [name.word for name, _ in bounds_of(node)]
@@ -543,7 +556,7 @@ def whole(term: Term, what: str, node: Node, scope: Scope) -> Term:
         return term
     value, limit = whole_value(term), limits.EXPONENT if what == "an exponent" else limits.INDEX
     if value is None or value < 0:
-        hint = "use numbers, a fold's index, or the n of `for n in 1..8` (in `eval`, --size n=8)"
+        hint = "use numbers, a fold's index, or the n of `for n in 1..8` or of --size n=8"
         cause = f"{what} must be a fixed whole number, 0 or more"
         if value is not None:
             cause, hint = f"{cause}, but comes to {value}", "narrow the range, or the sizes"

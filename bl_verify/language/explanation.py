@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from bl_verify.language.numbers import show_briefly
 from bl_verify.language.printer import show
-from bl_verify.language.refusals import fault_of, likely_slip
+from bl_verify.language.refusals import OF_NOTHING, fault_of, likely_slip
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.populations import Column, given_in
 from bl_verify.logic.semantics import Undefined
-from bl_verify.logic.terms import AVERAGES, COMPARISONS, ON_TRUTH_VALUES, Op, Term, subterms
+from bl_verify.logic.terms import AVERAGES, COMPARISONS, ON_TRUTH_VALUES, ZERO, Op, Term, subterms
 
 WIDTH = 200
 _MOST_SIDES = 12
@@ -53,3 +54,13 @@ def _outside_its_domain(undefined: Undefined, found: Any) -> str:
     value = f" {show_briefly(found)}, which is" if operand.args else ""
     cause = f"`{show(operand, WIDTH)}` is{value} outside [0,1], where a truth value must lie"
     return f"{cause} ({slip})" if (slip := likely_slip(term)) else cause
+
+
+def with_empty_mean(reason: str, spellings: Mapping[str, Term]) -> str:
+    """A mean of nothing expands to `0 / 0`. If there is one, the reason names it."""
+    nothing = Term(Op.DIV, (ZERO, ZERO))
+    plain = f"`{show(nothing)}` {fault_of(nothing)}"
+    for text in (text for text, term in spellings.items() if term is nothing):
+        remark = f" {OF_NOTHING}" if text.startswith("mean(") else ""
+        return reason.replace(plain, f"`{text}` {fault_of(nothing)}{remark}")
+    return reason

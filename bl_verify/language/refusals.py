@@ -7,7 +7,7 @@ from bl_verify.language.members import counts_members
 from bl_verify.language.printer import show
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.operations import TRUTH_VALUES
-from bl_verify.logic.terms import ZERO, Op, Term, apply, subterms
+from bl_verify.logic.terms import Op, Term, apply, subterms
 from bl_verify.logic.variables import WHOLES, VariableRange
 
 _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
@@ -25,16 +25,15 @@ _OBSTACLES: dict[Op | VariableRange, tuple[str, str]] = {
     Op.ELEMENT: ("its index is not fixed", "write it for one size"),
     WHOLES: ("it is a size that is not fixed", "write it for one size"),
 }
+OF_NOTHING = "(a `mean`, `min` or `max` of nothing has no value)"
 
 
 def fault_of(undefined: Term, value: str | None = None) -> str:
     """What is wrong with a term whose operand, of this value, is outside its domain."""
     domain = undefined.op.row.domain or TRUTH_VALUES
     fault = domain.fault.format(value or domain.outsider)
-    if undefined.op is Op.DIV and (
-        undefined.args == (ZERO, ZERO) or counts_members(undefined.args[1])
-    ):
-        return f"{fault} (a `mean`, `min` or `max` of nothing has no value)"
+    if undefined.op is Op.DIV and counts_members(undefined.args[1]):
+        return f"{fault} {OF_NOTHING}"
     if undefined.op is Op.REAL_POW and value == "0":
         return f"{fault}, and its exponent is not above 0"
     return fault

@@ -129,8 +129,11 @@ def unroll(op: Op, terms: list[Term]) -> Term:
     return chain(op, terms or [UNITS[op]])
 
 
-def written_out(root: Term, longest: int = limits.INDEX) -> Term:
-    """The term with each fold unrolled whose ranges are known, and not longer than this."""
+def written_out(root: Term, longest: int = limits.INDEX, *, inner: bool = False) -> Term:
+    """The term with each fold unrolled whose ranges are known, and not longer than this.
+
+    Within a fold that stays, only if `inner`.
+    """
     operations = count()
     done: dict[Term, Term] = {}
 
@@ -140,9 +143,9 @@ def written_out(root: Term, longest: int = limits.INDEX) -> Term:
         if spent > limits.EXPANSION:
             raise TooLarge(f"it expands past the limit of {limits.EXPANSION:,} operations")
         if term.op is Op.QUANTIFIED:
-            inner = Quantified.of(term, fresh_variables(term))
-            filter, body = (bottom_up(x, step, outermost) for x in (inner.filter, inner.body))
-            return inner._replace(filter=filter, body=body).closed(term.value.names)
+            own = Quantified.of(term, fresh_variables(term))
+            filter, body = (bottom_up(x, step, outermost) for x in (own.filter, own.body))
+            return own._replace(filter=filter, body=body).closed(term.value.names)
         if term.op is not Op.FOLD:
             return apply(term.op, *args, value=term.value) if args else term
         if term not in done:
@@ -151,6 +154,11 @@ def written_out(root: Term, longest: int = limits.INDEX) -> Term:
 
     def unrolled(term: Term) -> Term:
         op, points = term.value.op, _points(term, longest)
+        if points is None and inner:
+            fold = Fold.of(term, fresh_indices(term, f"inner{next(operations)}"))
+            return fold._replace(body=bottom_up(fold.body, step, outermost)).closed(
+                term.value.names
+            )
         if points is None or (not points and op not in UNITS):
             return term
         if is_power(term):

@@ -102,6 +102,20 @@ class Sizes(tuple[SizeRange, ...]):
                 return
             yield from sorted(shell, key=lambda size: (sum(size), size))
 
+    def cases(self) -> Iterator[Sizes]:
+        """One for each value of the bounded ones, whose ranges then hold just that value."""
+        options = (
+            [span]
+            if span.last is None
+            else [span._replace(first=n, last=n) for n in range(span.first, span.last + 1)]
+            for span in self
+        )
+        return map(Sizes, product(*options))
+
+    @property
+    def is_mixed(self) -> bool:
+        return len({each.last is None for each in self}) == 2
+
     def expanded(self) -> list[Size]:
         """Those at which an item is written out: all, or else the first few."""
         return list(islice(self.in_order(), None if self.is_bounded else _FIRST_FEW))

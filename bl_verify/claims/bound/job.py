@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import product
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import InputError, Place, did_you_mean
@@ -14,11 +15,13 @@ from bl_verify.claims.definedness import term_is_defined
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.narrow_ranges import range_warnings
 from bl_verify.claims.runner.execution import seconds_allowed
-from bl_verify.language.arguments import Paths, Reader, Texts, read_variable
+from bl_verify.language.arguments import Paths, Reader, SizeValues, Texts, read_variable, text_list
+from bl_verify.language.expansion import Local
 from bl_verify.language.printer import show
 from bl_verify.logic.functions import flattened
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import ONE, Op, Term, all_of, apply, is_real, named, subterms, variables
 from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 from bl_verify.prover.decisions import Decision
@@ -38,6 +41,8 @@ def bound(
     in_terms_of: str | None = None,
     logic: Texts | None = None,
     imports: Paths = (),
+    size: SizeValues | None = None,
+    sizes: Texts | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Bounds:
@@ -45,25 +50,20 @@ def bound(
 
     Each is proved to be a bound, and to be the best one. With `in_terms_of`, the name of a
     variable, they are formulas in that variable. The name of an imported `fairness` item stands
-    for its bias.
+    for its bias. `size` gives the sizes of folds, as in {"n": 3}; with `sizes`, such as
+    "n in 1..4", there is a result for each.
     """
-    timeout, reader = (
-        seconds_allowed(timeout),
-        Reader(imports, real=real, event=event, random=random),
-    )
-    name = [] if in_terms_of is None else [read_variable(in_terms_of)]
-    assumptions, (formula, *meaning) = reader.under(assume, expression, *name)
-    if formula.is_condition:
-        place = Place("<expression>", 1, 1, len(expression), expression)
-        hint = "bound one of its sides; `prove` decides a condition, and `derive` finds its region"
-        raise InputError("this is a condition, but only a formula has bounds", place, hint)
-    parameter = _parameter(name[0], meaning[0]) if name else None
-    if parameter:
-        assumptions += _tying(parameter, meaning[0], variables(formula, *assumptions))
+    timeout = seconds_allowed(timeout)
+    reader = Reader(imports, real=real, event=event, random=random)
+    ranges = reader.each_size(size, sizes, assume := text_list(assume), expression)
+    questions = [
+        _question(reader, expression, assume, in_terms_of, ranges, at)
+        for at in (ranges.expanded() if ranges else [()])
+    ]
     logics, results = logics_of(logic, reader.tnorms, timeout=timeout), list[Bound]()
-    for each in logics:
+    for each, (at, assumptions, formula, parameter) in product(logics, questions):
         if progress:
-            progress(len(results), len(logics), str(each))
+            progress(len(results), len(logics) * len(questions), str(each))
         began = perf_counter()
         with run_of(timeout):
             decision, limits = _bounded(assumptions, formula, parameter, each)
@@ -76,12 +76,43 @@ def bound(
                 logic=str(each),
                 ok=decision.verdict is Verdict.PROVED,
                 seconds=perf_counter() - began,
-                **decision.fields(None, reader.places),
+                **decision._replace(size=at).fields(None, reader.places, ranges),
                 warnings=warnings,
                 **limits,
             )
         )
     return Bounds(results)
+
+
+class _BoundQuestion(NamedTuple):
+    size: Size
+    assumptions: tuple[Term, ...]
+    formula: Term
+    parameter: Term | None
+
+
+def _question(
+    reader: Reader,
+    text: str,
+    assume: Texts,
+    in_terms_of: str | None,
+    sizes: Sizes | None,
+    size: Size,
+) -> _BoundQuestion:
+    name = [] if in_terms_of is None else [read_variable(in_terms_of)]
+    if sizes and name and name[0] in sizes.names:
+        hint = "give it a range with --for, for a result at each size"
+        raise InputError(f"the bounds cannot be given in terms of the size `{name[0]}`", hint=hint)
+    at: Local = {**sizes.names_at(size)} if sizes else {}
+    assumptions, (formula, *meaning) = reader.under(assume, text, *name, at=at)
+    if formula.is_condition:
+        place = Place("<expression>", 1, 1, len(text), text)
+        hint = "bound one of its sides; `prove` decides a condition, and `derive` finds its region"
+        raise InputError("this is a condition, but only a formula has bounds", place, hint)
+    parameter = _parameter(name[0], meaning[0]) if name else None
+    if parameter:
+        assumptions += _tying(parameter, meaning[0], variables(formula, *assumptions))
+    return _BoundQuestion(size, assumptions, formula, parameter)
 
 
 def _parameter(name: str, meaning: Term) -> Term:

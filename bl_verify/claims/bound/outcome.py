@@ -70,7 +70,7 @@ def _lines(result: Bound) -> list[str]:
     limits = (("least", result.least), ("greatest", result.greatest))
     rows = aligned([side, _value(limit), _remark(limit, result.logic)] for side, limit in limits)
     details = [*rows, *(result.reason or "").splitlines()]
-    return [f"in {result.logic}", *(f"  {printable(line)}" for line in details)]
+    return [f"in {result._label}", *(f"  {printable(line)}" for line in details)]
 
 
 def _value(limit: Limit) -> str:

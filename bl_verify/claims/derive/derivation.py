@@ -15,6 +15,7 @@ from bl_verify.closed_forms.derivation import NoClosedForm, derived_form
 from bl_verify.closed_forms.symbolic import to_sympy
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.sizes import Size, Sizes
 from bl_verify.logic.terms import Term
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.solving.solver import run_of
@@ -28,6 +29,8 @@ class Derivable(NamedTuple):
     term: Term
     assumptions: tuple[Term, ...]
     places: dict[Term, Place]
+    sizes: Sizes | None = None
+    size: Size = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +56,7 @@ class Derivation(Result):
 
 def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
     began = perf_counter()
-    text, term, assumptions, places = question
+    text, term, assumptions, places, sizes, size = question
     form = None
     with run_of(timeout):
         decision = term_is_defined(term, assumptions, logic)
@@ -77,5 +80,5 @@ def derive_in(question: Derivable, logic: Logic, timeout: float) -> Derivation:
         simplified=decision.reason is None if form else None,
         warnings=range_warnings(assumptions, [term], logic, timeout, is_vacuous=is_vacuous),
         _form=form,
-        **decision.fields(None, places),
+        **decision._replace(size=size).fields(None, places, sizes),
     )

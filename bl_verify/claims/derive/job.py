@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from itertools import product
 
 from bl_verify.base.errors import InputError
 from bl_verify.base.limits import DEFAULT_TIMEOUT
@@ -16,9 +17,11 @@ from bl_verify.claims.logics import logics_of
 from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.closed_forms.derivation import has_one_value
 from bl_verify.display.page import PAGE
-from bl_verify.language.arguments import Paths, Reader, Texts, text_list
+from bl_verify.language.arguments import Paths, Reader, SizeValues, Texts, text_list
+from bl_verify.language.expansion import Local
 from bl_verify.language.refusals import require_arithmetic
 from bl_verify.logic.logics import BASE_LOGICS, MTL
+from bl_verify.logic.sizes import show_sizes
 from bl_verify.logic.terms import all_of, as_condition, variables
 
 
@@ -30,6 +33,8 @@ def derive(
     real: Texts = (),
     logic: Texts | None = None,
     imports: Paths = (),
+    size: SizeValues | None = None,
+    sizes: Texts | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     plot: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
@@ -41,14 +46,20 @@ def derive(
 
     Each result is proved equal to the input wherever the assumptions hold. It has `closed_form`,
     `latex` and `to_sympy()`. A picture is drawn over the `axes`, with other variables as in `set`.
+    `size` gives the sizes of folds, as in {"n": 3}; with `sizes`, such as "n in 1..4", there is a
+    result for each.
     """
     timeout = seconds_allowed(timeout)
     assume, real = text_list(assume), text_list(real)
     reader = Reader(imports, real=real)
     logics = logics_of(logic, reader.tnorms, BASE_LOGICS, timeout)
-    assumptions, (term,) = reader.under(assume, expression)
-    require_arithmetic(all_of([*assumptions, as_condition(term)]), "given a closed form")
-    for many in (each for each in logics if not has_one_value(term, each)):
+    ranges, questions = reader.each_size(size, sizes, assume, expression), []
+    for at in ranges.expanded() if ranges else [()]:
+        local: Local = {**ranges.names_at(at)} if ranges else {}
+        assumptions, (term,) = reader.under(assume, expression, at=local)
+        require_arithmetic(all_of([*assumptions, as_condition(term)]), "given a closed form")
+        questions.append(Derivable(expression, term, assumptions, reader.places, ranges, at))
+    for many in (x for x, asked in product(logics, questions) if not has_one_value(asked.term, x)):
         kind = "left-continuous" if many == MTL else "continuous"
         raise InputError(
             f"{many} stands for every {kind} t-norm, so this has no single closed form in it",
@@ -56,6 +67,8 @@ def derive(
         )
     pictures = None
     if plot is not None or report is not None or axes or set:
+        if questions[1:]:
+            raise InputError("a picture shows one size", hint="choose it with --size")
         from bl_verify.claims.pictures.files import Pictures, given_as
         from bl_verify.claims.pictures.surfaces import Surface
 
@@ -63,15 +76,15 @@ def derive(
         quantity = "region" if term.is_condition else "value"
         surface = Surface(expression, quantity, term, assumptions, logics, tuple(names))
         pictures = Pictures([surface], plot, report, axes, set or {})
-    question = Derivable(expression, term, assumptions, reader.places)
     results: list[Derivation] = []
-    for each in logics:
+    for each, question in product(logics, questions):
         if progress:
-            progress(len(results), len(logics), str(each))
+            progress(len(results), len(logics) * len(questions), str(each))
         results.append(derive_in(question, each, timeout))
     if pictures:
         if progress:
             progress(len(results), len(results), "drawing")
         facts = [("expression", expression), *given_as(real, assume)]
+        facts += [("size", show_sizes(results[0].size))] if ranges else []
         pictures.write("Closed form", facts, results)
     return Derivations(results)

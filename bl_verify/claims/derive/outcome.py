@@ -19,7 +19,7 @@ class Derivations(Listing[Derivation]):
     def __str__(self) -> str:
         rows = []
         for each in filter(None, self):
-            rows.append((each.logic, printable(self._shown(each))))
+            rows.append((each._label, printable(self._shown(each))))
             rows += [("", f"({each.reason})")] if each.reason else []
         failures = text.describe_all(each for each in self if not each.ok)
         return "\n".join([*aligned(rows), *text.warned(filter(None, self)), *failures])
@@ -35,7 +35,7 @@ class Derivations(Listing[Derivation]):
         """With a failure or an unsimplified form, a notebook shows the text, which explains it."""
         if not all(each.simplified for each in self):
             return None
-        rows = r" \\[1ex] ".join(rf"&\text{{{each.logic}}} && {each.latex}" for each in self)
+        rows = r" \\[1ex] ".join(rf"&\text{{{each._label}}} && {each.latex}" for each in self)
         return rf"$\displaystyle\begin{{aligned}} {rows} \end{{aligned}}$"
 
 

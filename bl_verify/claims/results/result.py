@@ -8,6 +8,7 @@ from typing import Any
 from bl_verify.base.errors import Place
 from bl_verify.claims.results.record import Record
 from bl_verify.language.numbers import show_number
+from bl_verify.logic.sizes import show_sizes
 from bl_verify.logic.terms import Term
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.verdicts import Counterexample, Verdict
@@ -70,6 +71,16 @@ class Result:
         return self.ok
 
     @property
+    def size(self) -> dict[str, int]:
+        """Each size by its name, if the result is about one value of them."""
+        return dict(self._size)
+
+    @property
+    def _label(self) -> str:
+        """Its logic and its size."""
+        return f"{self.logic} for {show_sizes(self._size)}" if self._size else self.logic
+
+    @property
     def _values(self) -> list[tuple[str, Any]]:
         """What a person is shown at the counterexample."""
         return _after_definitions(self.definitions, self._own_sides or self.sides)
@@ -81,6 +92,7 @@ class Result:
             "verdict": self.verdict.value,
             "seconds": round(self.seconds, 6),
             "counterexample": self.counterexample and self.counterexample.to_dict(),
+            "size": self.size if self._size and not self.counterexample else None,
             "sides": _json_values(self.sides) or None,
             "definitions": _json_values(self.definitions) or None,
             "warnings": list(self.warnings) if self.warnings or self.kind == "fairness" else None,

@@ -47,11 +47,9 @@ def coloured(text: str, result: Result) -> str:
 
 def describe(result: Result, paint: Paint = plain) -> list[str]:
     """The verdict, then what explains it, indented."""
-    head = f"{paint(result.verdict, result)} in {result.logic}"
+    head = f"{paint(result.verdict, result)} in {result._label}"
     details = []
-    if result._size:
-        head += f" for {show_sizes(result._size)}"
-    elif result.sizes and result.verdict in _FOR_EACH_SIZE:
+    if result.sizes and not result._size and result.verdict in _FOR_EACH_SIZE:
         head += f" for {'every ' if '..,' in result.sizes + ',' else ''}{result.sizes}"
     if result.certified and not result.counterexample:
         head += ", certified"

@@ -15,7 +15,7 @@ from bl_verify.base.errors import InputError
 from bl_verify.claims.logics import lawful, tnorms_of
 from bl_verify.claims.results.result import Result
 from bl_verify.language.calls import names_of, spelled
-from bl_verify.language.explanation import WIDTH, compared
+from bl_verify.language.explanation import WIDTH, compared, with_empty_mean
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
 from bl_verify.logic.functions import Function
@@ -44,7 +44,8 @@ def in_own_words(
         spellings = spelled(calls, set(subterms(*goals)))
         spellings |= spelled(calls, set(subterms(*goals, *_premises(item, size))))
         values = tuple(_values(spellings, example, logic))
-        result = replace(result, definitions=values)
+        reason = result.reason and with_empty_mean(result.reason, spellings)
+        result = replace(result, definitions=values, reason=reason)
         for goal in goals:
             result = _renamed(result, goal, names_of(spellings))
     return result

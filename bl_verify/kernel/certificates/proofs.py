@@ -16,6 +16,7 @@ from bl_verify.logic.logics import GODEL, DefinedTNorm, Logic, X, Y
 from bl_verify.logic.terms import ARITHMETIC, BOOLEAN, COMPARISONS, Op, Term, subterms
 from bl_verify.logic.variables import UNIT_INTERVAL
 
+BY_CASES = "by cases"
 _ABSTRACTED = {Op.FOLD, Op.ELEMENT, Op.QUANTIFIED, Op.CALL}
 _IN_FORMULAS = {*ARITHMETIC, *BOOLEAN, *COMPARISONS, Op.CONST, Op.IF, Op.HOLDS}
 
@@ -24,13 +25,16 @@ def written_out(statements: list[Statement], logic: Logic) -> list[Sequent]:
     return [Sequent.denying(each.condition, logic) for each in obligations.failures(statements)]
 
 
-def obligations_of(claim: Claim, logic: Logic, *, folded: bool) -> list[Sequent]:
-    """For all sizes at once if `folded`, or else for each."""
-    if not folded:
+def obligations_of(claim: Claim, logic: Logic, *, folded: object) -> list[Sequent]:
+    """For all sizes at once if `folded`, or else for each; or `BY_CASES` of the bounded ones."""
+    if folded is not True and folded != BY_CASES:
         require(not claim.sizes or claim.sizes.is_bounded, "some sizes are not all sizes")
         return written_out(list(claim.statements), logic)
     if not isinstance(claim.general, Statement):
         raise Rejected("the claim has no statement for an unknown size")
+    if folded == BY_CASES and claim.sizes:
+        cases = obligations.by_cases(claim.general, claim.sizes)
+        return [each for case in cases for each in obligations.folded(*case, logic)]
     return obligations.folded(claim.general, claim.sizes, logic)
 
 
@@ -44,7 +48,7 @@ def claims_behind(claim: Claim) -> list[Claim]:
 def confirm_claim(claim: Claim, logic: Logic, proofs: Any) -> None:
     """Raise `Rejected` unless it is defined and true, given the claims that it uses."""
     for each, proof in zip(claims_behind(claim), proofs, strict=True):
-        confirm(obligations_of(each, logic, folded=proof["folded"] is True), proof)
+        confirm(obligations_of(each, logic, folded=proof["folded"]), proof)
 
 
 def confirm(wanted: list[Sequent], proof: Any) -> None:

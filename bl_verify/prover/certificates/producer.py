@@ -151,12 +151,14 @@ def claim_proof(claim: Claim, logic: Logic) -> dict[str, Any]:
     """
 
     @cache
-    def writer(folded: bool) -> _ProofWriter:
+    def writer(folded: bool | str) -> _ProofWriter:
         wanted = proofs.obligations_of(claim, logic, folded=folded)
-        return _ProofWriter(wanted, _searching(claim, logic) if folded else None)
+        return _ProofWriter(wanted, _searching(claim, logic, folded) if folded else None)
 
     is_bounded = not claim.sizes or claim.sizes.is_bounded
-    ways = [False] * is_bounded + [True] * isinstance(claim.general, Statement)
+    ways: list[bool | str] = [False] * is_bounded
+    if isinstance(claim.general, Statement):
+        ways += [proofs.BY_CASES, True] if claim.sizes and claim.sizes.is_mixed else [True]
     if len(ways) > 1 and all(map(kept_plans().plan, writer(True).wanted)):
         ways.reverse()
     schedule, obstacle = budget.Schedule(ways, _FIRST_TURN), _NO_REFUTATION
@@ -172,12 +174,14 @@ def claim_proof(claim: Claim, logic: Logic) -> dict[str, Any]:
     raise NotFound(obstacle)
 
 
-def _searching(claim: Claim, logic: Logic) -> Callable[[], None]:
-    from bl_verify.prover.every_n.verdicts import FoldProof
+def _searching(claim: Claim, logic: Logic, folded: bool | str) -> Callable[[], None]:
+    from bl_verify.prover.every_n.verdicts import CaseProofs, FoldProof
 
     @cache
-    def prover() -> FoldProof:
+    def prover() -> FoldProof | CaseProofs:
         assert isinstance(claim.general, Statement)
+        if folded == proofs.BY_CASES and claim.sizes:
+            return CaseProofs(claim.general, claim.sizes, logic)
         return FoldProof(claim.general, claim.sizes, logic)
 
     def search() -> None:

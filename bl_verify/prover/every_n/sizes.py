@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice, product, takewhile
@@ -10,6 +10,7 @@ from math import ceil, inf, prod
 from typing import NamedTuple
 
 from bl_verify.base import budget, limits
+from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import ON_NUMBERS, truth_of
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Statement
@@ -57,14 +58,16 @@ class SizeSearch:
         self._statements: dict[Size, Statement | None] = {each.size: each for each in first}
         self._first = [*self._statements]
         self.is_allowed = partial(_is_allowed, _on_size_alone(general) if general else ALWAYS)
+        self._volume = partial(_volume, _nested(sizes, general))
         self.cleared: set[Size] = set()
         self.undecided: set[Size] = set()
 
     @cached_property
     def _schedule(self) -> budget.Schedule[_Trial]:
         sizes, first, general = self._sizes, self._first, self._general
-        promising = {*_promising(sizes, first, general)} - {*first} if general else ()
-        larger = sorted(filter(self.is_allowed, promising), key=_cost)
+        volume = self._volume
+        promising = {*_promising(sizes, first, general, volume)} - {*first} if general else ()
+        larger = sorted(filter(self.is_allowed, promising), key=lambda n: (volume(n), n))
         # If the assumptions rule out the first sizes, the least that they allow are tried too.
         with budget.allow(inf, extra=True):
             paced = zip(sizes.in_order(), budget.paced(range(limits.INDEX)), strict=False)
@@ -77,7 +80,7 @@ class SizeSearch:
         )
         attempts = [
             *map(self._attempt, first[:soon]),
-            *(_Trial(n, "only") for n in larger if volume(n) <= _SOON),
+            *(_Trial(n, "only") for n in larger if volume(n) <= _SOON * len(sizes) ** 2),
             *map(self._attempt, least + later),
         ]
         return budget.Schedule(attempts, _FIRST_TURN)
@@ -88,7 +91,7 @@ class SizeSearch:
     def run(self) -> Decision | None:
         """The decision at the smallest size that was found to give a point."""
         for size, guess in self._schedule:
-            with self._schedule.turn(1 + volume(size) / 200):
+            with self._schedule.turn(1 + self._volume(size) / 200):
                 if found := self._at(size, guess):
                     return self._narrowed(found)
                 if guess != "only" and size in self.undecided:
@@ -141,13 +144,19 @@ class SizeSearch:
             yield from [smaller] if smaller else []
 
 
-def volume(size: Size) -> int:
+def _nested(sizes: Sizes, general: Statement | None) -> list[list[int]]:
+    """For each fold, the positions of the sizes that it speaks of."""
+    if not general:
+        return [list(range(len(sizes)))]
+    roots = (*general.assumptions, *(goal.condition for goal in general.goals))
+    folds = (x for x in subterms(*roots, operands=outermost) if x.op is Op.FOLD and sizes[1:])
+    parts = ({*subterms(fold)} for fold in folds)
+    return [[at for at, n in enumerate(sizes.variables) if n in each] for each in parts]
+
+
+def _volume(nested: list[list[int]], size: Size) -> int:
     """About how many members a fold has at most."""
-    return prod(max(1, each) for each in size)
-
-
-def _cost(size: Size) -> tuple[int, Size]:
-    return volume(size), size
+    return max(*size, *(prod(max(1, size[at]) for at in each) for each in nested), 1)
 
 
 def _on_size_alone(general: Statement) -> Term:
@@ -163,7 +172,9 @@ def _is_allowed(condition: Term, size: Size) -> bool:
     return truth_of(substitute(condition, size_values(size))) is not False
 
 
-def _promising(sizes: Sizes, first: Sequence[Size], general: Statement) -> Iterator[Size]:
+def _promising(
+    sizes: Sizes, first: Sequence[Size], general: Statement, volume: Callable[[Size], int]
+) -> Iterator[Size]:
     """Larger ones. With several sizes, some grow while the others stay at their first or second."""
     largest = min(max(n[at] for n in first) for at, span in enumerate(sizes) if span.last is None)
     suggested = [*_suggested(general, largest)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,7 @@ from math import inf
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
-from bl_verify.kernel.obligations import folded
+from bl_verify.kernel.obligations import by_cases, folded
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import Logic
@@ -25,7 +26,7 @@ from bl_verify.prover.every_n.sizes import SizeSearch
 from bl_verify.prover.evidence import with_role
 from bl_verify.prover.verdicts import Verdict
 
-_FIRST_TURN = budget.SECOND / 8
+_FIRST_TURN, _MOST_LISTED = budget.SECOND / 8, 6
 
 
 class FoldProof:
@@ -50,6 +51,34 @@ class FoldProof:
             return Obstacle(f"{GOAL} ({error.cause})", True)
         except Rejected as fault:
             return Obstacle(f"{GOAL} ({Undecided(Cause.REJECTED, str(fault)).reason})", True)
+        return None
+
+
+class CaseProofs:
+    """One proof for each value of the bounded sizes, which covers every value of the others."""
+
+    def __init__(self, statement: Statement, sizes: Sizes, logic: Logic) -> None:
+        self._statement, self._logic = statement, logic
+        self._waiting = deque(sizes.cases())
+        self._current: FoldProof | None = None
+        self.searches: list[FoldProver] = []
+
+    def prove(self) -> Obstacle | None:
+        """None if all are proved. It can be given more steps later."""
+        try:
+            while self._waiting:
+                if not self._current:
+                    (case,) = by_cases(self._statement, self._waiting[0])
+                    self._current = FoldProof(*case, self._logic)
+                if obstacle := self._current.prove():
+                    return obstacle
+                self.searches.append(self._current.search)
+                self._current = None
+                self._waiting.popleft()
+        except budget.Exhausted:
+            return Obstacle(GOAL, False)
+        except TooLarge as error:
+            return Obstacle(f"{GOAL} ({error.cause})", True)
         return None
 
 
@@ -79,7 +108,7 @@ def _written_out_or_folded(claim: Claim, logic: Logic) -> Decision:
             with schedule.turn(min(len(statements), 4) if way else max(1, 4 - 2 * schedule.rounds)):
                 if not way:
                     if not (obstacle := by_folds().prove()):
-                        return _proved(by_folds().search)
+                        return _proved([by_folds().search])
                     if not obstacle.is_final:
                         raise budget.Exhausted
                 elif (found := way.decide()).verdict is not Verdict.UNKNOWN:
@@ -89,10 +118,11 @@ def _written_out_or_folded(claim: Claim, logic: Logic) -> Decision:
     return decision
 
 
-def _proved(prover: FoldProver, scope: str = "") -> Decision:
-    inducts = any(step.rule == "induction" for plan in prover.plans for step in plan)
+def _proved(provers: list[FoldProver], scope: str = "") -> Decision:
+    inducts = any(step.rule == "induction" for x in provers for plan in x.plans for step in plan)
     method = "induction" if inducts else "laws of folds, with no induction"
-    return Decision(Verdict.PROVED, f"z3: {method}{scope}", evidence=prover.evidence)
+    evidence = tuple(dict.fromkeys(each for prover in provers for each in prover.evidence))
+    return Decision(Verdict.PROVED, f"z3: {method}{scope}", evidence=evidence)
 
 
 def _for_every_size(
@@ -105,16 +135,18 @@ def _for_every_size(
         return TOO_LATE
     search = SizeSearch(sizes, claim.statements, general, logic)
     obstacle = Obstacle(GOAL, is_final=not prover)
-    ways = [search, prover] if is_likely_false else [prover, search]
+    cases = CaseProofs(general, sizes, logic) if general and sizes.is_mixed else None
+    ways = [search, prover, cases] if is_likely_false else [prover, search, cases]
     schedule = budget.Schedule(filter(None, ways), _FIRST_TURN)
     with suppress(budget.Exhausted):
         for way in schedule:
-            with schedule.turn(2 if way is prover else 1):
+            with schedule.turn(1 if way is search else 2):
                 if isinstance(way, SizeSearch):
                     if found := way.run():
                         return found
                 elif not (failure := way.prove()):
-                    return _proved(way.search, f", for every {_scope(sizes)}")
+                    searches = [way.search] if isinstance(way, FoldProof) else way.searches
+                    return _proved(searches, f", for every {_scope(sizes)}")
                 elif not (obstacle := failure).is_final:
                     raise budget.Exhausted
     reason = _why_unknown(claim, sizes, obstacle, search)
@@ -160,7 +192,8 @@ def _listed(sizes: Iterable[Size]) -> str:
     for others, row in groupby(sorted(sizes), key=lambda size: size[:-1]):
         for run in _runs(size[-1] for size in row):
             listed.append(f"({', '.join([*map(str, others), run])})" if others else run)
-    return ", ".join(listed)
+    is_long = len(listed) > _MOST_LISTED and listed[0].startswith("(")
+    return ", ".join([*listed[:_MOST_LISTED], "and others"] if is_long else listed)
 
 
 def _runs(sizes: Iterable[int]) -> list[str]:
