@@ -16,8 +16,8 @@ from bl_verify.kernel.laws import (
     quantifiers,
     quotients,
     short_factors,
+    signs,
     structure,
-    sums,
     transcendentals,
 )
 from bl_verify.kernel.rejection import Rejected, require
@@ -27,7 +27,7 @@ from bl_verify.logic.terms import Term, subterms
 from bl_verify.logic.variables import WHOLES
 
 # Importing these states their rules.
-_FOR_BINDERS = abstraction, continuity, folds, quantifiers, structure, sums
+_FOR_BINDERS = abstraction, continuity, folds, quantifiers, signs, structure
 _FOR_LEAVES = disjunctions, logics, monoid, products, quotients, short_factors, transcendentals
 
 

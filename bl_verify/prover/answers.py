@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.rejection import Rejected
-from bl_verify.kernel.sequents import LEAF, Plan
+from bl_verify.kernel.sequents import LEAF, Plan, Step
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.evidence import Evidence
 
@@ -55,6 +55,19 @@ class Impossible(NamedTuple):
     method: str
     evidence: Evidence
     plan: Plan = (LEAF,)
+
+
+class Planned(NamedTuple):
+    """Steps, and what z3 said of their leaves."""
+
+    plan: Plan = ()
+    evidence: Evidence = ()
+
+
+def joined(*parts: Planned | Step) -> Planned:
+    proofs = [Planned((part,)) if isinstance(part, Step) else part for part in parts]
+    steps = (step for each in proofs for step in each.plan)
+    return Planned(tuple(steps), tuple(x for each in proofs for x in each.evidence))
 
 
 class Undecided(NamedTuple):

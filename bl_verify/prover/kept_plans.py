@@ -13,10 +13,14 @@ from bl_verify.logic.terms import Term
 
 
 class KeptPlans:
-    """`closed` is the producer's own: what it has written for each leaf."""
+    """`closed` is the producer's own: what it has written for each leaf.
+
+    The leaves in `with_cases` have plans with leaves of their own.
+    """
 
     def __init__(self) -> None:
         self._plans: dict[object, Callable[[], Plan]] = {}
+        self.with_cases: set[tuple[Term, object]] = set()
         self.closed: dict[tuple[Term, object], Any] = {}
 
     def keep(self, sequent: Sequent, plan: Callable[[], Plan]) -> None:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
 from math import inf
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.sequents import Sequent
-from bl_verify.logic.logics import BASE_LOGICS, MTL, EveryTNorm, Logic, OneTNorm, TNorm
+from bl_verify.logic.logics import BASE_LOGICS, MTL, PRODUCT, EveryTNorm, Logic, OneTNorm, TNorm
 from bl_verify.logic.terms import Op, Term
 from bl_verify.prover.answers import Answer, Cause, Found, Impossible, Question, Undecided
 from bl_verify.prover.encodings.models import Witness
@@ -22,7 +23,11 @@ from bl_verify.prover.witnesses.guesses import Guesses, at_a_few_points, at_smal
 from bl_verify.prover.witnesses.replay import Confirmation
 from bl_verify.prover.witnesses.shrink import shrink
 
+if TYPE_CHECKING:
+    from bl_verify.prover.sums.leaves import LeafProgramme
+
 _FIRST_GUESSES, _SHARE_TO_GUESS = budget.SECOND / 8, 0.2
+_BEFORE_PROGRAMME, _SHARE_FOR_PROGRAMME, _MOST_TERMS = budget.SECOND / 2, 0.2, 300
 _TO_POLISH = budget.SECOND
 # How many subterms may be evaluated to shrink a witness.
 _REPLAY_OPERATIONS = 20_000
@@ -34,13 +39,53 @@ Routes = Callable[[Shape, Logic, bool], list[Route]]
 
 
 class _Leaf(Question):
-    def __init__(self, condition: Term, logic: Logic, routes: Routes) -> None:
+    """If it is `alone`, no linear programme takes turns with the routes."""
+
+    def __init__(
+        self, condition: Term, logic: Logic, routes: Routes, *, alone: bool = False
+    ) -> None:
+        # The steps that it has had: before it was last asked, and for the programme.
+        self._spent = self._began = self._programmed = 0.0
+        self._is_alone = alone
         self.condition, self.logic, self._routes = condition, logic, routes
         self._portfolio: Portfolio | None = None
 
     @cached_property
     def shape(self) -> Shape:
         return shape_of(self.condition)
+
+    @property
+    def suits_a_programme(self) -> bool:
+        is_plain = not self.shape.depends_on_logic or self.logic == PRODUCT
+        is_curved = self.shape.multiplies or self.shape.depends_on_logic
+        return is_plain and is_curved and len(self.shape.terms) <= _MOST_TERMS
+
+    @cached_property
+    def programme(self) -> LeafProgramme:
+        from bl_verify.prover.sums.leaves import LeafProgramme
+
+        excluding = partial(Exclusion, logic=self.logic, routes=self._routes, alone=True)
+        return LeafProgramme(self.condition, self.logic, excluding)
+
+    def _by_programme(self) -> Impossible | None:
+        """It has a share of the steps, once z3 has had many."""
+        before = budget.spent()
+        due = _SHARE_FOR_PROGRAMME * (self._spent + before - self._began - _BEFORE_PROGRAMME)
+        if self._is_alone or due <= self._programmed or not self.suits_a_programme:
+            return None
+        try:
+            with suppress(budget.Exhausted), budget.allow(due - self._programmed):
+                return self.programme.answer()
+        finally:
+            self._programmed += budget.spent() - before
+        return None
+
+    def ask(self) -> Answer:
+        self._began = budget.spent()
+        try:
+            return super().ask()
+        finally:
+            self._spent += budget.spent() - self._began
 
     def _impossible(self, reply: Reply) -> Impossible:
         evidence = asked(self.condition, self.logic, reply.encoding, "unsat")
@@ -65,7 +110,7 @@ class Exclusion(_Leaf):
         if not self._portfolio:
             routes = self._routes(self.shape, self.logic, True)
             self._portfolio = Portfolio(route for route in routes if route.proves)
-        answer = self._portfolio.run(self._judged)
+        answer = self._portfolio.run(self._judged, self._by_programme, pauses=False)
         return answer or self._undecided(self._portfolio, Undecided(Cause.GAVE_UP))
 
     def _judged(self, reply: Reply) -> Answer | None:
@@ -93,8 +138,7 @@ class WitnessSearch(_Leaf):
         self._polish, self._guess = polish, guess
         self._confirmation = Confirmation(condition)
         self._unreplayed: str | None = None
-        # The steps that it has had: before it was last asked, and for guesses.
-        self._spent = self._began = self._guessed = 0.0
+        self._guessed = 0.0
 
     @cached_property
     def _guesses(self) -> Guesses:
@@ -107,11 +151,7 @@ class WitnessSearch(_Leaf):
         return is_free and self.shape.multiplies and any(x.op is Op.EQ for x in self.shape.terms)
 
     def _answer(self) -> Answer:
-        self._began = budget.spent()
-        try:
-            answer = self._first_answer()
-        finally:
-            self._spent += budget.spent() - self._began
+        answer = self._first_answer()
         return self._polished(answer) if isinstance(answer, Found) and self._polish else answer
 
     def _first_answer(self) -> Answer:
@@ -128,13 +168,16 @@ class WitnessSearch(_Leaf):
                     if guessed := self._guessing():
                         return guessed
             self._portfolio = Portfolio(self._routes(self.shape, self.logic, False))
-        meanwhile = None if self._guess == "never" else self._guessing
+        meanwhile = None if self._guess == "never" else self._meanwhile
         if answer := self._portfolio.run(self._judged, meanwhile):
             return answer
         otherwise = Undecided(Cause.NOT_IN_MTL if self.logic == MTL else Cause.GAVE_UP)
         if self._unreplayed:
             otherwise = Undecided(Cause.NOT_REPLAYED, self._unreplayed)
         return self._undecided(self._portfolio, otherwise)
+
+    def _meanwhile(self) -> Answer | None:
+        return self._guessing() or self._by_programme()
 
     def _guessing(self) -> Found | None:
         """What is hard for a solver may be easy to stumble on."""

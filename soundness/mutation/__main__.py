@@ -24,7 +24,8 @@ from soundness.mutation.probes import Bench, Probe, first_failure
 _ROOT = Path(__file__).parents[2]
 # The rest of these folders is trusted: encodings, replay, and the order of a verdict's questions.
 _SEARCHES = {
-    "every_n": "induction instances invariants pairs polarity sizes totals",
+    "every_n": "induction instances invariants polarity sizes",
+    "sums": "*",
     "quantifiers": "instances limits search",
     "products": "divisors lemmas logarithms search unknowns",
     "left_continuous": "paths",

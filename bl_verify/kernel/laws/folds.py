@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import permutations
 
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, at_most, equal, implies, law, require_truth_values
-from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
 from bl_verify.logic.logics import GODEL, LUKASIEWICZ, PRODUCT
 from bl_verify.logic.quantifiers import Quantified
@@ -23,7 +21,6 @@ from bl_verify.logic.terms import (
     apply,
     chain,
     const,
-    substitute,
     subterms,
 )
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
@@ -131,29 +128,6 @@ def passes_its_unit(sequent: Sequent, term: Term, side: Term, *witness: Term) ->
 
 
 @law
-def has_a_mean(sequent: Sequent, term: Term, side: Term, witness: Term) -> Term:
-    """Some member of a simple sum is at least the mean, and some member at most."""
-    fold = _at_new(sequent, term, [witness], Op.ADD)
-    require(fold.is_simple, "this sum has a filter")
-    alike = apply(Op.MUL, sequent.forms.length(fold.ranges[0]), fold.body)
-    bound = apply(Op.LE if side is ABOVE else Op.GE, term, alike)
-    return implies(fold.is_not_empty, all_of([fold.domain, bound]))
-
-
-@law
-def has_a_mean_besides(
-    sequent: Sequent, term: Term, side: Term, index: Term, witness: Term
-) -> Term:
-    """The same, for what is left of the sum without its member at this index."""
-    fold, apart = _at_new(sequent, term, [witness], Op.ADD, but=index), _at(term, [index])
-    require(fold.is_simple, "this sum has a filter")
-    others = sequent.forms.plus(sequent.forms.length(fold.ranges[0]), -1)
-    alike = apply(Op.ADD, apart.body, apply(Op.MUL, others, fold.body))
-    bound = apply(Op.LE if side is ABOVE else Op.GE, term, alike)
-    return implies(apart.domain, all_of([fold.domain, bound]))
-
-
-@law
 def of_its_length(sequent: Sequent, term: Term) -> Term:
     """An empty fold is its unit, a short one is written out, and a sum has its members' bounds."""
     fold, forms, found = _at(term, fresh_indices(term, "length")), sequent.forms, []
@@ -191,6 +165,23 @@ def in_this_logic(sequent: Sequent, term: Term) -> Term:
     return ALWAYS
 
 
+@law
+def logarithm_of_a_product(_: Sequent, term: Term) -> Term:
+    """A product of members above 0 is above 0, and its logarithm is the sum of theirs.
+
+    If they are only at least 0, it is 0.
+    """
+    fold = _at(term, fresh_indices(term, "logarithm"), Op.MUL)
+    if not fold.is_simple:
+        return ALWAYS
+    are_above, are_at_least = (
+        fold._replace(op=Op.AND, body=apply(op, ZERO, fold.body)).closed() for op in (Op.LT, Op.LE)
+    )
+    total = fold._replace(op=Op.ADD, body=apply(Op.LOG, fold.body)).closed()
+    found = all_of([apply(Op.LT, ZERO, term), equal(apply(Op.LOG, term), total)])
+    return apply(Op.IF, are_above, found, implies(are_at_least, equal(term, ZERO)))
+
+
 def swapped(term: Term, forms: NormalForms) -> Term:
     """A total of totals of one kind, in the other order, if the inner range is always the same."""
     if not (is_simple_fold(term) and is_simple_fold(body := term.args[-1])):
@@ -201,36 +192,6 @@ def swapped(term: Term, forms: NormalForms) -> Term:
     if is_triangle or outer.op is not inner.op or outer.op not in UNITS:
         return term
     return forms.canonical(inner._replace(body=outer._replace(body=inner.body).closed()).closed())
-
-
-def singled_out(fold: Fold) -> Term | None:
-    """The t of a body `if i = t then … else …`, or of one with `!=`."""
-    index, body = fold.ranges[0].variable, fold.body
-    if body.op is Op.IF and body.args[0].op in (Op.EQ, Op.NE):
-        for one, other in permutations(body.args[0].args):
-            if one is index and is_whole(other) and index not in subterms(other):
-                return other
-    return None
-
-
-def _with_one_apart(term: Term, around: tuple[IndexRange, ...] = ()) -> Term:
-    """A sum that treats one index apart, as a sum that does not and a correction at that index.
-
-    `around` has the ranges of the sums that it is in.
-    """
-    if not (is_simple_fold(term) and term.value.op is Op.ADD):
-        return term
-    fold = Fold.of(term, fresh_indices(term, f"apart{len(around)}"))
-    (span,), body = fold.ranges, fold.body
-    if at := singled_out(fold):
-        there, elsewhere = body.args[1:] if body.args[0].op is Op.EQ else body.args[:0:-1]
-        more = substitute(apply(Op.SUB, there, elsewhere), {span.variable: at})
-        if span._replace(variable=at) not in around:
-            more = apply(Op.IF, Fold.of(term, [at]).domain, more, ZERO)
-        return apply(Op.ADD, fold._replace(body=elsewhere).closed(), more)
-    parts = subterms(body, operands=outermost)
-    inner = {x: new for x in parts if (new := _with_one_apart(x, (*around, span))) is not x}
-    return fold._replace(body=substitute(body, inner)).closed() if inner else term
 
 
 def _shifted(term: Term, forms: NormalForms) -> Term:
@@ -288,11 +249,6 @@ def swaps(sequent: Sequent, term: Term) -> Term:
 def shifts(sequent: Sequent, term: Term) -> Term:
     require(term.op is Op.FOLD, "this is no fold")
     return _is(term, _shifted(term, sequent.forms))
-
-
-@law
-def sets_one_apart(_: Sequent, term: Term) -> Term:
-    return _is(term, _with_one_apart(term))
 
 
 @law

@@ -61,6 +61,29 @@ def for_any(sequent: Sequent, *variables: Term) -> list[Sequent]:
     return [sequent._replace(goal=normal(Quantified.of(goal, variables).body))]
 
 
+@rule
+def suppose(sequent: Sequent) -> list[Sequent]:
+    """Show the second part of an `implies` from the first, or that of an `or` from its denial."""
+    require(sequent.goal.op in (Op.IMPLIES, Op.OR), "this is no `implies` or `or`")
+    first, second = sequent.goal.args
+    premise = first if sequent.goal.op is Op.IMPLIES else apply(Op.NOT, first)
+    return [sequent.knowing(premise)._replace(goal=second)]
+
+
+@rule
+def either(sequent: Sequent, condition: Term) -> list[Sequent]:
+    """Show the goal where the condition holds, and where it does not."""
+    require(condition.is_condition, "this is no condition")
+    return [sequent.knowing(condition), sequent.knowing(apply(Op.NOT, condition))]
+
+
+@rule
+def cut(sequent: Sequent, condition: Term) -> list[Sequent]:
+    """Show the condition, and then the goal with its help."""
+    require(condition.is_condition, "this is no condition")
+    return [sequent._replace(goal=condition), sequent.knowing(condition)]
+
+
 def conclusion_of(condition: Term) -> Term:
     """A part of the condition that is enough for the whole."""
     while condition.op in (Op.IMPLIES, Op.OR) or (

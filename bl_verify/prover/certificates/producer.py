@@ -22,10 +22,13 @@ from bl_verify.prover.certificates.leaves import Closing
 from bl_verify.prover.certificates.refuting import Fails
 from bl_verify.prover.certificates.writing import TermRows
 from bl_verify.prover.kept_plans import keeping, kept_plans
+from bl_verify.prover.leaves import Exclusion
+from bl_verify.prover.plain import routes
 from bl_verify.prover.search import exclude, question
 
 # For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
 _UNPRUNED, _FIRST_TURN = budget.SECOND / 4, budget.SECOND
+_FOR_LEMMAS = budget.SECOND / 3
 _NO_REFUTATION = "no products of inequalities were found that prove it"
 # Of the time-out, for each thing that a t-norm can do without.
 _SHARE_FOR_EXTRAS = 1 / 8
@@ -52,7 +55,7 @@ class _ProofWriter:
         self.wanted, self._search = wanted, search
         self.plans: list[Plan] = []
         self._pruned: dict[int, Plan] = {}
-        self._closings: dict[tuple[Term, Logic], Closing] = {}
+        self._ways: dict[tuple[Term, Logic], budget.Schedule[Closing | Exclusion]] = {}
         self._refutations: dict[tuple[Term, Logic], dict[str, Any]] = {}
 
     def proof(self) -> dict[str, Any]:
@@ -97,7 +100,9 @@ class _ProofWriter:
                 raise NotFound("no instances of its quantifiers were found that prove it")
         return self._closed(obligation, _found(obligation))
 
-    def _closed(self, obligation: Sequent, plan: Plan, *, replay: bool = False) -> Plan | None:
+    def _closed(
+        self, obligation: Sequent, plan: Plan, *, replay: bool = False, is_inner: bool = False
+    ) -> Plan | None:
         """The plan, with the lemmas that each of its leaves needs."""
         steps, ends = list[Step](), leaves(obligation, plan)
         for step in plan:
@@ -112,14 +117,32 @@ class _ProofWriter:
                     return None
                 steps += inner
                 continue
-            if (key := (leaf.failure, leaf.logic)) not in self._closings:
-                self._closings[key] = Closing(leaf, replay=replay)
-            if not (closed := self._closings[key].closed()):
+            if not (own := self._of_leaf(leaf, replay=replay, is_inner=is_inner)):
                 return None
-            del self._closings[key]
-            self._refutations[closed.failure, closed.logic or leaf.logic] = closed.refutation
-            steps += closed.plan
+            steps += own
         return tuple(steps)
+
+    def _of_leaf(self, leaf: Sequent, *, replay: bool, is_inner: bool) -> Plan | None:
+        """By its lemmas. If it multiplies, a linear programme takes turns with that search."""
+        key, denial = (leaf.failure, leaf.logic), Sequent.denying(leaf.failure, leaf.logic)
+        if key in kept_plans().with_cases:
+            return None if is_inner else self._closed(denial, _found(denial), is_inner=True)
+        if key not in self._ways:
+            ways: list[Closing | Exclusion] = [Closing(leaf, replay=replay)]
+            ways += [] if is_inner else [Exclusion(*key, routes)]
+            self._ways[key] = budget.Schedule(ways, _FOR_LEMMAS)
+        for way in (schedule := self._ways[key]):
+            with schedule.turn():
+                if isinstance(way, Exclusion):
+                    if way.suits_a_programme and way.programme.answer():
+                        return self._of_leaf(leaf, replay=replay, is_inner=False)
+                elif closed := way.closed():
+                    del self._ways[key]
+                    self._refutations[closed.failure, closed.logic or leaf.logic] = (
+                        closed.refutation
+                    )
+                    return closed.plan
+        return None
 
 
 def _by_laws_of_logarithms(denial: Sequent) -> Plan:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from bl_verify.base import budget
-from bl_verify.kernel.laws import structure
+from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.abstraction import abstract
 from bl_verify.kernel.plans import taken
 from bl_verify.kernel.rejection import Rejected
@@ -17,6 +17,7 @@ from bl_verify.prover.search import question
 
 T = TypeVar("T")
 _GIVEN, _INDUCTION = structure.given.step().rule, structure.induction.step().rule
+_BRANCHING = signs.by_signs.step().rule, structure.either.step().rule, structure.cut.step().rule
 # What z3 is given for a leaf with less in it, beside what it took for the whole.
 _PATIENCE, _LEAST_STEPS = 2, budget.SECOND / 50
 
@@ -29,20 +30,23 @@ def pruned(obligation: Sequent, plan: Plan) -> Plan:
 def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
     """The steps for one sequent. The premises that they use are added to `used`."""
     step = next(steps)
-    if step.rule == _GIVEN:
-        return _leaf(sequent, step, steps, used)
     later = taken(sequent, step)
+    if step.rule == _GIVEN:
+        rest = [*_skipped(later[0], steps)]
+        if not any(each.rule in _BRANCHING for each in rest):
+            return _leaf(sequent, step, rest, used)
+        steps = iter(rest)
     if step.rule != _INDUCTION:
         used.update(step.args)
         return (step, *(x for each in later for x in _branch(each, steps, used)))
     own = [*_skipped(later[0], steps), *_skipped(later[1], steps)]
     needed = set[Term]()
-    rest = _branch(later[2], steps, needed)
+    last = _branch(later[2], steps, needed)
     used |= needed
     if needed.isdisjoint(later[2].premises[-2:]):
-        return rest
+        return last
     again = iter(own)
-    return (step, *_branch(later[0], again, used), *_branch(later[1], again, used), *rest)
+    return (step, *_branch(later[0], again, used), *_branch(later[1], again, used), *last)
 
 
 def _skipped(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
@@ -53,8 +57,7 @@ def _skipped(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
         waiting += [] if step == LEAF else reversed(taken(sequent, step))
 
 
-def _leaf(sequent: Sequent, given: Step, steps: Iterator[Step], used: set[Term]) -> Plan:
-    whole = list(_skipped(taken(sequent, given)[0], steps))
+def _leaf(sequent: Sequent, given: Step, whole: list[Step], used: set[Term]) -> Plan:
     laws = whole[: whole.index(abstract.step())]
 
     def plan_with(kept: Sequence[Term | Step]) -> Plan | None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws import structure
 from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.laws.summation import is_sum
 from bl_verify.kernel.obligations import Part, folded, parts_of
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Plan, Sequent, Step
@@ -20,30 +21,27 @@ from bl_verify.logic.logics import Logic
 from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms, var
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
-from bl_verify.prover.answers import Answer, Cause, Impossible, Question, Undecided, is_late
-from bl_verify.prover.every_n import totals
+from bl_verify.prover.answers import (
+    Answer,
+    Cause,
+    Impossible,
+    Planned,
+    Question,
+    Undecided,
+    is_late,
+    joined,
+)
 from bl_verify.prover.every_n.instances import Reach, grounded
 from bl_verify.prover.every_n.invariants import ACCUMULATING, Conjecture, candidates
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.search import question
 
+if TYPE_CHECKING:
+    from bl_verify.prover.sums.search import SumSearch
+
 _FIRST_STEPS, _GROWTH, _FULL_EFFORT = budget.SECOND / 3, 2, 1
-_DEEPEST, _MOST_PARTS = 1, 24
-_ORDERS = (Op.LE, Op.LT, Op.GE, Op.GT)
+_DEEPEST, _MOST_PARTS, _FEW_LEVELS = 1, 24, 3
 DEFINED, GOAL, _STEP = "definedness", "the goal", "the step from n to n + 1"
-
-
-class Planned(NamedTuple):
-    """Steps, and what z3 said of their leaves."""
-
-    plan: Plan = ()
-    evidence: Evidence = ()
-
-
-def _joined(*parts: Planned | Step) -> Planned:
-    proofs = [Planned((part,)) if isinstance(part, Step) else part for part in parts]
-    steps = (step for each in proofs for step in each.plan)
-    return Planned(tuple(steps), tuple(x for each in proofs for x in each.evidence))
 
 
 class Induction(NamedTuple):
@@ -90,6 +88,7 @@ class FoldProver:
         self._answers: dict[Term, Answer] = {}
         # Each question whose answer is late, and the greatest effort that it has had.
         self._open: dict[Term, tuple[Question, int]] = {}
+        self._programmes: dict[tuple[Term, tuple[Term, ...]], SumSearch] = {}
         self._lasting: list[Induction] = []
         self._was_cut_short = False
         self._failure: Obstacle | None = None
@@ -177,7 +176,7 @@ class FoldProver:
         is_evident = role == DEFINED and structure.is_evident(goal, self.forms)
         proof = Planned((structure.evident.step(),)) if is_evident else None
         if proof := proof or self._infer(goal, premises, role, 0):
-            self.proofs[number] = _joined(self.proofs[number], *steps, proof)
+            self.proofs[number] = joined(self.proofs[number], *steps, proof)
             self._tasks.pop(0)
             self._effort, self._failure = 0, None
             self._open = {each: (asked, 0) for each, (asked, _) in self._open.items()}
@@ -199,7 +198,7 @@ class FoldProver:
             answer = self._follows(sequent, role, algebra=algebra or self._effort > 0)
             if isinstance(answer, Impossible):
                 proofs = (each.proof for each in _with_earlier(inductions))
-                return _joined(*proofs, structure.given.step(*known), _proof_in(answer))
+                return joined(*proofs, structure.given.step(*known), _proof_in(answer))
             if not (depth or self._failure):
                 self._failure = Obstacle(role, True, answer.evidence)
             return None
@@ -217,45 +216,52 @@ class FoldProver:
 
         if (proof := attempt(algebra=False)) or depth > _DEEPEST:
             return proof
-        if not depth and (proof := self._by_members(goal, premises, role)):
+        if not depth and (proof := self._by_signs(goal, premises, role, _FEW_LEVELS)):
             return proof
         guesses = self._candidates(goal, premises, role, depth)
         return (
             with_help_of(list(takewhile(lambda each: each.is_the_claim, guesses)))
+            or (None if depth else self._by_signs(goal, premises, role))
             or attempt(algebra=True)
             or with_help_of(guesses)
             # A guess that failed may succeed now that later ones are known.
             or with_help_of(guesses if self._effort else [])
         )
 
-    def _by_members(self, goal: Term, premises: tuple[Term, ...], role: str) -> Planned | None:
-        """A `forall` around the goal is opened at new indices, so that its sums come into view."""
-        sequent, found = self._sequent(goal, premises), list[Planned | Step]()
-        while sequent.goal.op is Op.FOLD and sequent.goal.value.op is Op.AND:
-            names = (f"$all{len(found)}.{at}" for at in range(len(sequent.goal.value.names)))
-            found.append(step := structure.for_any.step(*(var(x, WHOLES) for x in names)))
-            (sequent,) = structure.for_any(sequent, *step.args)
-        halves = structure.halves(sequent.goal) if sequent.goal.op in _ORDERS else ()
-        found += [structure.both.step()] if halves else []
-        for part in halves or [sequent.goal]:
-            for steps, restated in totals.restatements(sequent._replace(goal=part)):
-                if isinstance(answer := self._follows(restated, role), Impossible):
-                    found += [structure.given.step(*sequent.premises), *steps, _proof_in(answer)]
-                    break
-            else:
-                return None
-        return _joined(*found)
+    def _by_signs(
+        self, goal: Term, premises: tuple[Term, ...], role: str, levels: int | None = None
+    ) -> Planned | None:
+        """By a linear programme, which goes on from where it was when the effort has grown."""
+        if not any(map(is_sum, subterms(goal, *premises))):
+            return None
+        from bl_verify.prover.sums.search import SumSearch
+
+        def close(sequent: Sequent) -> Planned | None:
+            answer = self._follows(sequent, role)
+            return _proof_in(answer) if isinstance(answer, Impossible) else None
+
+        if (key := (goal, premises)) not in self._programmes:
+            self._programmes[key] = SumSearch(self._sequent(goal, premises), close)
+        search = self._programmes[key]
+        try:
+            with budget.allow(_FIRST_STEPS * _GROWTH ** (self._effort + 2 * (not levels))):
+                proof = search.proof(levels)
+        except budget.Exhausted:
+            budget.check()
+            self._was_cut_short = True
+            return None
+        return proof and joined(structure.given.step(*premises), proof)
 
     def _candidates(
         self, goal: Term, premises: tuple[Term, ...], role: str, depth: int
     ) -> list[Conjecture]:
         counter = var(f"$k{depth}", WHOLES)
         assumed = [each for each in self._assumptions if each in premises]
-        guesses = candidates(goal, assumed, counter, self.logic, self.forms)
+        guesses = candidates(goal, assumed, counter, self.forms)
         if depth:
             return [each for each in guesses if not each.is_the_claim]
         if role == GOAL and goal is not self._goal:
-            together = candidates(self._goal, assumed, counter, self.logic, self.forms)
+            together = candidates(self._goal, assumed, counter, self.forms)
             # The `show` lines are carried through together, if one does not carry itself.
             guesses[1:1] = [each for each in together if each.is_the_claim]
         return guesses
@@ -282,7 +288,7 @@ class FoldProver:
                 continue
             if second := self._step(step, candidate, start, earlier, depth):
                 steps = structure.induction.step(*args), structure.write_out.step(longest)
-                proof = _joined(*steps, first, second)
+                proof = joined(*steps, first, second)
                 return Induction(candidate, start, tuple(earlier), proof, *rest.premises[-2:])
             if not self._effort and start >= starts[0] + (not is_the_claim):
                 break
@@ -322,7 +328,7 @@ class FoldProver:
                     self._failure = Obstacle(_STEP, True, failed.evidence)
                 return None
             found += [*steps, proof]
-        return _joined(*found)
+        return joined(*found)
 
     def _follows(self, sequent: Sequent, role: str, *, algebra: bool = False) -> Answer:
         """Its plan starts from this very sequent."""

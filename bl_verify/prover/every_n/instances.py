@@ -49,16 +49,12 @@ class Reach(IntEnum):
     """Which laws are stated. Each level adds unknowns, and so slows the solver down."""
 
     MEMBERS = 0  # Ranges, and how a fold stands to its members.
-    PAIRS = 1  # Two sums against each other. The next two levels leave these out.
+    PAIRS = 1  # Two sums against each other. The next level leaves these out.
     ALGEBRA = 2  # Sums multiplied out, shifts, and comparisons of two conjunctions.
-    MEANS = 3  # A sum against its length times a member.
-    TERMWISE = 4  # Pairs again, and a sum without one of its members.
+    TERMWISE = 3  # Both of those.
 
 
-_COMPARED_AT = {
-    Op.TNORM: (Reach.ALGEBRA, Reach.MEANS, Reach.TERMWISE),
-    Op.ADD: (Reach.PAIRS, Reach.TERMWISE),
-}
+_COMPARED_AT = {Op.TNORM: (Reach.ALGEBRA, Reach.TERMWISE), Op.ADD: (Reach.PAIRS, Reach.TERMWISE)}
 
 
 def grounded(sequent: Sequent, reach: Reach) -> tuple[Plan, Term]:
@@ -98,7 +94,7 @@ class Instances:
         self._done: set[object] = set()
         self._note(self.condition, UP)
         self._points = _points_in(self.condition) if self._quantifiers else []
-        self._given, self._most_elements = set(self.folds), len(self.elements) + _MOST_ELEMENTS
+        self._most_elements = len(self.elements) + _MOST_ELEMENTS
         for _ in range(_ROUNDS):
             for term, sign in list(self._quantifiers.items()):
                 self._quantify(term, sign)
@@ -162,15 +158,12 @@ class Instances:
         if op in laws.EXTREMES and sign & (UP if trend > 0 else DOWN):
             found.append(laws.is_reached(context, term, *self._witness(term)))
         elif op not in laws.EXTREMES and (trend or op is Op.ADD):
-            has_a_mean = self.reach is Reach.MEANS and op is Op.ADD and is_simple_fold(term)
             for way, side in (each for each in _SIDES if sign & each[0]):
-                if has_a_mean:
-                    found.append(laws.has_a_mean(context, term, side, *self._witness(term, way)))
-                elif trend in (0, 1 if way == UP else -1) and self.reach >= Reach.ALGEBRA:
+                if trend in (0, 1 if way == UP else -1) and self.reach >= Reach.ALGEBRA:
                     witness = self._witness(term, way)
                     found.append(laws.passes_its_unit(context, term, side, *witness))
         if self.reach >= Reach.ALGEBRA:
-            others = laws.in_this_logic, laws.is_linear, laws.shifts, laws.sets_one_apart
+            others = laws.in_this_logic, laws.is_linear, laws.shifts
             found += [law(context, term) for law in others]
         for fact in found:
             self._state(fact, term, sign)
@@ -226,9 +219,6 @@ class Instances:
 
     def _instantiate(self, term: Term, sign: int) -> None:
         trend = laws.trend(term)
-        is_total = term.value.op is Op.ADD and is_simple_fold(term) and term in self._given
-        if is_total and self.reach is Reach.TERMWISE:
-            self._set_apart(term, sign)
         if trend and sign & (DOWN if trend > 0 else UP):
             matches = list(islice(self._matches(term), _MOST_INSTANCES + 1))
             is_crowded = len(matches) > _MOST_INSTANCES
@@ -240,16 +230,6 @@ class Instances:
                         sign,
                         follow=False,
                     )
-
-    def _set_apart(self, term: Term, sign: int) -> None:
-        """A sum without a member at which the condition reaches one of its extremes."""
-        for key, (index, *_) in list(self._witnesses.items()):
-            if len(key) == 1 and key[0] in self._given:
-                for way, side in _SIDES:
-                    if sign & way and self._is_new("apart", term, index, way):
-                        witness = self._witness(term, index, way)
-                        law = laws.has_a_mean_besides(self.context, term, side, index, *witness)
-                        self._state(law, term, sign)
 
     def _by_triggers(self, term: Term, is_crowded: bool) -> list[tuple[Term, ...]]:
         """Indices that match whole elements, where taking each index alone does not serve.

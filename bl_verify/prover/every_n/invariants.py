@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, permutations
+from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
 
 from bl_verify.kernel.laws import folds as laws
 from bl_verify.kernel.laws.normal_forms import NormalForms
-from bl_verify.kernel.laws.polynomials import constant, times
+from bl_verify.kernel.laws.polynomials import degree
 from bl_verify.kernel.sequents import implies
 from bl_verify.logic.binders import outermost, rebuilt
-from bl_verify.logic.folds import UNITS, Fold, IndexRange, fresh_indices, is_simple_fold, is_whole
+from bl_verify.logic.folds import (
+    UNITS,
+    Fold,
+    IndexRange,
+    fresh_indices,
+    is_simple_fold,
+    written_out,
+)
 from bl_verify.logic.instances import element, indices_of
-from bl_verify.logic.logics import BL, LUKASIEWICZ, PRODUCT, Logic
 from bl_verify.logic.polarity import UP
 from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import (
@@ -26,6 +33,7 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     bottom_up,
+    chain,
     const,
     substitute,
     subterms,
@@ -34,7 +42,8 @@ from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n.polarity import polarities
 
 ACCUMULATING = (Op.ADD, Op.TNORM, Op.MUL)
-_NEAR, _MOST_ENDS, _MOST_ATOMS, _MOST_PAIRED, _LARGEST_START = 2, 2, 4, 4, 200
+_NEAR, _MOST_ENDS, _MOST_ATOMS, _LARGEST_START = 2, 2, 4, 200
+_SHIFTS = Fraction(1, 2), Fraction(0)
 
 
 class Conjecture(NamedTuple):
@@ -52,7 +61,6 @@ def candidates(
     goal: Term,
     premises: Sequence[Term],
     counter: Term,
-    logic: Logic,
     forms: NormalForms,
 ) -> list[Conjecture]:
     """The likeliest come first."""
@@ -68,9 +76,7 @@ def candidates(
     found = (
         each
         for end in ends[: max(_MOST_ENDS, len(least))]
-        for each in _Guesses(goal, premises, counter, end, logic, forms).candidates(
-            least.get(end, first)
-        )
+        for each in _Guesses(goal, premises, counter, end, forms).candidates(least.get(end, first))
     )
     distinct: dict[Term, Conjecture] = {}
     for each in found:
@@ -88,11 +94,10 @@ class _Guesses:
         premises: Sequence[Term],
         counter: Term,
         end: Term,
-        logic: Logic,
         forms: NormalForms,
     ) -> None:
         self.goal, self.premises, self.forms = goal, premises, forms
-        self.counter, self.end, self.logic = counter, end, logic
+        self.counter, self.end = counter, end
         folds = [fold for fold in _simple_folds(goal, *premises) if self._moved(laws.ends(fold)[1])]
         self.prefixes = {
             fold: laws.over(fold, first, moved)
@@ -138,41 +143,24 @@ class _Guesses:
             *(f.args[-1] for f in self.prefixes)
         )
         yield from [fixed._replace(keeps_extremes=True)] if is_nested else []
-        wanted = self._comparisons(self.goal, self.logic)
-        known = [
-            atom for premise in self.premises for atom in self._comparisons(premise, self.logic)
-        ]
+        wanted = self._comparisons(self.goal)
+        known = [atom for premise in self.premises for atom in self._comparisons(premise)]
         # An assumption on a total is seldom true of its parts, which spoils the plain induction.
-        yield from (
-            [] if known or is_nested or wanted != self._comparisons(self.goal, BL) else [claim]
-        )
-        yield from (guess(each, self.empty) for each in self._with_squares())
+        yield from ([] if known or is_nested else [claim])
         yield from (guess(each, self.empty) for atom in wanted for each in self._with_tails(atom))
-        for atom in wanted:
-            for other in known[:_MOST_ATOMS]:
-                for condition in self._in_proportion(atom, self._excess(other)):
-                    yield guess(condition, self.empty)
+        yield from (guess(each, self.empty + 1) for x in wanted for each in self._with_powers(x))
+        # Sums alone are left to the linear programme.
+        if any(fold.value.op is not Op.ADD for fold in self.prefixes):
+            others = [*map(self._excess, known[:_MOST_ATOMS]), None]
+            for pair in product(wanted, others):
+                yield from (guess(each, self.empty) for each in self._in_proportion(*pair))
         yield from (guess(self._partial(each), self.empty) for each in (*wanted, self.goal))
         yield claim
         for atom in [*wanted, *known[:_MOST_ATOMS]]:
             yield guess(self._partial(atom, self._with_counter), self.empty)
-            for condition in self._in_proportion(atom, None):
-                yield guess(condition, self.empty)
-        for low, high in permutations([*self.prefixes.values()][:_MOST_PAIRED], 2):
-            yield guess(apply(Op.LE, low, high), self.empty)
-
-    def _with_squares(self) -> Iterator[Term]:
-        """Cauchy-Schwarz, where one sum's members are the geometric means of two others'."""
-        sums = [prefix for prefix in self.prefixes.values() if prefix.value.op is Op.ADD]
-        bodies = {each: self.forms.polynomial(each.args[-1]) for each in sums[:_MOST_PAIRED]}
-        for mean, body in bodies.items():
-            others = bodies | {self.forms.length(_span(mean)): constant(1)}
-            for one, other in combinations(others, 2):
-                if times(body, body) == times(others[one], others[other]):
-                    yield apply(Op.LE, apply(Op.MUL, mean, mean), apply(Op.MUL, other, one))
 
     def _with_tails(self, atom: Term) -> Iterator[Term]:
-        """That the margin of a series shrinks no faster than a power in it does, or than 1 / k."""
+        """That the margin of a series shrinks no faster than a power in it does."""
         margin, at_first = self._partial(self._excess(atom)), self._when_empty(self._excess(atom))
         if at_first is ZERO or self.end in subterms(at_first):
             return
@@ -185,8 +173,21 @@ class _Guesses:
                     share = laws.over(part, ONE, taken)
                     is_left = apply(Op.GE, margin, apply(Op.MUL, at_first, share))
                     yield all_of([is_left, apply(Op.GT, share, ZERO) if is_strict else ALWAYS])
-                elif part.op is Op.DIV and index in subterms(by := part.args[1]) and is_whole(by):
-                    yield apply(Op.GE, margin, apply(Op.DIV, at_first, self.forms.plus(taken, 1)))
+
+    def _with_powers(self, atom: Term) -> Iterator[Term]:
+        """That the margin of a series shrinks, from its first member on, like a power of 1 / k."""
+        margin = self._partial(self._excess(atom))
+        first = written_out(substitute(margin, {self.counter: const(self.empty + 1)}))
+        taken = self.forms.plus(self.counter, -self.empty)
+        for total in (fold for fold in _simple_folds(atom) if fold in self.prefixes):
+            (index,) = fresh_indices(total, "tail")
+            parts = subterms(Fold.of(total, [index]).body, operands=outermost)
+            divisors = [x.args[1] for x in parts if x.op is Op.DIV and index in subterms(x.args[1])]
+            if divisors and not any(x.op is Op.ELEMENT for x in subterms(*divisors)):
+                top = max(degree(self.forms.polynomial(each)) for each in divisors)
+                for power, shift in product(dict.fromkeys([1, max(top - 1, 1)]), _SHIFTS):
+                    share = apply(Op.DIV, const(1 + shift), apply(Op.ADD, taken, const(shift)))
+                    yield apply(Op.GE, margin, chain(Op.MUL, [first, *[share] * power]))
 
     def _partial(self, root: Term, change: Callable[[Term], Term] = lambda term: term) -> Term:
         """The term with its sums and conjunctions cut short. Extremes keep their final values."""
@@ -216,16 +217,15 @@ class _Guesses:
 
         return bottom_up(root, step)
 
-    def _comparisons(self, root: Term, logic: Logic) -> list[Term]:
+    def _comparisons(self, root: Term) -> list[Term]:
         """Those that speak of a prefix, each as `low <= high` or `low < high`, as it is wanted."""
         found = []
         for term, sign in polarities(root, UP).items():
             if term.op is Op.HOLDS:
                 term = apply(Op.GE, term.args[0], ONE)
             if term.op in COMPARISONS and self._partial(term) is not term:
-                for low, high, strict in readings(term, sign):
-                    for pair in in_arithmetic(low, high, logic):
-                        found.append(_without_division(Op.LT if strict else Op.LE, *pair))
+                for low, high, strict in _readings(term, sign):
+                    found.append(apply(Op.LT if strict else Op.LE, low, high))
         return list(dict.fromkeys(found))
 
     def _excess(self, atom: Term) -> Term:
@@ -244,7 +244,7 @@ class _Guesses:
     def _in_proportion(self, atom: Term, other: Term | None) -> Iterator[Term]:
         """That a margin is used up no faster than another is, or than the indices are.
 
-        From `mean <= M` and `total = 1`, this makes `mean <= M * total`.
+        From `conj >= 0.9` and `total = 1`, this makes `conj >= 1 - 0.1 * total`.
         """
         margin, at_first = self._partial(self._excess(atom)), self._when_empty(self._excess(atom))
         if other is None:
@@ -264,7 +264,7 @@ class _Guesses:
             yield apply(Op.GE, margin, left)
 
 
-def readings(atom: Term, sign: int) -> Iterator[tuple[Term, Term, bool]]:
+def _readings(atom: Term, sign: int) -> Iterator[tuple[Term, Term, bool]]:
     x, y = atom.args[::-1] if atom.op in (Op.GE, Op.GT) else atom.args
     if atom.op in (Op.EQ, Op.NE):
         strict = (atom.op is Op.NE) == (sign == UP)
@@ -272,31 +272,6 @@ def readings(atom: Term, sign: int) -> Iterator[tuple[Term, Term, bool]]:
         return
     strict = atom.op in (Op.LT, Op.GT)
     yield (x, y, strict) if sign & UP else (y, x, not strict)
-
-
-def in_arithmetic(low: Term, high: Term, logic: Logic) -> list[tuple[Term, Term]]:
-    """What `low <= high` comes to, where it bounds how far two sums are apart."""
-    if low.op is Op.WEAK_NOT and low.args[0].op in (Op.RESIDUUM, Op.BIRESIDUUM):
-        low, high = apply(Op.SUB, ONE, high), low.args[0]
-    if high.op not in (Op.RESIDUUM, Op.BIRESIDUUM) or logic not in (PRODUCT, LUKASIEWICZ):
-        return [(low, high)]
-    pairs = [high.args, high.args[::-1]] if high.op is Op.BIRESIDUUM else [high.args]
-    if logic == PRODUCT:
-        return [(apply(Op.MUL, low, x), y) for x, y in pairs]
-    return [(apply(Op.SUB, x, y), apply(Op.SUB, ONE, low)) for x, y in pairs]
-
-
-def _without_division(op: Op, low: Term, high: Term) -> Term:
-    """The comparison, multiplied out by a divisor that is a fold, if it has one."""
-
-    def parts(side: Term) -> tuple[Term, Term]:
-        is_ratio = side.op is Op.DIV and any(t.op is Op.FOLD for t in subterms(side.args[1]))
-        return (side.args[0], side.args[1]) if is_ratio else (side, ONE)
-
-    (a, b), (c, d) = parts(low), parts(high)
-    if b is d is ONE:
-        return apply(op, low, high)
-    return apply(op, apply(Op.MUL, a, d), apply(Op.MUL, c, b))
 
 
 def _simple_folds(*roots: Term) -> list[Term]:

@@ -70,16 +70,19 @@ class Portfolio:
         self._built: dict[Route, Encoding] = {}
         self._replied: set[Route] = set()
 
-    def run(self, judge: Judge, meanwhile: _Meanwhile | None = None) -> Answer | None:
+    def run(
+        self, judge: Judge, meanwhile: _Meanwhile | None = None, *, pauses: bool = True
+    ) -> Answer | None:
         """The first answer, or None if each route ends without one. It can be run again.
 
-        `meanwhile` is called after each turn in which z3 did not reply.
+        `meanwhile` is called after each turn in which z3 did not reply. If it `pauses`, even a lone
+        route's first turn ends for that.
         """
         for attempt in self._schedule:
             if attempt.route in self._replied:
                 continue
             try:
-                answer = self._turn(attempt, judge, meanwhile)
+                answer = self._turn(attempt, judge, meanwhile if pauses else None)
             except NoAnswer as failure:
                 cause = Cause.GAVE_UP if isinstance(failure, GaveUp) else Cause.SOLVER_FAILED
                 answer, self.failure = None, Undecided(cause, str(failure))

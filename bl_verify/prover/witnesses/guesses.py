@@ -30,11 +30,13 @@ _STEPS_A_CANDIDATE, _STEPS_A_TERM = 100, 8
 # How many subterms may be evaluated at simple values.
 _OPERATIONS = 5_000
 _FEWEST_STEPS, _MOST_STEPS, _MOST_BITS = 8, 256, 32
+_FEWEST_FOR_CORNERS = 4
 _SMALL, _FEW_REALS = [*map(Fraction, (0, 1, -1, 2, 3, 0.5))], 4
 _EIGHTHS = [Fraction(k, 8) for k in range(9)]
 # The value of a family's member number k.
 _Rule = Callable[[int], Fraction | int]
 _CORNERS: list[_Rule] = [lambda k: int(k == 0), lambda k: 1, lambda k: k % 2, lambda k: int(k > 0)]
+_CORNERS += [lambda k: k if k < 2 else Fraction(1, 2)]
 
 
 class Guesses:
@@ -78,7 +80,7 @@ class Guesses:
 
         ranks = {y.value.name: k for each in families(self._shape) for k, y in enumerate(each)}
         is_long = max(ranks.values(), default=0) >= _FEWEST_STEPS
-        for corner in _CORNERS if is_long else ():
+        for corner in _CORNERS if max(ranks.values(), default=0) >= _FEWEST_FOR_CORNERS else ():
             values = {name: Fraction(corner(ranks.get(name, 0))) for name in names}
             yield tried(self._tnorms[0], values)
         numbers = (term.value for term in self._shape.terms if term.op is Op.CONST)

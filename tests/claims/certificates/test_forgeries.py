@@ -14,8 +14,8 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LEAF, Sequent, Step
 from bl_verify.language.arguments import read_term
 from bl_verify.logic.logics import GODEL
-from bl_verify.logic.terms import NEVER, ONE, ZERO, named, var
-from bl_verify.logic.variables import REALS, WHOLES
+from bl_verify.logic.terms import ONE, named, var
+from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.certificates.producer import NotFound, proof_of
 from bl_verify.prover.certificates.refuting import Refuting
 from tests.budgets import within
@@ -53,14 +53,6 @@ def test_a_member_is_not_made_whole_by_a_namesake():
     mention = Step("nonnegative_product", (named("B[1]", WHOLES), ONE))
     (leaf,) = leaves(between, (mention, Step("abstract"), LEAF))
     assert within(60, Refuting(leaf, replay=False).refutation) is None
-
-
-@pytest.mark.parametrize("rule", ["has_a_weighted_mean", "is_negative_somewhere"])
-def test_a_law_of_sums_needs_a_sum(rule):
-    i, j, r = var("$i", WHOLES), var("$j", WHOLES), var("$r", REALS)
-    args = (i, NEVER, NEVER) if "mean" in rule else (i, j, r, ZERO)
-    with pytest.raises(Rejected, match="no sum"):
-        taken(Sequent.denying(NEVER, GODEL), Step(rule, args))
 
 
 def test_the_first_release_did_not_ask_that_each_member_be_defined(tmp_path):

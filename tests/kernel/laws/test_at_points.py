@@ -15,12 +15,13 @@ from bl_verify.kernel.plans import taken
 from bl_verify.kernel.sequents import LAWS, Sequent
 from bl_verify.language.arguments import Reader, read_term
 from bl_verify.language.printer import show
+from bl_verify.logic.folds import written_out
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, LUKASIEWICZ, PRODUCT
-from bl_verify.logic.terms import ALWAYS, Op, apply, substitute, subterms, var, variables
+from bl_verify.logic.terms import ALWAYS, const, substitute, subterms, var, variables
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.every_n.instances import Instances, Reach
-from bl_verify.prover.every_n.totals import restatements
 from tests.kernel.certificates.reference import Reference
+from tests.kernel.laws.steps import term as read_step
 from tests.kernel.laws.test_products import NAMES
 
 ALL = "for i in 1..n"
@@ -36,7 +37,15 @@ CLAIMS = [
     "(exists i in 1..n: B[i] > X) iff (forall i in 0..n: C[i] < sum(B[j] for j in 1..i))",
 ]
 OF_QUANTIFIERS = {"bounds_its_body", "is_tight", "has_a_root", "has_a_neighbour"}
-OF_LEAVES = {"adjoint", "reaches", "powers", "monotone", "cleared", *NAMES}
+OF_LEAVES = {
+    "logarithm_of_a_product",
+    "adjoint",
+    "reaches",
+    "powers",
+    "monotone",
+    "cleared",
+    *NAMES,
+}
 
 
 class Watching(Sequent):
@@ -59,7 +68,6 @@ def stated():
         claim = Reader().claim(text, (), (logic,), "n in 1..")
         sequent = folded(claim.general, claim.sizes, logic)[-1]
         steps = [step for reach in Reach for step in Instances(sequent, reach).laws.values()]
-        steps += [step for each in restatements(sequent) for step in each.steps]
         for step in (step for step in steps if step.rule in LAWS):
             found.setdefault(step.rule, {})[step, logic] = Watching(logic, sequent.forms)
     return found
@@ -79,14 +87,8 @@ def random_values(random, condition):
 
 
 def is_met(condition, new, tnorm, values):
-    """For some values of the new variables. A ratio r is tried where an equation has `r * e`."""
-    indices = [x.value.name for x in new if x.range is WHOLES]
-    ratios = [
-        (each.args[1].args[0], apply(Op.DIV, each.args[0], each.args[1].args[1]))
-        for each in subterms(condition)
-        if each.op is Op.EQ and each.args[1].op is Op.MUL and each.args[1].args[0] in new
-    ]
-    condition = substitute(condition, dict(ratios))
+    """For some values of the new indices."""
+    indices = [x.value.name for x in new]
     return any(
         Reference(tnorm, values | dict(zip(indices, at, strict=True)))(condition)
         for at in product((1, 2, 3, 0, 4, 5), repeat=len(indices))
@@ -101,6 +103,14 @@ def test_a_law_of_folds_is_true(name):
         (condition,) = taken(sequent, step)[0].premises
         values = random_values(random, condition)
         assert is_met(condition, list(NEW), tnorm, values), (show(condition), values["n"])
+
+
+@pytest.mark.parametrize("size", range(3))
+def test_the_logarithm_of_a_product_is_a_sum(size):
+    product = read_step("prod{B[i] - X}")
+    condition = folds.logarithm_of_a_product(Sequent.denying(ALWAYS, GODEL), product).condition
+    text = show(written_out(substitute(condition, {read_step("n"): const(size)})))
+    assert bl_verify.prove(text, logic="Godel", timeout=120)[0].verdict == "proved"
 
 
 V = var("$v")

@@ -13,8 +13,8 @@ from bl_verify.kernel.sequents import RULES
 from bl_verify.logic.binders import is_closed
 from bl_verify.logic.logics import EveryTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
-from bl_verify.logic.terms import IRRATIONAL, Op, apply, subterms
-from bl_verify.logic.variables import REALS, UNIT_INTERVAL, WHOLES
+from bl_verify.logic.terms import IRRATIONAL, Op, subterms
+from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from soundness.expansion import defined, expanded
 from soundness.forms import FALSE
 from soundness.trials import holds
@@ -83,18 +83,13 @@ def check_at_points(sequent, left, new, tnorm):
 
 
 def choices(new, at, sequent, left):
-    """An unknown is tried at the values of the sequent's parts, and a ratio where `d = r * e`."""
+    """An unknown is tried at the values of the sequent's parts."""
     wholes, others = ([x for x in new if (x.range is WHOLES) == kind] for kind in (True, False))
     parts = [x for x in subterms(sequent.failure) if is_closed(x)]
-    ratios = [
-        apply(Op.DIV, x.args[0], x.args[1].args[1])
-        for x in subterms(*(each.failure for each in left))
-        if x.op is Op.EQ and x.args[1].op is Op.MUL and x.args[1].args[0].range is REALS
-    ]
     for indices in product((1, 2, 3, 0, 4), repeat=len(wholes)):
         chosen = {x.value.name: k for x, k in zip(wholes, indices, strict=True)}
         here = Reference(at.tnorm, at.values | chosen)
-        found = {Fraction(here(x)) for x in (ratios or parts) if others}
+        found = {Fraction(here(x)) for x in parts if others}
         tried = ([k for k in found if x.range is not UNIT_INTERVAL or 0 <= k <= 1] for x in others)
         for numbers in product(*tried):
             yield chosen | {x.value.name: k for x, k in zip(others, numbers, strict=True)}

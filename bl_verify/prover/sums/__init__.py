@@ -1,0 +1,13 @@
+"""Proofs by one linear programme: products of known signs, summed over their indices, that cancel.
+
+search       from a sequent to a plan, case by case
+leaves       the same for a leaf, which has no index
+conditions   premises, read as signs of polynomials; with `comparisons` for extremes and residua
+facts        those, and what `operations` and `logarithms` say of each atom that they speak of
+candidates   the products that could cancel the denial of the goal, the likeliest first
+views        a monomial in sums, as one sum
+products     the ways to make its member, from `factors` and `squares`
+members      the guess that the goal holds member by member
+programme    the multipliers with which some candidates cancel (HiGHS)
+atoms        degrees, means and spelling, over the kernel's normal form
+"""

@@ -1,0 +1,229 @@
+"""From a sequent to a plan: a linear programme for each case, and a proof of each fact it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from math import inf
+
+from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.laws import signs, structure
+from bl_verify.kernel.laws.signs import Summand
+from bl_verify.kernel.sequents import Sequent, Step, namer
+from bl_verify.logic.binders import outermost
+from bl_verify.logic.terms import NEVER, ONE, ZERO, Op, Term, apply, conjuncts, const, subterms, var
+from bl_verify.logic.variables import WHOLES
+from bl_verify.prover.answers import Planned, joined
+from bl_verify.prover.sums.atoms import Factor, is_a_deviation
+from bl_verify.prover.sums.candidates import Candidate, Candidates
+from bl_verify.prover.sums.conditions import Case, is_on_indices
+from bl_verify.prover.sums.facts import Facts
+from bl_verify.prover.sums.members import member_by_member
+from bl_verify.prover.sums.programme import cancelling
+
+# How many candidates each programme of a case has.
+_SIZES = (20, 60, 180, 500, 1_500, 4_000, 10_000, 25_000)
+_MOST_SPLITS, _MOST_DOUBTS, _LEVELS_FOR_A_FACT, _LEVEL_FOR_MEMBERS = 5, 5, 3, 3
+
+# A proof by other means.
+Closer = Callable[[Sequent], Planned | None]
+
+
+def _opened(sequent: Sequent) -> tuple[list[Step], Sequent]:
+    """With no `forall`, `implies` or `or` around its goal."""
+    steps, name = list[Step](), namer(sequent.failure)
+    while (goal := sequent.goal).op in (Op.IMPLIES, Op.OR) or (
+        goal.op is Op.FOLD and goal.value.op is Op.AND
+    ):
+        rule = structure.for_any if goal.op is Op.FOLD else structure.suppose
+        new = [var(name(), WHOLES) for _ in goal.value.names] if goal.op is Op.FOLD else []
+        steps.append(rule.step(*new))
+        (sequent,) = rule(sequent, *new)
+    return steps, sequent
+
+
+class SumSearch:
+    """It can be resumed."""
+
+    def __init__(self, sequent: Sequent, close: Closer, case: Case | None = None) -> None:
+        self._steps, self._sequent = _opened(sequent)
+        supposed = self._sequent.premises[len(sequent.premises) :]
+        denials = tuple(each for each in supposed if each.op is Op.NOT)
+        self._close, self._case = close, case or Case(denials)
+        self._level = self._doubts = 0
+        self._tried = -1
+        self._proof: Planned | None = None
+        self._programmes: dict[tuple[tuple[Term, ...], Term], SumSearch] = {}
+        self._shown: dict[Term, Planned | None] = {}
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        with budget.allow(inf, extra=True):
+            return Candidates(Facts(self._sequent, self._case))
+
+    def proof(self, levels: int | None = None) -> Planned | None:
+        """None if there is none among the candidates of so many levels."""
+        try:
+            while not self._proof and self._level < (len(_SIZES) if levels is None else levels):
+                if found := self._in_one_case() or self._by_cases():
+                    self._proof = joined(*self._steps, *self._candidates.facts.steps, found)
+                elif self._abbreviated and (found := self._abbreviated.proof(self._level)):
+                    self._proof = joined(*self._steps, found)
+                self._level += 1
+        except TooLarge:
+            self._level = len(_SIZES)
+        return self._proof
+
+    @cached_property
+    def _abbreviated(self) -> SumSearch | None:
+        case, parts = self._case, subterms(self._sequent.goal)
+        if case.depth or case.abbreviates or not any(map(is_a_deviation, parts)):
+            return None
+        return SumSearch(self._sequent, self._close, case._replace(abbreviates=True))
+
+    @cached_property
+    def _halves(self) -> list[SumSearch]:
+        facts = self._candidates.facts
+        if not facts.splits or self._case.depth >= _MOST_SPLITS:
+            return []
+        return [
+            SumSearch(each, self._close, facts.case.within(each.premises[-1]))
+            for each in structure.either(facts.sequent, facts.splits[0].condition)
+        ]
+
+    @property
+    def _is_likely_split(self) -> bool:
+        """Then the cases get more candidates than the whole does, and otherwise fewer."""
+        return bool(self._halves) and self._candidates.facts.splits[0].is_likely
+
+    def _by_cases(self) -> Planned | None:
+        found = []
+        for half in self._halves:
+            if not (proof := half.proof(self._level + (1 if self._is_likely_split else -1))):
+                return None
+            found.append(proof)
+        splits = self._candidates.facts.splits
+        return joined(structure.either.step(splits[0].condition), *found) if found else None
+
+    def _in_one_case(self) -> Planned | None:
+        is_on_sizes = bool(self._case.depth) and is_on_indices(self._case.wanted[-1])
+        if self._case.depth and self._level == (0 if is_on_sizes else _LEVEL_FOR_MEMBERS):
+            facts = self._candidates.facts
+            if proof := self._close(facts.sequent):
+                return joined(structure.given.step(*facts.sequent.premises), proof)
+        candidates, level = self._candidates, max(self._level - 2 * self._is_likely_split, 0)
+        candidates.grow(_SIZES[level])
+        if (proof := self._solved()) or level != _LEVEL_FOR_MEMBERS or not self._case.is_hopeful:
+            return proof
+        for guess in self._guesses:
+            candidates.take(guess)
+        return self._solved()
+
+    @cached_property
+    def _guesses(self) -> list[Factor]:
+        return [*member_by_member(self._candidates.facts)]
+
+    def _solved(self) -> Planned | None:
+        candidates = self._candidates
+        while self._tried < len(candidates.made) and self._doubts < _MOST_DOUBTS:
+            if not (multipliers := cancelling(candidates.columns)):
+                self._tried = len(candidates.made)
+            elif proof := self._written(multipliers):
+                return proof
+            else:
+                self._doubts += 1
+        return None
+
+    def _written(self, multipliers: Mapping[int, Fraction]) -> Planned | None:
+        """The plan; or None if a fact was not proved, whose candidates are then struck out."""
+        made, facts = self._candidates.made, self._candidates.facts
+        canonical, users, terms = facts.ring.forms.canonical, dict[Term, Factor](), []
+        # The kernel takes its ranges from the first sums that it meets.
+        for at in sorted(multipliers, key=lambda at: -len(made[at].scope)):
+            spans = tuple(facts.ring.spans[x] for x in made[at].scope)
+            stated = [*self._stated(made[at], multipliers[at])]
+            terms.append(canonical(Summand(spans, tuple(sign for sign, _ in stated)).term))
+            for sign, factor in stated:
+                needs = Summand(spans, (sign,)).needs()[:1] if factor else ()
+                users |= {canonical(need): factor for need in needs if factor}
+        found: list[Planned | Step] = [signs.by_signs.step(*terms)]
+        for side in signs.by_signs(facts.sequent, *terms):
+            factor = users.get(side.goal)
+            if side.goal not in self._shown:
+                self._shown[side.goal] = self._shows(side, factor)
+            if not (proof := self._shown[side.goal]):
+                self._strike_out(factor, max(multipliers))
+                return None
+            found.append(proof)
+        return joined(*found)
+
+    def _stated(
+        self, candidate: Candidate, multiplier: Fraction
+    ) -> Iterator[tuple[Term, Factor | None]]:
+        """The sign of each factor, and the fact that gives it."""
+        atoms, rest = self._candidates.facts.atoms, candidate.rest
+        yield from ((apply(x.relation, ZERO, x.spell()), x) for x in candidate.factors)
+        if any(each.relation is Op.EQ for each in candidate.factors):
+            term = atoms.spelled(((rest, multiplier),))
+            yield apply(Op.GE, term, term), None
+            return
+        for atom in dict.fromkeys(rest):
+            term, power = atoms.ring.term(atom), rest.count(atom)
+            if sign := self._candidates.signs.of(atom):
+                term = sign.spell() if atom > 0 else Term(Op.DIV, (ONE, sign.spell()))
+                yield from [(apply(sign.relation, ZERO, term), sign)] * power
+            else:
+                yield from [(apply(Op.LE, ZERO, apply(Op.POW, term, value=2)), None)] * (power // 2)
+        yield apply(Op.LT, ZERO, const(multiplier)), None
+
+    def _strike_out(self, doubted: Factor | None, last: int) -> None:
+        candidates = self._candidates
+        for at, (factors, rest, _) in enumerate(candidates.made):
+            used = [*factors, *filter(None, map(candidates.signs.of, rest))]
+            if any(each.f == doubted.f for each in used) if doubted else at == last:
+                candidates.columns.pop(at, None)
+
+    def _shows(self, side: Sequent, fact: Factor | None) -> Planned | None:
+        """First that its terms are defined, so that the rest needs only the fact's own sources."""
+        steps, opened = _opened(side)
+        is_a_guess = fact in vars(self).get("_guesses", ())
+        sources, found = fact.sources if fact else (), list[Planned | Step](steps)
+        denial = len(side.premises) - 1 if self._sequent.goal is not NEVER else None
+        most = [x for at, x in enumerate(opened.premises) if at != denial or x in sources]
+        parts = (part for each in most for part in conjuncts(each))
+        few = [x for x in parts if x in sources or is_on_indices(x)]
+        for need in _domains(opened.goal):
+            need = opened.forms.canonical(need)
+            first, opened = structure.cut(opened, need)
+            if not (proof := self._from(first, [most], with_programme=True)):
+                return None
+            found += [structure.cut.step(need), proof]
+            few, most = [*few, need], [*most, need]
+        ways = [most] if is_a_guess else [few, most]
+        proof = self._from(opened, ways, with_programme=not is_a_guess)
+        return proof and joined(*found, proof)
+
+    def _from(
+        self, sequent: Sequent, ways: list[list[Term]], *, with_programme: bool
+    ) -> Planned | None:
+        """From the first of these lists of premises that will do."""
+        for premises in dict.fromkeys(map(tuple, ways)):
+            if proof := self._close(sequent._replace(premises=premises)):
+                return joined(structure.given.step(*premises), proof)
+        if not (with_programme and self._case.is_hopeful):
+            return None
+        if (key := (premises, sequent.goal)) not in self._programmes:
+            fewer = sequent._replace(premises=premises)
+            self._programmes[key] = SumSearch(fewer, self._close, Case((), is_hopeful=False))
+        proof = self._programmes[key].proof(_LEVELS_FOR_A_FACT)
+        return proof and joined(structure.given.step(*premises), proof)
+
+
+def _domains(goal: Term) -> Iterator[Term]:
+    """What makes the logarithms and real powers outside its folds defined, unless it has guards."""
+    parts = subterms(goal, operands=outermost)
+    if not any(term.op is Op.IF for term in parts):
+        for x in dict.fromkeys(t.args[0] for t in parts if t.op in (Op.LOG, Op.REAL_POW)):
+            yield from [apply(Op.LT, ZERO, x)] * (x.op is not Op.CONST)
