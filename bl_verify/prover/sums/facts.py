@@ -39,6 +39,8 @@ class Facts(Reading):
         ring = (Abbreviating if case.abbreviates else SumRing)(sequent.forms)
         super().__init__(sequent, case, Atoms(ring))
         self._operations, self._logarithms = Operations(ring, sequent.logic), Logarithms(self.atoms)
+        # The atoms in the operands of logarithms and powers.
+        self._inner: dict[int, None] = {}
         self._signed: set[Term] = set()
         self._described: set[int] = set()
         self._register_ranges(sequent.failure)
@@ -83,7 +85,7 @@ class Facts(Reading):
     def _close(self) -> None:
         """Describe each operation that is spoken of, and then those that this brings in."""
         for _ in range(_MOST_ROUNDS):
-            size = len(self.known)
+            size = len(self.known) + len(self._inner)
             self.atoms.note_ranges()
             for atom in map(self._first, self.spoken_of()):
                 if atom not in self._described:
@@ -93,7 +95,7 @@ class Facts(Reading):
                 term = self.ring.term(atom)
                 self._of_divisor(term.args[1] if self.is_reciprocal(atom) else term, term)
             self.settle()
-            if len(self.known) == size:
+            if len(self.known) + len(self._inner) == size:
                 break
 
     def _of_divisor(self, divisor: Term, term: Term) -> None:
@@ -174,7 +176,9 @@ class Facts(Reading):
         return self.ring.moved(self.ring.indices[atom], (atom,), ())[1][0]
 
     def _factors(self) -> list[int]:
-        found = {k: None for _, f in self.known for monomial, _ in f for k in monomial}
+        found = {
+            k: None for _, f in self.known for monomial, _ in f for k in monomial
+        } | self._inner
         members = (k for atom in found for k in self.ring.sums.get(abs(atom), ((), ()))[1])
         return [*dict.fromkeys([*found, *members])]
 
@@ -198,6 +202,8 @@ class Facts(Reading):
                 self.state(laws.shifts(self.sequent, ring.term(atom)))
             return
         term = ring.term(atom)
+        for operand in term.args if term.op.row.is_transcendental else ():
+            self._inner |= {k: None for monomial, _ in ring.polynomial(operand) for k in monomial}
         if len(setting.indices) == 1 and self._is_shifted(atom):
             square = Fold(Op.ADD, (ring.spans[setting.indices[0]],), apply(Op.POW, term, value=2))
             self.state(laws.shifts(self.sequent, ring.forms.canonical(square.closed())))

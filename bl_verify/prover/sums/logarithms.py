@@ -121,15 +121,20 @@ class Logarithms:
         """Each curve lies on one side of its tangent at each of the points that are spoken of."""
         points = [_Point(x.args[0], x, guards.get(x, ALWAYS)) for x in terms if x.op is Op.LOG]
         roots = (x for x in terms if x.op is Op.SQRT and points and not guards)
-        points += [_Point(x, apply(Op.DIV, apply(Op.LOG, x.args[0]), const(2))) for x in roots]
+        points += [_Point(x, apply(Op.LOG, x)) for x in roots]
         points += [_Point(x, x.args[0]) for x in terms if x.op is Op.EXP]
         points = points[:_MOST_POINTS]
+        # Beside points with an index, two that have none seldom bear on each other.
+        varying = [each for each in points if self._ring.indices_in(each.x)]
+        fixed = [each for each in points if varying and each not in varying]
         for one, other in self._pairs(points, _Point(ONE, ZERO)):
+            if one in fixed and other in fixed:
+                continue
             tangent = at_most(_times(other.x, _less(one.y, other.y)), _less(one.x, other.x))
             yield provided(all_of([one.guard, other.guard]), tangent)
         for one, other in combinations(points, 2):
             x, y = _times(one.x, other.x), _plus(one.y, other.y)
-            if not (self._ring.indices_in(one.x) and self._ring.indices_in(other.x)):
+            if (one in varying) + (other in varying) == bool(varying):
                 tangents = [at_most(y, _less(x, ONE)), at_most(_less(x, ONE), _times(x, y))]
                 yield provided(all_of([one.guard, other.guard]), all_of(tangents))
             yield from self._product(x, y, points)
@@ -161,7 +166,7 @@ class Logarithms:
             g = ring.polynomial(root.args[1])
             if ring.times(f, g) == constant(1) or root.args[1] is apply(Op.DIV, ONE, t):
                 points.append(_Point(root, again := apply(Op.REAL_POW, root, t)))
-                yield equal(again, root.args[0])
+                yield from (equal(again, root.args[0]), apply(Op.LT, ZERO, again))
         concave, convex = [], []
         for (x, y, _), (a, b, _) in self._pairs(points, _Point(ONE, ONE)):
             tangent = _plus(_times(a, b), _times(_times(t, b), _less(x, a)))

@@ -13,7 +13,19 @@ from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.signs import Summand
 from bl_verify.kernel.sequents import Sequent, Step, namer
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.terms import NEVER, ONE, ZERO, Op, Term, apply, conjuncts, const, subterms, var
+from bl_verify.logic.terms import (
+    COMPARISONS,
+    NEVER,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    apply,
+    conjuncts,
+    const,
+    subterms,
+    var,
+)
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.answers import Planned, joined
 from bl_verify.prover.sums.atoms import Factor, is_a_deviation
@@ -21,7 +33,7 @@ from bl_verify.prover.sums.candidates import Candidate, Candidates
 from bl_verify.prover.sums.conditions import Case, is_on_indices
 from bl_verify.prover.sums.facts import Facts
 from bl_verify.prover.sums.members import member_by_member
-from bl_verify.prover.sums.programme import cancelling
+from bl_verify.prover.sums.programme import Column, cancelling
 
 # How many candidates each programme of a case has.
 _SIZES = (20, 60, 180, 500, 1_500, 4_000, 10_000, 25_000)
@@ -52,7 +64,7 @@ class SumSearch:
         supposed = self._sequent.premises[len(sequent.premises) :]
         denials = tuple(each for each in supposed if each.op is Op.NOT)
         self._close, self._case = close, case or Case(denials)
-        self._level = self._doubts = 0
+        self._level = 0
         self._tried = -1
         self._proof: Planned | None = None
         self._programmes: dict[tuple[tuple[Term, ...], Term], SumSearch] = {}
@@ -126,17 +138,20 @@ class SumSearch:
         return [*member_by_member(self._candidates.facts)]
 
     def _solved(self) -> Planned | None:
-        candidates = self._candidates
-        while self._tried < len(candidates.made) and self._doubts < _MOST_DOUBTS:
-            if not (multipliers := cancelling(candidates.columns)):
-                self._tried = len(candidates.made)
-            elif proof := self._written(multipliers):
-                return proof
-            else:
-                self._doubts += 1
+        """What was struck out is tried again each time, since z3 may have more steps by then."""
+        columns = dict(self._candidates.columns)
+        if len(columns) > self._tried:
+            for doubts in range(_MOST_DOUBTS):
+                if not (multipliers := cancelling(columns)):
+                    self._tried = self._tried if doubts else len(columns)
+                    break
+                if proof := self._written(multipliers, columns):
+                    return proof
         return None
 
-    def _written(self, multipliers: Mapping[int, Fraction]) -> Planned | None:
+    def _written(
+        self, multipliers: Mapping[int, Fraction], columns: dict[int, Column]
+    ) -> Planned | None:
         """The plan; or None if a fact was not proved, whose candidates are then struck out."""
         made, facts = self._candidates.made, self._candidates.facts
         canonical, users, terms = facts.ring.forms.canonical, dict[Term, Factor](), []
@@ -151,10 +166,11 @@ class SumSearch:
         found: list[Planned | Step] = [signs.by_signs.step(*terms)]
         for side in signs.by_signs(facts.sequent, *terms):
             factor = users.get(side.goal)
-            if side.goal not in self._shown:
+            if not self._shown.get(side.goal):
                 self._shown[side.goal] = self._shows(side, factor)
             if not (proof := self._shown[side.goal]):
-                self._strike_out(factor, max(multipliers))
+                for at in self._resting_on(factor) or [max(multipliers)]:
+                    columns.pop(at, None)
                 return None
             found.append(proof)
         return joined(*found)
@@ -178,12 +194,10 @@ class SumSearch:
                 yield from [(apply(Op.LE, ZERO, apply(Op.POW, term, value=2)), None)] * (power // 2)
         yield apply(Op.LT, ZERO, const(multiplier)), None
 
-    def _strike_out(self, doubted: Factor | None, last: int) -> None:
-        candidates = self._candidates
-        for at, (factors, rest, _) in enumerate(candidates.made):
-            used = [*factors, *filter(None, map(candidates.signs.of, rest))]
-            if any(each.f == doubted.f for each in used) if doubted else at == last:
-                candidates.columns.pop(at, None)
+    def _resting_on(self, doubted: Factor | None) -> list[int]:
+        signs, made = self._candidates.signs, self._candidates.made if doubted else []
+        used = ([*factors, *filter(None, map(signs.of, rest))] for factors, rest, _ in made)
+        return [at for at, own in enumerate(used) if doubted and any(x.f == doubted.f for x in own)]
 
     def _shows(self, side: Sequent, fact: Factor | None) -> Planned | None:
         """First that its terms are defined, so that the rest needs only the fact's own sources."""
@@ -193,7 +207,9 @@ class SumSearch:
         denial = len(side.premises) - 1 if self._sequent.goal is not NEVER else None
         most = [x for at, x in enumerate(opened.premises) if at != denial or x in sources]
         parts = (part for each in most for part in conjuncts(each))
-        few = [x for x in parts if x in sources or is_on_indices(x)]
+        few = [
+            x for x in parts if x in sources or is_on_indices(x) or (not sources and _is_plain(x))
+        ]
         for need in _domains(opened.goal):
             need = opened.forms.canonical(need)
             first, opened = structure.cut(opened, need)
@@ -219,6 +235,11 @@ class SumSearch:
             self._programmes[key] = SumSearch(fewer, self._close, Case((), is_hopeful=False))
         proof = self._programmes[key].proof(_LEVELS_FOR_A_FACT)
         return proof and joined(structure.given.step(*premises), proof)
+
+
+def _is_plain(premise: Term) -> bool:
+    """Whether it compares a variable with a number."""
+    return premise.op in COMPARISONS and not any(x.args for x in premise.args)
 
 
 def _domains(goal: Term) -> Iterator[Term]:
