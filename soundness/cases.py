@@ -12,6 +12,7 @@ from soundness.forms import FALSE, FUNCTIONS
 from soundness.syntax import spelled
 from soundness.trees import (
     QUANTIFIERS,
+    SIZES,
     Tree,
     is_condition,
     operands,
@@ -25,7 +26,7 @@ from soundness.trees import (
 SCALARS, FAMILIES = ("X", "Y", "Z", "V"), ("B", "B1", "W")
 _SHAPES = (
     dict.fromkeys(SCALARS, "") | dict.fromkeys(FAMILIES, "[]") | dict.fromkeys(FUNCTIONS, "()")
-)
+) | {"J": "[,]", "T": "[,,]"}
 
 
 def declared(items: str) -> str:
@@ -39,6 +40,7 @@ class Case(NamedTuple):
 
     `sizes` are the first n and the last, if any. It may use another claim, with `settings` for that
     claim's names, at each m up to `last_m`. If it `has_steps`, its goal's `and`s end them.
+    `second` has the first and last q, if that is a size too.
     """
 
     parts: tuple[Tree, ...]
@@ -48,6 +50,7 @@ class Case(NamedTuple):
     settings: tuple[tuple[str, Tree], ...] = ()
     last_m: str | None = None
     has_steps: bool = False
+    second: tuple[int, int | None] | None = None
 
     @property
     def claim(self) -> Tree:
@@ -61,7 +64,17 @@ class Case(NamedTuple):
 
     @property
     def is_for_every_n(self) -> bool:
-        return bool(self.sizes) and self.sizes[1] is None
+        return any(last is None for _, last in self.ranges.values())
+
+    @property
+    def ranges(self) -> dict[str, tuple[int, int | None]]:
+        """In their written order, which is not always the same."""
+        found = [(name, x) for name, x in zip(SIZES, (self.sizes, self.second), strict=True) if x]
+        return dict(found[:: -1 if self.second and self.second[0] % 2 else 1])
+
+    @property
+    def least(self) -> dict[str, int]:
+        return {name: first for name, (first, _) in self.ranges.items()}
 
     def showing(self, goal: Tree) -> Tree:
         return reduce(
@@ -89,8 +102,8 @@ class Case(NamedTuple):
             )
             clauses.append(f"using before_{name}" + (f"({settings})" if settings else ""))
             clauses[-1] += f" for m in 1..{self.last_m}" if self.last_m else ""
-        first, last = self.sizes or (None, None)
-        sizes = f" for n in {first}..{'' if last is None else last}" if self.sizes else ""
+        spans = [f"{x} in {a}..{'' if b is None else b}" for x, (a, b) in self.ranges.items()]
+        sizes = f" for {', '.join(spans)}" if spans else ""
         yield "\n    ".join([f"claim {name} in {self.logic}{sizes}:", *clauses, f"show {goal}"])
 
     def reordered(self) -> Case | None:

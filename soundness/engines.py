@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from math import prod
 
 import numpy as np
 
@@ -74,8 +75,11 @@ def _plain(trial: Trial) -> Tree | None:
     case = trial.case
     if trial.is_bound or is_quantified(trial) or trial.words & {*FUNCTIONS, "def", "let", "member"}:
         return None
-    size = case.sizes and (case.sizes[0] if trial.result.n is None else trial.result.n)
-    return None if size and size > 8 else renamed(case.claim, {"n": str(size)})
+    size = trial.result.size or case.least
+    values = {name: str(x) for name, x in size.items()}
+    return (
+        None if prod(size.values()) > 8 or sum(size.values()) > 12 else renamed(case.claim, values)
+    )
 
 
 def encodings(trial: Trial) -> Findings:

@@ -1,4 +1,4 @@
-"""What a tree comes to at one size, and where that has a value."""
+"""What a tree comes to at one value of its sizes, and where that has a value."""
 
 from __future__ import annotations
 
@@ -15,22 +15,22 @@ NO_VALUE, _NONE_PASS = ("/", "1", "0"), ("/", "0", "0")
 _MOST_MEMBERS, _HIGHEST_POWER = 20_000, 300
 
 
-def expanded(root: Tree, size: int | None = None, *, level: bool = False) -> Tree:
+def expanded(root: Tree, sizes: Mapping[str, int] | None = None, *, level: bool = False) -> Tree:
     """With no definition, fold or derived form, and with a name of its own for each binder.
 
     A negative index, end or exponent has `NO_VALUE`, and so has an extreme of nothing. If `level`,
     all members of a family are equal, so that a fold of any length may come to something short.
     """
     labels, members = count(), count()
-    outermost = {} if size is None else {"n": str(size)}
+    outermost = {name: str(size) for name, size in (sizes or {}).items()}
 
     def walk(tree: Tree, scope: Mapping[str, Tree]) -> Tree:
         if isinstance(tree, str):
             return scope.get(tree, tree)
         word = tree[0]
         if word == "[]":
-            index = 1 if level else _count(tree[2], scope)
-            return f"{tree[1]}[{index}]" if index >= 0 else NO_VALUE
+            indices = [1 if level else _count(each, scope) for each in tree[2:]]
+            return f"{tree[1]}[{','.join(map(str, indices))}]" if min(indices) >= 0 else NO_VALUE
         if word == "fold":
             return fold(scope, *tree[1:])
         if word == "def":

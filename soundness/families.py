@@ -58,7 +58,7 @@ _SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        70.3,
+        68.3,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,
@@ -94,6 +94,13 @@ FAMILIES = {
         0,
         uses=True,
         names=True,
+    ),
+    "sizes": Family(1, 0.4, {"sizes": 1}, _MEMBERS, _OF_BL, {"every": 5, "few": 3}),
+    "sizes_used": Family(
+        0.3, 0.3, {"sizes": 1}, _MEMBERS, _OF_BL, {"every": 1, "few": 1}, 0, uses=True
+    ),
+    "matches": Family(
+        0.7, 0.3, {"matches": 1}, {"connectives numbers": 1}, _LINEAR | {"Product": 2, "BL": 2}
     ),
     "reals": Family(
         3,

@@ -24,6 +24,7 @@ from soundness.trees import (
     renamed,
     replaced,
     rewritten,
+    sizes_in,
     word_of,
     words,
 )
@@ -127,6 +128,8 @@ class Generator:
         random, logic = self.random, tnorms.drawn(self._picked(self.family.logics), self.random)
         if "." in law.letters and random.random() < 0.8:
             logic = random.choice([x for x, k in zip(LOGICS, law.letters, strict=True) if k == "p"])
+        if "q" in words(*found):
+            return Case(found, logic, self._range(law), second=self._range(law))
         if "n" not in words(*found):
             return Case(found, logic)
         first = random.choice([law.first] * 5 + [0, 1, 2, 3])
@@ -135,6 +138,11 @@ class Generator:
             return Case(found, logic, (first, last))
         size = random.choice("122334" if kind == "short" else "567")
         return Case(tuple(renamed(part, {"n": size}) for part in found), logic)
+
+    def _range(self, law: Law) -> tuple[int, int | None]:
+        first = self.random.choice([law.first] * 5 + [0, 1, 2, 3])
+        is_few = self._picked(self.family.sizes) == "few"
+        return first, first + self.random.randint(0, 3) if is_few else None
 
     def _instance(self, law: tuple[Tree, ...]) -> tuple[Tree, ...]:
         """With formulas for some of its letters and families, and perhaps another size for n."""
@@ -181,13 +189,15 @@ class Generator:
         last_m = ("n" if used.sizes else "2") if "m" in words(*settings.values()) else None
         found = tuple(("fold", "forall", "m", "1", last_m, x) for x in found) if last_m else found
         case = Case(found, used.logic, used.sizes, used, tuple(settings.items()), last_m)
+        case = case._replace(second=used.second)
         match random.randrange(6):
             case 0:
                 return case._replace(logic=random.choice([*tnorms.BASE_LOGICS, "BL"]))
             case 1 if case.sizes:
-                first, last = case.sizes
+                field = random.choice(["sizes", "second"]) if case.second else "sizes"
+                first, last = getattr(case, field)
                 wider = [(max(0, first - 1), last), (first, None), (first, (last or first) + 2)]
-                return case._replace(sizes=random.choice(wider))
+                return case._replace(**{field: random.choice(wider)})
             case 2:
                 return case._replace(parts=found[-1:])
             case 3:
@@ -195,7 +205,7 @@ class Generator:
         return case
 
     def _settings(self, used: Case) -> Iterator[tuple[str, Tree]]:
-        random, wholes = self.random, ("n",) if used.sizes else ()
+        random, wholes = self.random, tuple(sorted(used.ranges))
         found = [x.tree for part in used.parts for x in parts(part)]
         for name in FAMILIES:
             if any(x[:2] == ("[]", name) for x in found) and random.random() < 0.5:
@@ -207,8 +217,9 @@ class Generator:
         for name in SCALARS:
             if name in found and random.random() < 0.5:
                 yield name, self.formula(2, ("m",) if self.family.names else wholes)
-        if used.sizes and random.random() < 0.4:
-            yield "n", self._near("n", wholes)
+        for size in wholes:
+            if random.random() < 0.4:
+                yield size, self._near(size, wholes)
 
     def formula(self, size: int, wholes: _Wholes = ()) -> Tree:
         random = self.random
@@ -264,7 +275,7 @@ class Generator:
     def _missed(self, found: Sequence[Tree]) -> tuple[Tree, ...]:
         """With up to two small changes. One kind hides a fault at all the small sizes."""
         random, changed = self.random, list(found)
-        wholes = ("n",) if "n" in words(*found) else ()
+        wholes = sizes_in(*found)
         for _ in range(random.choice((0, 0, 1, 1, 2))):
             at = random.randrange(len(changed))
             if at < len(changed) - 1 and random.random() < 0.2:
@@ -274,6 +285,7 @@ class Generator:
         if random.random() < 0.15:
             bound = random.choice(("1", "2", "3", "9", "12", "20", "29"))
             on_size = random.choice([*_RELATIONS, ">=", ">="]), "n", bound
+            on_size = (on_size[0], *random.sample([*wholes, bound], 2)) if wholes[1:] else on_size
             is_open = wholes and "short" not in self.family.sizes
             changed.insert(0, on_size if is_open else self.condition(3))
         if len(changed) > 1 and random.random() < 0.15:
@@ -322,7 +334,7 @@ def _with_settings(tree: Tree, settings: dict[str, Tree]) -> Tree:
 def _lacks_a_value(case: Case) -> bool:
     if words(*case.parts).isdisjoint({"fold", "[]", "^", "**"}):
         return False
-    return repr(NO_VALUE) in repr(expanded(case.claim, case.sizes and case.sizes[0]))
+    return repr(NO_VALUE) in repr(expanded(case.claim, case.least))
 
 
 def point(names: Sequence[str], random: Random) -> dict[str, Fraction | str]:

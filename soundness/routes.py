@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import cycle, islice
+from itertools import compress, cycle, islice, product
+from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -75,14 +76,27 @@ def _at_sizes(trial: Trial, claim: Tree, longest: int, more: int) -> list[tuple[
     """At the first few sizes, and so many `more` up to 30; for every n, at huge ones too."""
     if not trial.case.sizes:
         return [("", expanded(claim))]
-    first, last = trial.case.sizes
+    found, ranges = [], trial.case.ranges
+    values = {name: _values(trial, *span, longest, more) for name, span in ranges.items()}
+    sizes = [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+    if len(ranges) > 1:  # Those that are small or lopsided, and a few of the others.
+        is_cheap = [
+            prod(x for x in each.values() if x not in _HUGE) <= 4 * longest for each in sizes
+        ]
+        cheap = list(compress(sizes, is_cheap)) or sizes
+        sizes = [cheap[0], *trial.random.sample(cheap[1:], min(len(cheap) - 1, 2 * longest))]
+        sizes += [{name: max(x for x in each if x not in _HUGE) for name, each in values.items()}]
+    for size in sizes:
+        with suppress(Beyond):
+            is_huge = not {*_HUGE}.isdisjoint(size.values())
+            found.append((f"for {shown(size)} ", expanded(claim, size, level=is_huge)))
+    return found
+
+
+def _values(trial: Trial, first: int, last: int | None, longest: int, more: int) -> list[int]:
     sizes = range(first, 1 + (_LARGEST if last is None else last))
     later = trial.random.sample(sizes[longest:], min(more, len(sizes[longest:])))
-    found = []
-    for size in (*sizes[:longest], *(_HUGE if last is None else ()), *later):
-        with suppress(Beyond):
-            found.append((f"for n = {size} ", expanded(claim, size, level=size in _HUGE)))
-    return found
+    return [*sizes[:longest], *(_HUGE if last is None else ()), *later]
 
 
 def points(trial: Trial) -> Findings:
@@ -129,10 +143,13 @@ def replay(trial: Trial) -> Findings:
     """The counterexample, at one of the claim's sizes and in a t-norm of its logic."""
     if trial.is_bound or not trial.result.counterexample:
         return
-    case, data, size = trial.case, trial.result.counterexample.to_dict(), trial.result.n
+    case, data = trial.case, trial.result.counterexample.to_dict()
+    size = data.get("sizes", {})
     tnorm, values = data["tnorm"], exact(data["values"])
-    first, last = case.sizes or (None, None)
-    if case.sizes and (size is None or size < first or (last is not None and size > last)):
+    if size.keys() != case.ranges.keys() or not all(
+        first <= size[name] and (last is None or size[name] <= last)
+        for name, (first, last) in case.ranges.items()
+    ):
         yield f"the counterexample is at another size, {size}"
     if case.logic == "BL" and tnorm.startswith(("Chain", "Nilpotent")):
         yield f"its t-norm {tnorm} need not be continuous"
@@ -158,7 +175,7 @@ def replay(trial: Trial) -> Findings:
     if agrees is None:
         yield from through_eval(trial)
     else:
-        yield None if agrees else f"it is not so at {data}, with n = {size}"
+        yield None if agrees else f"it is not so at {data}"
 
 
 def through_eval(trial: Trial) -> Findings:
@@ -167,7 +184,7 @@ def through_eval(trial: Trial) -> Findings:
         return
     data, case = trial.result.to_dict()["counterexample"], trial.case
     definitions: list[str] = []
-    text, size = spelled(case.claim, definitions), {"n": trial.result.n} if case.sizes else {}
+    text, size = spelled(case.claim, definitions), data.get("sizes")
     try:
         with TemporaryDirectory() as folder, counted(trial.work):
             (path := Path(folder, "case.bl")).write_text(declared("\n".join(definitions)))

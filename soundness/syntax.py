@@ -9,7 +9,7 @@ from soundness.trees import EXTREMES, QUANTIFIERS, Tree, as_condition, is_number
 
 _TOKEN = re.compile(r"\d+(?:/\d+)?|\w+|<->|->|[<>!]=|\*\*|/\\|\\/|\.\.|\S")
 _SIGNS = {"neg": "-", "not": "not "}
-_ON_INDICES = {*"ijklmn+-*=<>", "<=", ">=", "!="}
+_ON_INDICES = {*"ijklmnq+-*=<>", "<=", ">=", "!="}
 
 
 def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
@@ -24,8 +24,8 @@ def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
             own, found = FORMS["/"].level if "/" in tree or "-" in tree else ATOM, tree
         case "holds", x:
             return text(x, level)
-        case "[]", family, index:
-            return f"{family}[{text(index)}]"
+        case "[]", family, *indices:
+            return f"{family}[{', '.join(map(text, indices))}]"
         case "def", name, body, argument:
             applied, meaning = text(argument), text(body)
             definitions.append(f"def D{len(definitions)}({name}) = {meaning}")
@@ -123,7 +123,11 @@ class _Reader:
             self.expect(":")
             return *head, as_condition(self.expression())
         if self.takes("["):
-            return "[]", word, self.before("]")
+            indices = [self.expression()]
+            while self.takes(","):
+                indices.append(self.expression())
+            self.expect("]")
+            return "[]", word, *indices
         if is_number(word) or not self.takes("("):
             return word
         tree = self.call(word, self.expression())

@@ -1,9 +1,9 @@
 """Expressions as nested tuples with named variables. The prover sees only how they are spelled.
 
-"X", "1/2", "n", "i"                a variable, a number, the size, an index
+"X", "1/2", "n", "i"                a variable, a number, a size (n or q), an index
 ("&", a, b), ("M", a), ...          a row of `FORMS`, and its operands
 ("if", c, a, b)
-("[]", "B", k)                      an element of a family
+("[]", "B", k), ("[]", "J", k, l)   an element of a family
 ("forall", "X", c)                  and `exists`
 ("inf", "X", a, c)                  and `sup`; c is the filter
 ("fold", "max", "i", k, l, a)       a row of `FOLDS`, over k..l; a filter may follow
@@ -23,10 +23,11 @@ Tree = Any
 Path = tuple[int, ...]
 
 QUANTIFIERS, EXTREMES = ("forall", "exists"), ("inf", "sup")
+SIZES = ("n", "q")
 BINDERS = (*QUANTIFIERS, *EXTREMES)
 # Where the operands start, if names come before them; and which of them are whole numbers.
 _STARTS = dict.fromkeys([*BINDERS, "def", "[]"], 2) | {"fold": 3}
-_COUNTS = {"[]": (2,), "member": (2,), "fold": (3, 4), "^": (2,), "**": (2,)}
+_COUNTS = {"[]": (2, 3, 4), "member": (2,), "fold": (3, 4), "^": (2,), "**": (2,)}
 
 
 class Part(NamedTuple):
@@ -81,6 +82,12 @@ def words(*trees: Tree) -> set[str]:
             seen.add(id(tree))
             waiting += operands(tree)
     return found
+
+
+def sizes_in(*trees: Tree) -> tuple[str, ...]:
+    """With q comes n, whether or not they speak of it."""
+    found = words(*trees)
+    return SIZES if "q" in found else SIZES[: "n" in found]
 
 
 def depth_of_folds(tree: Tree) -> int:

@@ -7,6 +7,7 @@ size, as in `0..`, if that is not 1.
 Any formula may be put for a, b, c and d, any condition for p, and for g a term that lies in [0,1]
 only while the size is small. The binders' u, v and w get the names of free variables, which they
 may then capture. `sum{B[i]}` is short for `sum(B[i] for i in 1..n)`; `sum⟨B[j]⟩` is that with j.
+`sum⟦B[j]⟧` runs through `1..q`, where q is a second size.
 """
 
 from __future__ import annotations
@@ -28,6 +29,8 @@ LOGICS = (
     "Product[1/8,1/2] + Lukasiewicz[1/2,3/4]",
     "Lukasiewicz rescaled(1/4:1/2)",
 )
+_SHORT = dict.fromkeys("{⟨⟦", "(")
+_SHORT |= {"}": " for i in 1..n)", "⟩": " for j in 1..n)", "⟧": " for j in 1..q)"}
 _ROW = re.compile(r"^(?:([prv.]{7}) +)?(?:(\d)\.\. +)?([^#\n].*)", re.MULTILINE)
 
 
@@ -39,8 +42,8 @@ class Law(NamedTuple):
 
 
 def conditions(text: str) -> tuple[Tree, ...]:
-    text = re.sub(r"\{(.*?)\}", r"(\1 for i in 1..n)", text)
-    text = re.sub(r"⟨(.*?)⟩", r"(\1 for j in 1..n)", text)
+    for sign, meaning in _SHORT.items():
+        text = text.replace(sign, meaning)
     return tuple(as_condition(read(part)) for part in text.split(";"))
 
 

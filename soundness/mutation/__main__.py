@@ -26,7 +26,8 @@ _ROOT = Path(__file__).parents[2]
 _SEARCHES = {
     "every_n": "induction instances invariants polarity sizes",
     "sums": "*",
-    "quantifiers": "instances limits search",
+    "quantifiers": "by_matching calls instances limits matched search simple_functions",
+    "matching": "*",
     "products": "divisors lemmas logarithms search unknowns",
     "left_continuous": "paths",
     "witnesses": "climbing guesses shrink symmetry",

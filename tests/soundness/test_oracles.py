@@ -73,15 +73,19 @@ def test_e_inf_is_among_the_idempotents_and_its_operands(tnorm):
     ],
 )
 def test_what_is_defined(text, value):
-    tree, values = expanded(*conditions(text), 2), {"X": Fraction(0)}
+    tree, values = expanded(*conditions(text), {"n": 2}), {"X": Fraction(0)}
     assert Point("Product", values)(tree) is value
     assert holds(defined(tree), "Product", values, 30) is (value is not None)
 
 
 def test_a_level_family_has_short_folds():
-    assert expanded(read("sum(B[i] for i in 2..n)"), 10**7, level=True) == ("*", "9999999", "B[1]")
+    assert expanded(read("sum(B[i] for i in 2..n)"), {"n": 10**7}, level=True) == (
+        "*",
+        "9999999",
+        "B[1]",
+    )
     with pytest.raises(Beyond):
-        expanded(read("sum(i for i in 1..n)"), 10**7, level=True)
+        expanded(read("sum(i for i in 1..n)"), {"n": 10**7}, level=True)
 
 
 def test_they_share_no_code_with_the_package():
