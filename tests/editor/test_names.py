@@ -32,6 +32,8 @@ def found_in(marked):
         "var i, ⁁B[] def f = sum(‸B[i] for i in 1..2)",
         "var i, B[] def f = sum(B[‸i] for ⁁i in 1..2)",
         "var n claim c for ⁁n in 1..: show ‸n > 0",
+        "var m claim c for n in 1..3, ⁁m in 1..: show ‸m > n",
+        "var n claim c for ⁁n, m in 1..: show m > ‸n",
         "var mu claim c: let ⁁mu = 1 have ‸mu show mu",
         "def ⁁R[i] = i def f = ‸R[1]",
         "var i claim c: let R[⁁i] = ‸i show R[1]",

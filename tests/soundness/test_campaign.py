@@ -17,6 +17,7 @@ from bl_verify.language.arguments import read_term
 from bl_verify.logic import ranges, semantics
 from bl_verify.logic.logics import BL
 from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import ALWAYS, Op, apply, const, substitutions, var
 from bl_verify.prover import optimum
 from bl_verify.prover.decisions import Decision
@@ -184,6 +185,11 @@ FAULTS = {
         (laws.of_its_length, "_function", a_sum_is_at_most_29),
         case("sum{1} <= 29", sizes=EVERY_N),
         "points",
+    ),
+    "one size taken to start where the other does": (
+        (Sizes, "least", property(lambda self: (self[-1].first,) * 2)),
+        case("n / n > 1 or q >= 2", sizes=(0, None), second=(2, None)),
+        "points textbook",
     ),
     "a sum that only rises": (
         (laws, "trend", lambda _: 1),

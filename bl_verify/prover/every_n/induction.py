@@ -226,6 +226,7 @@ class FoldProver:
             or with_help_of(guesses)
             # A guess that failed may succeed now that later ones are known.
             or with_help_of(guesses if self._effort else [])
+            or (None if depth else self._at_any_index(goal, premises, role))
         )
 
     def _by_signs(
@@ -266,6 +267,18 @@ class FoldProver:
             guesses[1:1] = [each for each in together if each.is_the_claim]
         return guesses
 
+    def _at_any_index(self, goal: Term, premises: tuple[Term, ...], role: str) -> Planned | None:
+        """A `forall` around the goal is opened, so that an induction can run along each row."""
+        sequent, steps = self._sequent(goal, premises), list[Step]()
+        while sequent.goal.op is Op.FOLD and sequent.goal.value.op is Op.AND:
+            names = (f"$row{len(steps)}.{at}" for at in range(len(sequent.goal.value.names)))
+            steps.append(structure.for_any.step(*(var(name, WHOLES) for name in names)))
+            (sequent,) = structure.for_any(sequent, *steps[-1].args)
+        if not (steps and _has_totals(sequent.goal)):
+            return None
+        proof = self._infer(sequent.goal, sequent.premises, role, _DEEPEST)
+        return proof and Planned((*steps, *proof.plan), proof.evidence)
+
     def _induct(
         self,
         candidate: Conjecture,
@@ -284,7 +297,9 @@ class FoldProver:
             base, step, rest = structure.induction(self._sequent(ALWAYS, known), *args)
             longest = const(max(start + 2, 4))
             (base,) = structure.write_out(base, longest)
-            if not (first := self._infer(base.goal, base.premises, "the base case", _DEEPEST + 1)):
+            # With several sizes, the base case may take an induction on another.
+            deeper = depth + 1 if is_the_claim and self.forms.least_size[1:] else _DEEPEST + 1
+            if not (first := self._infer(base.goal, base.premises, "the base case", deeper)):
                 continue
             if second := self._step(step, candidate, start, earlier, depth):
                 steps = structure.induction.step(*args), structure.write_out.step(longest)

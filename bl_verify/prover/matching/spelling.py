@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bl_verify.base import budget
 from bl_verify.kernel.laws.normal_forms import NormalForms
-from bl_verify.kernel.laws.polynomials import Polynomial, minus, scaled
+from bl_verify.kernel.laws.polynomials import Polynomial, degree, minus, scaled
 from bl_verify.logic.binders import outermost, rebuilt
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
@@ -59,6 +59,8 @@ class Spellings:
 
     def written(self, f: Polynomial) -> Term:
         """As a person would write it: what is added, less what is taken away."""
+        if not degree(f):
+            return self.forms.term(f)
         added, taken = (
             self.forms.term(tuple(x for x in g if x[1] > 0)) for g in (f, scaled(-1, f))
         )

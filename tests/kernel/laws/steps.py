@@ -1,6 +1,6 @@
 """The examples in `steps.txt`. To write what each gives: python -m tests.kernel.laws.steps
 
-A row is `[LOGIC] [from LEAST SIZE] PREMISES |- GOAL by RULE ARGUMENTS by ...`, with `;` in lists.
+A row is `[LOGIC] [from LEAST N,M] PREMISES |- GOAL by RULE ARGUMENTS by ...`, with `;` in lists.
 The lines under it are the sequents that are left, or why the step is rejected. `k` is any whole
 number, `two` is 2, and `sum{B[i]}` is over 1..n. For new variables there are the whole `w` and `z`,
 the real `r`, and the truth values `V` and `T`.
@@ -17,6 +17,7 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Sequent, Step
 from bl_verify.language.arguments import Reader
 from bl_verify.language.printer import show
+from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import (
     NEVER,
     Op,
@@ -36,6 +37,7 @@ from tests.strategies import SIZE
 PATH = Path(__file__).with_suffix(".txt")
 _ROW = re.compile(r"(?:\[(.*?)\] )?(?:from ([\d,]+) )?(?:(.*?) ?\|- (.*?) )?by (.*)")
 _NAMES = {name: var(f"${name}", WHOLES) for name in ("k", "w", "z", "two")} | {"n": SIZE}
+_NAMES |= {"m": size_variable(1)}
 _NAMES |= {"r": var("$r", REALS), "V": var("$V"), "T": var("$T"), "none": NEVER}
 _NAMES |= {"kernels": var("#length.0", WHOLES), "W1": member("$W", (1,), WHOLES)}
 

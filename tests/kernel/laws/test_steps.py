@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from functools import cache
 from itertools import product
+from operator import lt
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from bl_verify.kernel.sequents import RULES
 from bl_verify.logic.binders import is_closed
 from bl_verify.logic.logics import EveryTNorm
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
+from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import IRRATIONAL, Op, subterms
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from soundness.expansion import defined, expanded
@@ -20,7 +22,6 @@ from soundness.forms import FALSE
 from soundness.trials import holds
 from tests.kernel.certificates.reference import Reference
 from tests.kernel.laws.steps import left_by, outcome, read, rows, term
-from tests.strategies import SIZE
 
 ROWS = rows()
 TAKEN = [row for row, lines in ROWS.items() if not any("rejected" in line for line in lines)]
@@ -69,8 +70,10 @@ def check_at_points(sequent, left, new, tnorm):
         values = {name: family(random.choice((1, 2, 4))) for name in "BCUW"}
         values |= {name: family(4)() for name in "XYZ"}
         values |= {"n": random.randint(0, 3), "$k": random.randint(0, 3)}
+        values[size_variable(1).value.name] = m = random.randint(0, 3)
         at = Reference(tnorm, values)
-        if sequent.forms.is_at_least(SIZE, values["n"] + 1) or not at(sequent.failure):
+        is_early = any(map(lt, (values["n"], m), sequent.forms.least_size))
+        if is_early or not at(sequent.failure):
             continue
         ways = (
             Reference(tnorm if isinstance(x.logic, EveryTNorm) else x.logic, values | chosen)(
