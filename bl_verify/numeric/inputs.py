@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from itertools import combinations
 from math import prod
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -37,14 +38,28 @@ def read_arrays(
             raise InputError(f"there is no variable `{name}`", hint=hint)
         if arrays.keys() & members:
             raise InputError(f"`{name}` is given both whole and in part", hint=usage(names))
-        if arrays[name].shape[:1] != (len(members),):
-            cause = f"`{name}` needs one row for each of its {len(members)} variables"
-            raise InputError(f"{cause}, but has the shape {arrays[name].shape}", hint=usage(names))
-        arrays |= {member: arrays[name][at, ...] for at, member in enumerate(members)}
+        for member, at in zip(members, _positions(name, members, arrays[name], names), strict=True):
+            index: tuple[int | EllipsisType, ...] = (*at, ...)
+            arrays[member] = arrays[name][index]
     for name in names:
         if name not in arrays:
             raise InputError(f"`{name}` has no value", hint=usage(names))
     return {name: arrays[name] for name in names}
+
+
+def _positions(
+    family: str, members: list[str], array: Array, names: tuple[str, ...]
+) -> list[tuple[int, ...]]:
+    """Where each member is: along the first axis, or with an axis for each of its indices."""
+    indices = zip(*(variable_named(member).indices for member in members), strict=True)
+    box = tuple(len({*each}) for each in indices)
+    is_table = len(box) > 1 and prod(box) == len(members)
+    for shape in [(len(members),), *([box] if is_table else [])]:
+        if tuple(array.shape[: len(shape)]) == shape:
+            return list(np.ndindex(shape))
+    cause = f"`{family}` needs one row for each of its {len(members)} variables"
+    cause += f", or a shape that starts with {box}" if is_table else ""
+    raise InputError(f"{cause}, but has the shape {array.shape}", hint=usage(names))
 
 
 def common_shape(arrays: dict[str, Array]) -> tuple[int, ...]:

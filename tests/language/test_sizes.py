@@ -147,6 +147,14 @@ def test_definitions_share_sizes_by_name(file):
     assert found["rows", "columns"].first_smaller.sizes == {"n": 1, "m": 2}
 
 
+def test_a_family_with_several_indices_may_be_one_array():
+    text = "sum(J[i, j] * i * j**3 for i in 1..n for j in 1..m)"
+    function = bl_verify.vectorize(text, size={"n": 2, "m": 3}, logic="Godel")
+    assert function(J=[[0, 0, 1], [0, 1, 0]]) == function(J=[0, 0, 1, 0, 1, 0]) == 27 + 16
+    with pytest.raises(bl_verify.InputError, match=r"starts with \(2, 3\)"):
+        function(J=[[0, 0], [0, 1], [1, 0]])
+
+
 def test_bound_and_derive_go_size_by_size(run):
     bounds = bl_verify.bound(TOTAL, sizes="n in 1..2", size={"m": 3}, logic="Godel")
     assert [(x.size, x.greatest.value) for x in bounds] == [
