@@ -6,7 +6,7 @@ from bl_verify.base import budget
 from bl_verify.prover.solving.portfolio import Portfolio
 
 # z3 proves it, and no terms serve as its witnesses.
-BEYOND_CERTIFICATES = "exists X, Y: X = 0.37 and Y = 0.41 * X * X * X"
+BEYOND_CERTIFICATES = "exists X, Y: X * X = 0.37 and Y * Y = X"
 
 
 def within(seconds, job, *args, **named):
