@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -219,15 +220,16 @@ class FoldProver:
         if not depth and (proof := self._by_signs(goal, premises, role, _FEW_LEVELS)):
             return proof
         guesses = self._candidates(goal, premises, role, depth)
-        return (
-            with_help_of(list(takewhile(lambda each: each.is_the_claim, guesses)))
-            or (None if depth else self._by_signs(goal, premises, role))
-            or attempt(algebra=True)
-            or with_help_of(guesses)
-            # A guess that failed may succeed now that later ones are known.
-            or with_help_of(guesses if self._effort else [])
-            or (None if depth else self._at_any_index(goal, premises, role))
-        )
+        ways = [partial(attempt, algebra=True), partial(with_help_of, guesses)]
+        if not depth:
+            # A series, a conjunction or a product is more likely to need an induction.
+            at = 0 if _is_of_sums(goal) else len(ways)
+            ways.insert(at, partial(self._by_signs, goal, premises, role))
+        ways.insert(0, partial(with_help_of, [*takewhile(lambda each: each.is_the_claim, guesses)]))
+        # A guess that failed may succeed now that later ones are known.
+        ways.append(partial(with_help_of, guesses if self._effort else []))
+        ways += [] if depth else [partial(self._at_any_index, goal, premises, role)]
+        return next(filter(None, (way() for way in ways)), None)
 
     def _by_signs(
         self, goal: Term, premises: tuple[Term, ...], role: str, levels: int | None = None
@@ -410,6 +412,12 @@ def _has_folds(root: Term) -> bool:
 def _has_totals(root: Term) -> bool:
     folds = (term for term in subterms(root, operands=outermost) if term.op is Op.FOLD)
     return any(fold.value.op in ACCUMULATING for fold in folds)
+
+
+def _is_of_sums(goal: Term) -> bool:
+    parts = subterms(goal)
+    has_others = any(x.op is Op.FOLD and x.value.op in (Op.TNORM, Op.MUL) for x in parts)
+    return not has_others and any(term.op is Op.ELEMENT for term in parts)
 
 
 def _has_nested_folds(root: Term) -> bool:

@@ -123,7 +123,8 @@ class Operations:
             case Op.ABS, (x,):
                 negated = apply(Op.NEG, x)
                 yield from (at_most(y, term) for y in (ZERO, x, negated))
-                yield from (self._by_cases(term, x, x, negated), equal(_square(term), _square(x)))
+                yield self._by_cases(term, x, x, negated)
+                yield from [equal(_square(term), _square(x))] * bool(self._ring.indices_in(x))
             case Op.SQRT, (x,):
                 yield from (at_most(ZERO, term), equal(_square(term), x))
                 match self._ring.polynomial(x):

@@ -210,7 +210,7 @@ class SumSearch:
         few = [
             x for x in parts if x in sources or is_on_indices(x) or (not sources and _is_plain(x))
         ]
-        for need in _domains(opened.goal):
+        for need in dict.fromkeys(_domains(opened.goal)):
             need = opened.forms.canonical(need)
             first, opened = structure.cut(opened, need)
             if not (proof := self._from(first, [most], with_programme=True)):
@@ -243,8 +243,12 @@ def _is_plain(premise: Term) -> bool:
 
 
 def _domains(goal: Term) -> Iterator[Term]:
-    """What makes the logarithms and real powers outside its folds defined, unless it has guards."""
+    """What makes the roots, logarithms and powers outside its folds defined, if it has no guard."""
     parts = subterms(goal, operands=outermost)
-    if not any(term.op is Op.IF for term in parts):
-        for x in dict.fromkeys(t.args[0] for t in parts if t.op in (Op.LOG, Op.REAL_POW)):
-            yield from [apply(Op.LT, ZERO, x)] * (x.op is not Op.CONST)
+    for term in () if any(each.op is Op.IF for each in parts) else parts:
+        if (
+            term.op.row.is_irrational
+            and (domain := term.op.row.domain)
+            and term.args[0].op is not Op.CONST
+        ):
+            yield apply(Op.LE if domain.is_closed else Op.LT, ZERO, term.args[0])
