@@ -2,14 +2,16 @@
 
 A call is a point (u, v) of the curve v = exp(u): `log(x)` is (log x, x), `exp(x)` is (x, exp x),
 and `x**t` is (t log x, x**t). Whole multiples of points add up to a point of the curve again, with
-the sum of their u and the product of their v. Most laws speak of such a sum, and take it as a
-weight, a call, a weight, a call and so on. They hold where each base, and each operand of a
-logarithm, is above 0.
+the sum of their u and the product of their v. Most laws speak of such a `point`. They hold where
+each base, and each operand of a logarithm, is above 0.
+
+A point is given as 0 or 1, and then a weight, a call, a weight, a call and so on. With 1, the
+quotient in `log(x / y)` is taken apart, so that nothing is divided. Then x and y must be above 0.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from itertools import zip_longest
@@ -90,13 +92,16 @@ class _CurvePoint(NamedTuple):
     bottom: Term
 
     @classmethod
-    def of(cls, weighted: Sequence[Term]) -> _CurvePoint:
-        logarithms, sides = list[Term](), (list[Term](), list[Term]())
+    def of(cls, apart: Term, *weighted: Term) -> _CurvePoint:
+        logarithms, positive, sides = list[Term](), list[Term](), (list[Term](), list[Term]())
         for weight, call in zip(weighted[::2], weighted[1::2], strict=True):
             times, (u, v) = _whole(weight, -limits.EXPONENT, limits.EXPONENT), coordinates(call)
+            parts = v.args if _whole(apart, 0, 1) and v.op is Op.DIV else (v,)
             logarithms.append(_times(weight, u))
-            sides[times < 0].append(_power(v, abs(times)))
-        return cls(_guard(weighted[1::2]), _sum(logarithms), *(_times(*each) for each in sides))
+            positive += {Op.LOG: parts, Op.REAL_POW: call.args[:1]}.get(call.op, ())
+            for part, is_below in zip(parts, (times < 0, times >= 0), strict=False):
+                sides[is_below].append(_power(part, abs(times)))
+        return cls(_above_zero(positive), _sum(logarithms), *(_times(*each) for each in sides))
 
     def over(self, number: Term) -> _CurvePoint:
         """Its u is now too great by the number's logarithm."""
@@ -104,35 +109,43 @@ class _CurvePoint(NamedTuple):
 
 
 @plain_law
-def keeps_order(number: Term, bits: Term, *weighted: Term) -> Term:
+def keeps_order(number: Term, bits: Term, *point: Term) -> Term:
     """v compares with a number as u does with its logarithm, which is known to so many bits.
 
     At the number 1 that is exact. It then says that the logarithm is a function, that it rises,
     that it turns products into sums, and that `exp` undoes it.
     """
     low, high = _logarithm(number, bits)
-    guard, u, top, bottom = _CurvePoint.of(weighted).over(number)
+    guard, u, top, bottom = _CurvePoint.of(*point).over(number)
     sides = ((u, low), (top, bottom)), ((high, u), (bottom, top))
     facts = (implies(Term(op, x), Term(op, y)) for x, y in sides for op in (Op.LE, Op.LT))
     return provided(guard, all_of(facts))
 
 
 @plain_law
-def bounds_the_logarithm(order: Term, number: Term, bits: Term, *weighted: Term) -> Term:
+def bounds_the_logarithm(order: Term, number: Term, bits: Term, *point: Term) -> Term:
     """At the order 1 it is the tangent at a number c: log x <= x - 1, for x = v / c.
 
     Higher orders are Pade's approximants. An odd one is above log x, and an even one is below it
-    from x = 1 on. They meet it at 1 alone.
+    from x = 1 on.
     """
     k, (low, high) = _whole(order, 1, HIGHEST_ORDER), _logarithm(number, bits)
-    guard, u, top, bottom = _CurvePoint.of(weighted).over(number)
+    guard, u, top, bottom = _CurvePoint.of(*point).over(number)
     above, below = (_homogeneous(each, top, bottom) for each in approximant(k))
     if k % 2:
         sides = _times(_minus(u, high), below), above
     else:
         sides = above, _times(_minus(u, low), below)
         guard = all_of([guard, Term(Op.LE, (bottom, top))])
-    return provided(guard, _at_most(*sides, only_where=(top, bottom) if number is ONE else None))
+    return provided(guard, Term(Op.LE, sides))
+
+
+@plain_law
+def meets_its_tangent_once(*point: Term) -> Term:
+    """log v < v - 1, unless v is 1."""
+    guard, u, top, bottom = _CurvePoint.of(*point)
+    is_below = _below(_times(u, bottom), _minus(top, bottom))
+    return provided(guard, Term(Op.OR, (is_below, equal(top, bottom))))
 
 
 @cache
@@ -153,16 +166,13 @@ def approximant(order: int) -> tuple[list[int], list[int]]:
 
 
 @plain_law
-def bounds_the_exponential(order: Term, *weighted: Term) -> Term:
-    """exp u is at least 1 + u + … + u^k / k!. But for an even k and u <= 0, it is at most that.
-
-    They meet at 0 alone.
-    """
+def bounds_the_exponential(order: Term, *point: Term) -> Term:
+    """exp u is at least 1 + u + … + u^k / k!. But for an even k and u <= 0, it is at most that."""
     k = _whole(order, 1, HIGHEST_ORDER)
-    guard, u, top, bottom = _CurvePoint.of(weighted)
+    guard, u, top, bottom = _CurvePoint.of(*point)
     series = _sum(_times(const(Fraction(1, factorial(j))), _power(u, j)) for j in range(k + 1))
     sides = _times(series, bottom), top
-    rises, falls = (_at_most(*each, only_where=(u, ZERO)) for each in (sides, sides[::-1]))
+    rises, falls = Term(Op.LE, sides), Term(Op.LE, sides[::-1])
     if k % 2:
         return provided(guard, rises)
     cases = implies(Term(Op.LE, (ZERO, u)), rises), implies(Term(Op.LE, (u, ZERO)), falls)
@@ -170,11 +180,11 @@ def bounds_the_exponential(order: Term, *weighted: Term) -> Term:
 
 
 @plain_law
-def is_above_its_chord(first: Term, last: Term, bits: Term, *weighted: Term) -> Term:
+def is_above_its_chord(first: Term, last: Term, bits: Term, *point: Term) -> Term:
     """Between two numbers, the logarithm is at least the line through lower bounds on it there."""
     (at_first, _), (at_last, _) = _logarithm(first, bits), _logarithm(last, bits)
     require(first.value < last.value, "the numbers are not in order")
-    guard, u, top, bottom = _CurvePoint.of(weighted)
+    guard, u, top, bottom = _CurvePoint.of(*point)
     slope = (at_last.value - at_first.value) / (last.value - first.value)
     line = _times(const(slope), top), _times(const(at_first.value - slope * first.value), bottom)
     within = Term(Op.LE, (_times(first, bottom), top)), Term(Op.LE, (top, _times(last, bottom)))
@@ -195,12 +205,12 @@ def bernoulli(power: Term, other: Term = ONE) -> Term:
     inside = all_of([Term(Op.LE, (ZERO, t)), Term(Op.LE, (t, ONE))])
     outside = Term(Op.OR, (Term(Op.LE, (t, ZERO)), Term(Op.LE, (ONE, t))))
     cases = implies(inside, Term(Op.LE, sides)), implies(outside, Term(Op.LE, sides[::-1]))
-    return provided(_guard(calls), all_of(cases))
+    return provided(_above_zero([x, y]), all_of(cases))
 
 
-def _guard(calls: Iterable[Term]) -> Term:
-    operands = dict.fromkeys(call.args[0] for call in calls if call.op is not Op.EXP)
-    return all_of(_below(ZERO, x) for x in operands if not (x.op is Op.CONST and x.value > 0))
+def _above_zero(terms: Iterable[Term]) -> Term:
+    doubtful = (x for x in dict.fromkeys(terms) if not (x.op is Op.CONST and x.value > 0))
+    return all_of(_below(ZERO, x) for x in doubtful)
 
 
 def _whole(number: Term, least: int, most: int) -> int:
@@ -213,12 +223,6 @@ def _logarithm(number: Term, bits: Term) -> tuple[Term, Term]:
     require(number.op is Op.CONST and number.value > 0, "this is no number above 0")
     low, high = log_between(number.value, _whole(bits, 0, limits.LOGARITHM_BITS))
     return const(low), const(high)
-
-
-def _at_most(x: Term, y: Term, only_where: tuple[Term, Term] | None) -> Term:
-    """They are equal `only_where` two other terms are."""
-    fact = Term(Op.LE, (x, y))
-    return all_of([fact, Term(Op.OR, (_below(x, y), equal(*only_where)))]) if only_where else fact
 
 
 def _below(x: Term, y: Term) -> Term:

@@ -86,7 +86,8 @@ class Closing:
 
     @cached_property
     def _question(self) -> Question:
-        seeks = partial(WitnessSearch, guess="never") if self._replay else Exclusion
+        excludes = partial(Exclusion, alone=True)  # A programme's plan may have several leaves.
+        seeks = partial(WitnessSearch, guess="never") if self._replay else excludes
         return seeks(self._leaf.failure, self._leaf.logic, lambda x, y, _: [*_routes(x, y)])
 
     def _searched(self) -> Plan | None:

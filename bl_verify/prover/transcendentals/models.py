@@ -19,7 +19,7 @@ from bl_verify.prover.transcendentals.sums import CallsOnCurve, Weighted
 
 _BITS, _LARGEST, _HALVINGS = 64, 1e100, 6
 _STEPS_A_TERM, _STEPS_A_CALL = 10, 100
-_MOST_TO_RESET = 12
+_MOST_TO_RESET, _NOISE = 12, 2**50
 
 
 class CurveModel:
@@ -27,6 +27,7 @@ class CurveModel:
 
     def __init__(self, curve: CallsOnCurve, values: dict[Term, Any], *, is_exact: bool) -> None:
         self.is_exact = is_exact
+        self._sums: dict[Weighted, tuple[float, float, float] | None] = {}
         self.values, self._points = values, dict[int, tuple[Fraction, Fraction]]()
         for at, call in enumerate(curve.calls):
             u, v = (values[each] for each in coordinates(call))
@@ -37,6 +38,11 @@ class CurveModel:
 
     def roughly(self, weighted: Weighted) -> tuple[float, float, float] | None:
         """The sum's u, the logarithm of its v, and their rounding error. None outside its guard."""
+        if weighted not in self._sums:
+            self._sums[weighted] = self._roughly(weighted)
+        return self._sums[weighted]
+
+    def _roughly(self, weighted: Weighted) -> tuple[float, float, float] | None:
         u = true = size = 0.0
         for at, weight in weighted:
             if not (point := self._floats.get(at)):
@@ -71,6 +77,13 @@ class RelaxedSolution:
     @property
     def model(self) -> CurveModel:
         return CurveModel(self._curve, self._values, is_exact=True)
+
+    @property
+    def has_a_negative_divisor(self) -> bool:
+        """In the operand of a logarithm that is defined."""
+        operands = (call.args[0] for call in self._curve.calls if call.op is Op.LOG)
+        parts = ([self._values[x] for x in each.args] for each in operands if each.op is Op.DIV)
+        return any(all(type(x) is Fraction and x < 0 for x in pair) for pair in parts)
 
     def tightened(self) -> CurveModel | None:
         """Another solution, with the same variables and with the calls nearer to the curve.
@@ -108,6 +121,8 @@ class RelaxedSolution:
                 values[term] = self._given[term]
             elif term.op in TRANSCENDENTAL or term.op is Op.SQRT:
                 values[term] = _nearly(term, [values[arg] for arg in term.args])
+            elif term.op in (Op.LE, Op.EQ) and _agree(*(values[arg] for arg in term.args)):
+                values[term] = True
             else:
                 values[term] = value_given(values, term, self._tnorm, {})
         return values
@@ -117,11 +132,11 @@ class RelaxedSolution:
         if share == 1 and operands == before:
             return given
         true, was_true = _nearly(call, operands), _nearly(call, before)
-        if isinstance(true, Undefined) or isinstance(was_true, Undefined) or not was_true:
-            return given if call.op is not Op.LOG or was_true != 0 else true + share * given
+        if isinstance(true, Undefined) or isinstance(was_true, Undefined):
+            return given
         if call.op is Op.LOG:
             return true + share * (given - was_true)
-        return true * (1 + share * (given / was_true - 1))
+        return true * (1 + share * (given / was_true - 1)) if was_true else given
 
 
 def as_float(x: Fraction) -> float:
@@ -130,6 +145,11 @@ def as_float(x: Fraction) -> float:
 
 def logarithm(x: Fraction) -> float:
     return math.log1p(x - 1) if 1 < 2 * x < 4 else math.log(x.numerator) - math.log(x.denominator)
+
+
+def _agree(x: Any, y: Any) -> bool:
+    """As far as the rounding of calls lets one tell."""
+    return type(x) is type(y) is Fraction and abs(x - y) * _NOISE <= min(abs(x), abs(y)) + 1
 
 
 def _near(x: Any) -> Fraction:

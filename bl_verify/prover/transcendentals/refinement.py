@@ -1,12 +1,12 @@
-"""Choosing laws for one case of a leaf. In each round z3 finds a solution, and a law rules it out.
+"""The search for one case of a leaf. In each round z3 finds a solution, and a law rules it out.
 
-Three ways take turns, and share their solutions. Two of them drop a law again once the others rule
-out each solution that it does. So the leaf stays small, which a nonlinear solver needs.
+Several courses take turns, and share their solutions. Each keeps its leaf small, which a nonlinear
+solver needs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
@@ -22,22 +22,30 @@ from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.leaves import WitnessSearch
 from bl_verify.prover.plain import routes
 from bl_verify.prover.solving.portfolio import Reply
-from bl_verify.prover.transcendentals.lemmas import Anchors, CurveLemma, exact_lemmas
-from bl_verify.prover.transcendentals.models import CurveModel, RelaxedSolution
+from bl_verify.prover.transcendentals.choice import Option, Options, Preference
+from bl_verify.prover.transcendentals.models import RelaxedSolution
 from bl_verify.prover.transcendentals.sums import CallsOnCurve
 from bl_verify.prover.witnesses.replay import readings
 
 _FIRST_TURN, _MOST_ROUNDS, _FORKS_A_ROUND = budget.SECOND / 10, 400, 3
-_STEPS_A_TEST = 4
-# Any law costs a round, besides its own cost.
-_ANY_COST = 3
+# Those whose proofs are the easiest to certify come first.
+_PREFERENCES = [
+    Preference(starts_up_to=1),
+    Preference(by_numbers=True),
+    Preference(goes_far=True),
+    Preference(cost_of_order=8),
+    Preference(goes_far=True, drops=False),
+]
 
 
 class _Relaxed(WitnessSearch):
     """Its solution only suggests a law or a point, so it need be neither exact nor simple."""
 
     def __init__(self, condition: Term, logic: Logic) -> None:
-        super().__init__(condition, logic, routes, polish=False, guess="never")
+        super().__init__(condition, logic, routes, polish=False)
+
+    def _guessing(self) -> None:
+        return None
 
     def _witness(self, reply: Reply) -> Witness | None:
         if reply.route.exact or self._confirmation.is_solution(reply.encoding):
@@ -47,18 +55,13 @@ class _Relaxed(WitnessSearch):
 
 @dataclass
 class _Course:
-    """It has `chosen` some laws, and had others `before` the last round.
+    """It has `chosen` some laws, and had others `before` the last round."""
 
-    One that goes `by_numbers` takes only cheap laws, and tangents and chords at numbers.
-    """
-
-    by_numbers: bool = False
-    drops: bool = True
-    chosen: tuple[CurveLemma, ...] = ()
-    before: tuple[CurveLemma, ...] = ()
-    banned: frozenset[CurveLemma] = frozenset()
+    preference: Preference
+    chosen: tuple[Option, ...] = ()
+    before: tuple[Option, ...] = ()
+    banned: frozenset[Option] = frozenset()
     rounds: int = 0
-    asked: tuple[NamedCalls, Question] | None = None
     is_forked: bool = False
 
 
@@ -72,13 +75,7 @@ class Refinement(Question):
         meanwhile: Callable[[], Found | None],
     ) -> None:
         self._case, self._replayed, self._meanwhile = case, replayed, meanwhile
-        self._schedule = budget.Schedule(
-            [_Course(), _Course(by_numbers=True), _Course(drops=False)], _FIRST_TURN
-        )
-        self._models: list[CurveModel] = []
-        # For each lemma: how many models it was held against, and a bit for each that breaks it.
-        self._broken: dict[CurveLemma, tuple[int, int]] = {}
-        self._anchors, self._at_numbers = Anchors(), dict[CurveLemma, float]()
+        self._open: dict[frozenset[Option], tuple[list[Option], NamedCalls, Question]] = {}
         self._forks = 0
 
     @cached_property
@@ -86,106 +83,75 @@ class Refinement(Question):
         return CallsOnCurve(self._case.failure)
 
     @cached_property
-    def _exact(self) -> dict[CurveLemma, float]:
-        return exact_lemmas(self._curve)
+    def _options(self) -> Options:
+        return Options(self._curve)
+
+    @cached_property
+    def _schedule(self) -> budget.Schedule[_Course]:
+        firsts = {each: self._options.first(each) for each in _PREFERENCES}
+        courses = (_Course(each, first, first) for each, first in firsts.items())
+        return budget.Schedule(courses, _FIRST_TURN)
 
     def _answer(self) -> Answer:
-        for way in self._schedule:
+        for course in self._schedule:
             with self._schedule.turn(even_alone=True):
-                if answer := self._run(way):
+                if answer := self._run(course):
                     return answer
             if self._schedule.was_cut_short and (found := self._meanwhile()):
                 return found
         return Undecided(Cause.NO_LAWS)
 
-    def _run(self, way: _Course) -> Answer | None:
-        while way.rounds < _MOST_ROUNDS:
+    def _run(self, course: _Course) -> Answer | None:
+        while course.rounds < _MOST_ROUNDS:
             budget.check()
-            steps = [lemma.step(self._curve) for lemma in way.chosen]
-            if not way.asked:
-                sequent = self._case
-                for step in steps:
-                    (sequent,) = taken(sequent, step)
-                named = NamedCalls(sequent.failure)
-                way.asked, way.is_forked = (named, _Relaxed(named.condition, sequent.logic)), False
             began = budget.spent()
-            answer = way.asked[1].ask()
+            named, answer = self._asked(course.chosen)
             if isinstance(answer, Impossible):
-                return answer._replace(plan=(*steps, name_transcendentals.step(), LEAF))
+                return answer
             if isinstance(answer, Undecided):
                 if not is_late(answer) or budget.spent() - began > self._schedule.steps / 2:
-                    self._fork(way)
+                    self._fork(course)
                 if is_late(answer):
                     raise budget.Exhausted
                 return None
             with budget.allow(inf, extra=True):
                 if found := self._replayed(answer):
                     return found
-                solution = RelaxedSolution(self._curve, way.asked[0].variables, answer.witness)
-                way.asked, way.before, way.rounds = None, way.chosen, way.rounds + 1
-                models = [*filter(None, [solution.tightened(), solution.model])]
-                if not any([self._rules_out(model, way) for model in models]):  # noqa: C419
-                    return None
+                solution = RelaxedSolution(self._curve, named.variables, answer.witness)
+                if self._curve.takes_quotients_apart and solution.has_a_negative_divisor:
+                    self._curve.takes_quotients_apart = False
+                    self._open.clear()
+                    continue
+                models = filter(None, [solution.tightened(), solution.model])
+                chosen = self._options.ruling_out(
+                    models, course.chosen, course.preference, course.banned
+                )
+            if chosen is None:
+                return None
+            course.before, course.chosen = course.chosen, chosen
+            course.rounds, course.is_forked = course.rounds + 1, False
         return None
 
-    def _fork(self, way: _Course) -> None:
-        """The last laws have made the leaf hard, so another way goes on without them."""
-        new = frozenset(way.chosen) - {*way.before}
-        if new and not way.is_forked and self._forks < _FORKS_A_ROUND * (self._schedule.rounds + 1):
-            self._forks, way.is_forked = self._forks + 1, True
-            self._schedule.add(replace(way, chosen=way.before, banned=way.banned | new, asked=None))
+    def _asked(self, chosen: tuple[Option, ...]) -> tuple[NamedCalls, Answer]:
+        """A question that was cut short goes on from where it was, whichever course asks it."""
+        if (key := frozenset(chosen)) not in self._open:
+            sequent = self._case
+            for option in chosen:
+                (sequent,) = taken(sequent, option.lemma.step(self._curve))
+            named = NamedCalls(sequent.failure)
+            self._open[key] = [*chosen], named, _Relaxed(named.condition, sequent.logic)
+        stated, named, question = self._open[key]
+        if not is_late(answer := question.ask()):
+            del self._open[key]
+        if isinstance(answer, Impossible):
+            steps = (option.lemma.step(self._curve) for option in stated)
+            answer = answer._replace(plan=(*steps, name_transcendentals.step(), LEAF))
+        return named, answer
 
-    def _rules_out(self, model: CurveModel, way: _Course) -> bool:
-        """Add the law that it breaks which is the best for its cost, unless a new one does so."""
-        self._models.append(model)
-        latest = 1 << len(self._models) - 1
-        if any(self._breakers(x) & latest for x in way.chosen if x not in way.before):
-            return True
-        costs = {x: c for x, c in self._exact.items() if c < 2 or not way.by_numbers}
-        budget.spend(_STEPS_A_TEST * len(costs))
-        barred = way.banned.union(way.chosen)
-        broken = [x for x in costs if x not in barred and x.is_broken_by(model)]
-        broken += [
-            x for x in self._anchored(model, way.by_numbers or not broken) if x not in barred
-        ]
-        if not broken:
-            return False
-
-        def cost(lemma: CurveLemma) -> float:
-            return self._exact.get(lemma) or self._at_numbers[lemma] * (1 if way.by_numbers else 3)
-
-        best = max(
-            broken, key=lambda x: (self._breakers(x) | latest).bit_count() / (cost(x) + _ANY_COST)
-        )
-        self._broken[best] = len(self._models), self._breakers(best) | latest
-        kept = [*way.chosen, best]
-        for lemma in sorted(way.chosen, key=cost, reverse=True) if way.drops else ():
-            if not self._breakers(lemma) & ~self._of_any(x for x in kept if x != lemma):
-                kept.remove(lemma)
-        way.chosen = tuple(kept)
-        return True
-
-    def _anchored(self, model: CurveModel, everywhere: bool) -> list[CurveLemma]:
-        """Lemmas at numbers: for each sum that is a constant, and perhaps for the others."""
-        curve, found = self._curve, list[CurveLemma]()
-        constants = curve.relations[1]
-        others = [*curve.written, *(((at, 1),) for at in range(curve.own))] if everywhere else []
-        for weighted in dict.fromkeys([*constants, *others]):
-            for lemma in self._anchors.against(model, weighted, closely=weighted in constants):
-                self._at_numbers.setdefault(lemma, 2.5 if weighted[1:] else 3)
-                found.append(lemma)
-        return found
-
-    def _breakers(self, lemma: CurveLemma) -> int:
-        seen, bits = self._broken.get(lemma, (0, 0))
-        budget.spend(_STEPS_A_TEST * (len(self._models) - seen))
-        for at in range(seen, len(self._models)):
-            bits |= lemma.is_broken_by(self._models[at]) << at
-        self._broken[lemma] = len(self._models), bits
-        return bits
-
-    def _of_any(self, lemmas: Iterable[CurveLemma]) -> int:
-        bits = 0
-        for lemma in lemmas:
-            bits |= self._breakers(lemma)
-        return bits
+    def _fork(self, course: _Course) -> None:
+        """The last laws have made the leaf hard, so another course goes on without them."""
+        new = frozenset(course.chosen) - {*course.before}
+        has_room = self._forks < _FORKS_A_ROUND * (self._schedule.rounds + 1)
+        if new and has_room and not course.is_forked:
+            self._forks, course.is_forked = self._forks + 1, True
+            self._schedule.add(replace(course, chosen=course.before, banned=course.banned | new))

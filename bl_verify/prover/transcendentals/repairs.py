@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice, product
 from typing import Any
 
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.polarity import UP, polarities
 from bl_verify.logic.semantics import Undefined, evaluate
-from bl_verify.logic.terms import Op, Term, has_transcendentals, point_variables, subterms
+from bl_verify.logic.terms import (
+    TRANSCENDENTAL,
+    Op,
+    Term,
+    has_transcendentals,
+    point_variables,
+    subterms,
+)
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.transcendentals.inverses import solutions
 
-_MOST_COMPARISONS, _MOST_VARIABLES, _MOST_CONSTANTS = 8, 3, 6
+_MOST_COMPARISONS, _MOST_VARIABLES, _MOST_CONSTANTS, _MOST_MOVED = 8, 3, 6, 4
+_DIGITS = (3, 9, 20, 50, 150, 500)
 
 
 class Repairs:
@@ -39,12 +48,22 @@ class Repairs:
 
     def at_constants(self, point: Witness) -> Iterator[Witness]:
         """The point with one variable at a number of the condition, such as `exp(-1)`."""
-        calls = [x for x in self._terms if x.op in (Op.LOG, Op.EXP, Op.REAL_POW)]
+        calls = [x for x in self._terms if x.op in TRANSCENDENTAL]
         numbers = (call for call in islice(calls, _MOST_COMPARISONS) if not point_variables(call))
         for number, name in islice(product(numbers, point.values), _MOST_CONSTANTS):
             with suppress(TooLarge):
                 if not isinstance(value := evaluate(number, *point), Undefined):
                     yield point._replace(values=point.values | {name: value})
+
+    def at_extremes(self, point: Witness) -> Iterator[Witness]:
+        """The point with one variable ever nearer to an end of its range, as a logarithm needs."""
+        calls = (term for term in self._terms if term.op in TRANSCENDENTAL)
+        moved = point_variables(*calls)[:_MOST_MOVED]
+        for digits, variable in product(_DIGITS, moved):
+            tiny, within = Fraction(1, 10**digits), variable.value.range
+            for end, side in ((within.low, 1), (within.high, -1)):
+                value = end.number + side * tiny if end else -side / tiny
+                yield point._replace(values=point.values | {variable.value.name: value})
 
     def _repaired(self, point: Witness, choice: int) -> dict[str, Any]:
         (tnorm, values), fixed = point, set[Term]()

@@ -39,7 +39,7 @@ from bl_verify.prover.witnesses.shrink import roundings
 
 _FIRST_TURN, _LAST_GUESSES = budget.SECOND / 4, 2 * budget.SECOND
 _WITH_LAWS = "with laws of logarithms and powers"
-_TRIES_PAST_LIMITS = 40
+_TRIES_PAST_LIMITS, _TRIES_AT_EXTREMES = 40, (12, 48)
 _MOST_SPLITS, _TO_DO_WITHOUT = 11, budget.SECOND / 20
 
 
@@ -153,6 +153,9 @@ class WithTranscendentals(WitnessSearch):
         repaired = self._repairs.of(near[0]) if is_due else ()
         at_constants = self._repairs.at_constants(near[0]) if self._tries in (1, 8) else ()
         witness = next(filter(self._works, chain(near, repaired, at_constants)), None)
+        if not witness and self._tries in _TRIES_AT_EXTREMES:
+            extremes = self._repairs.at_extremes(near[0])
+            witness = next(filter(self._confirmation.is_seen_to_work, extremes), None)
         return witness and solution._replace(witness=witness)
 
     def _works(self, point: Witness) -> bool:
@@ -183,6 +186,8 @@ def _with_fewer_laws(case: Sequent, plan: Plan) -> Plan:
         fewer = tuple(step for step in plan if step != law)
         with budget.optional(_TO_DO_WITHOUT):
             (leaf,) = leaves(case, fewer)
-            if isinstance(Exclusion(leaf.failure, leaf.logic, routes).ask(), Impossible):
+            if isinstance(
+                Exclusion(leaf.failure, leaf.logic, routes, alone=True).ask(), Impossible
+            ):
                 plan = fewer
     return plan

@@ -13,13 +13,13 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.polynomials import Monomial, Polynomial
 from bl_verify.kernel.laws.transcendentals import coordinates
-from bl_verify.logic.terms import COMPARISONS, TRANSCENDENTAL, Op, Term, const, subterms
+from bl_verify.logic.terms import COMPARISONS, ONE, TRANSCENDENTAL, Op, Term, apply, const, subterms
 
 # The number of each call in it, and its weight.
 Weighted = tuple[tuple[int, int], ...]
@@ -38,6 +38,13 @@ _IN_FLOATS: dict[Op, Any] = {
 }
 
 
+class Relations(NamedTuple):
+    """The sums whose u is 0 whatever the variables are, and those whose u is another number."""
+
+    zeros: list[Weighted]
+    constants: list[Weighted]
+
+
 class CallsOnCurve:
     """The `calls` of a normalised condition. Its `own` come first, and then some that may help."""
 
@@ -47,16 +54,16 @@ class CallsOnCurve:
         bases = [_log(call.args[0]) for call in calls if call.op is Op.REAL_POW]
         self.calls = [*dict.fromkeys([*calls, *bases])]
         self.own = len(self.calls)
+        # That suits the solvers better, but says nothing of two negative numbers' quotient.
+        self.takes_quotients_apart = True
         helpers = [call for call in dict.fromkeys(self._helpers()) if call not in self.calls]
         self.calls += helpers[: max(_MOST_HELPERS, self.own)]
         self._numbers = {call: at for at, call in enumerate(self.calls)}
 
     def arguments(self, weighted: Weighted) -> list[Term]:
         """As a law takes them."""
-        return [x for at, weight in weighted for x in (const(weight), self.calls[at])]
-
-    def is_constant(self, weighted: Weighted) -> bool:
-        return not any(x.range for x in subterms(*(self.calls[at] for at, _ in weighted)))
+        pairs = (x for at, weight in weighted for x in (const(weight), self.calls[at]))
+        return [const(int(self.takes_quotients_apart)), *pairs]
 
     @cached_property
     def _differences(self) -> list[Polynomial]:
@@ -81,12 +88,17 @@ class CallsOnCurve:
         return found
 
     def _helpers(self) -> Iterator[Term]:
-        """The logarithm of a root, and of what an exponential is compared with; `exp(x)` for
-        `exp(x + y)`."""
+        """The logarithm of a root, and of what an exponential is compared with; `y**t` if y is
+        compared with `x**(1/t)`; and `exp(x)` for `exp(x + y)`."""
         yield from (_log(term) for term in self._terms if term.op is Op.SQRT)
         for powers in self._ratios:
             if any(factor.op in (Op.EXP, Op.REAL_POW) for factor in powers):
                 yield from (_log(x) for x in powers if x.op not in (Op.EXP, Op.REAL_POW))
+        for sides in (term.args for term in self._terms if term.op in COMPARISONS):
+            match sorted(sides, key=lambda side: side.op is Op.REAL_POW):
+                case other, Term(Op.REAL_POW, (_, Term(Op.DIV, (top, bottom)))):
+                    exponent = bottom if top is ONE else apply(Op.DIV, bottom, top)
+                    yield from (Term(Op.REAL_POW, (other, exponent)), _log(other))
         for call in self.calls:
             if call.op is Op.EXP and 1 < len(f := self._forms.polynomial(call.args[0])) <= 3:
                 yield from (Term(Op.EXP, (self._forms.term((each,)),)) for each in f)
@@ -94,7 +106,7 @@ class CallsOnCurve:
     @cached_property
     def written(self) -> list[Weighted]:
         """The sums that the condition itself compares: by their u, or by their v."""
-        found = [each for f in self._differences for each in self._by_logarithms(f)]
+        found = [*map(self._by_logarithms, self._differences)]
         by_value = {coordinates(call)[1]: at for call, at in reversed(self._numbers.items())}
         found += [
             _whole({by_value[x]: Fraction(k) for x, k in powers.items() if x in by_value})
@@ -102,27 +114,34 @@ class CallsOnCurve:
         ]
         return [each for each in dict.fromkeys(found) if len(each) > 1]
 
-    def _by_logarithms(self, f: Polynomial) -> Iterator[Weighted]:
-        """Those with a common factor; and those with none, beside the exponents that f has."""
+    @cached_property
+    def with_a_factor(self) -> list[Weighted]:
+        """The sums of logarithms that the condition multiplies by something."""
+        groups = (x for f in self._differences for x in self._by_factor(f).values())
+        return [each for each in dict.fromkeys(map(_whole, groups)) if len(each) > 1]
+
+    def _by_factor(self, f: Polynomial) -> dict[Monomial, dict[int, Fraction]]:
         groups: dict[Monomial, dict[int, Fraction]] = defaultdict(dict)
         for monomial, c in f:
             for place, atom in enumerate(map(self._forms.atom, monomial)):
                 if atom.op is Op.LOG:
                     rest = monomial[:place] + monomial[place + 1 :]
                     groups[rest][self._numbers[atom]] = Fraction(c)
-        yield from map(_whole, groups.values())
-        left, weights = dict(f), dict(groups.get((), {}))
+        return groups
+
+    def _by_logarithms(self, f: Polynomial) -> Weighted:
+        """Those that have no factor, and the exponents that f has."""
+        left, weights = dict(f), self._by_factor(f).get((), {})
         for at, call in enumerate(self.calls[: self.own]):
             u = self._forms.polynomial(call.args[0]) if call.op is Op.EXP else ()
             ratios = {Fraction(left.get(monomial, 0)) / c for monomial, c in u}
             if len(ratios) == 1 and (weight := ratios.pop()):
                 weights[at] = weight
                 left |= {monomial: 0 for monomial, _ in u}
-        yield _whole(weights)
+        return _whole(weights)
 
     @cached_property
-    def relations(self) -> tuple[list[Weighted], list[Weighted]]:
-        """The sums whose u is 0 whatever the variables are, and those whose u is another number."""
+    def relations(self) -> Relations:
         columns = self._sampled(min(len(self.calls), _MOST_RELATED) + 3)[:_MOST_RELATED]
         zeros, constants = list[Weighted](), dict[Weighted, float]()
         for weighted in _dependencies(columns):
@@ -131,7 +150,7 @@ class CallsOnCurve:
                 zeros.append(zero)
             else:
                 constants[weighted] = u
-        return zeros, [*constants]
+        return Relations(zeros, [*constants])
 
     def _sampled(self, count: int) -> list[list[float]]:
         """Each call's u at some seeded points. Signs are dropped, so that each point will do."""
