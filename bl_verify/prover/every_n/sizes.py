@@ -78,9 +78,13 @@ class SizeSearch:
         later = sorted(
             first[soon:] + larger, key=lambda n: put_off if n in first[soon:-1] else volume(n)
         )
+        guessed = [n for n in larger if volume(n) <= _SOON * len(sizes) ** 2]
+        if general and sizes[1:]:  # There are many, so those that the claim suggests go first.
+            suggested = {*_suggested(general, max(first[-1]))}
+            guessed.sort(key=suggested.isdisjoint)
         attempts = [
             *map(self._attempt, first[:soon]),
-            *(_Trial(n, "only") for n in larger if volume(n) <= _SOON * len(sizes) ** 2),
+            *(_Trial(n, "only") for n in guessed),
             *map(self._attempt, least + later),
         ]
         return budget.Schedule(attempts, _FIRST_TURN)
