@@ -7,7 +7,7 @@ from itertools import count, islice, product
 from math import prod
 from typing import NamedTuple
 
-from bl_verify.logic.terms import Op, Term, apply, const, var
+from bl_verify.logic.terms import Op, Term, apply, const, substitute, var
 from bl_verify.logic.variables import WHOLES
 
 # A value for each of an item's sizes, in their order. It is empty if the item has none.
@@ -86,6 +86,11 @@ class Sizes(tuple[SizeRange, ...]):
         """What the names stand for at a size, or at an unknown one."""
         values = self.variables if size is None else map(const, size)
         return dict(zip(self.names, values, strict=True))
+
+    def by_name(self, term: Term) -> Term:
+        """For the printer: the term with each size under its written name."""
+        named = (var(name, WHOLES) for name in self.names)
+        return substitute(term, dict(zip(self.variables, named, strict=True)))
 
     def in_order(self) -> Iterator[Size]:
         """Each value once: by how far any one size is past its first, and then by their total."""

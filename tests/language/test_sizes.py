@@ -147,6 +147,13 @@ def test_definitions_share_sizes_by_name(file):
     assert found["rows", "columns"].first_smaller.sizes == {"n": 1, "m": 2}
 
 
+def test_a_witness_has_the_sizes_under_their_own_names():
+    least, most = (f"{word}(J[i, j] for i in 1..n for j in 1..m)" for word in ("min", "max"))
+    given = {"discrimination": most, "sizes": "m, n in 1..2", "logic": "Godel"}
+    (result,) = bl_verify.standard_form(bias=f"S & {least}", **given)
+    assert result.witness == f"S & {least}"
+
+
 def test_a_family_with_several_indices_may_be_one_array():
     text = "sum(J[i, j] * i * j**3 for i in 1..n for j in 1..m)"
     function = bl_verify.vectorize(text, size={"n": 2, "m": 3}, logic="Godel")

@@ -148,7 +148,9 @@ def _fields(subject: Subject, found: Confirmed) -> dict[str, Any]:
     fields: dict[str, Any] = {"verdict": verdict, "certified": True}
     if isinstance(item, Fairness):
         fields["ok"] = verdict in passing_verdicts(item)
-        fields["witness"] = witness and show(as_input(witness, item) or witness, _LONGEST_WITNESS)
+        if written := witness and (as_input(witness, item) or witness):
+            written = item.sizes.by_name(written) if item.sizes else written
+            fields["witness"] = show(written, _LONGEST_WITNESS)
     else:
         fields["ok"] = verdict is (Verdict.REFUTED if item.refute else Verdict.PROVED)
     if example:

@@ -40,6 +40,7 @@ def _script(dossier: Dossier, at: int, obligation: Obligation) -> str:
     result, prover, obligations = dossier
     declared = (x.value for x in subterms(obligation.condition) if is_real(x))
     reals = dict.fromkeys(f"{x.family} in {x.range}" for x in declared if x.family[0] != "$")
+    is_of_several = "," in (result.sizes or "")
     notes = {
         "item": f"{result.kind} {result.name} ({result.file}:{result.line})",
         "logic": prover.logic,
@@ -48,6 +49,7 @@ def _script(dossier: Dossier, at: int, obligation: Obligation) -> str:
         "role": obligation.role,
         "question": f"are there values with {show(obligation.condition, _LONGEST_CONDITION)} ?",
         **({"reals": ", ".join(reals)[:_LONGEST_CONDITION]} if reals else {}),
+        **({"sizes": f"{result.sizes}; in that order, n, n.2 and so on"} if is_of_several else {}),
         "expected": _MEANINGS[obligation.answer, obligation.settled],
     }
     comments = "".join(f"; {key}: {_inert(text)}\n" for key, text in notes.items())

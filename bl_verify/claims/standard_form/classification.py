@@ -109,7 +109,7 @@ def with_closed_form(result: Result, item: Fairness, logic: Logic, timeout: floa
         if result.differs and extends(logic, BL):
             differs = apply(Op.GT, bias, worst_case(item))
             region = _region(differs, item, logic, seconds)
-            result = replace(result, differs=show(as_input(region, item) or region))
+            result = replace(result, differs=show(_by_name(as_input(region, item) or region, item)))
     except NoClosedForm as failure:
         reasons = filter(None, [result.reason, f"the bias is not shown: {failure}"])
         result = replace(result, reason="\n".join(reasons))
@@ -133,7 +133,9 @@ def _explained(ask: Questions, timeout: float) -> tuple[Decision, dict[str, Any]
         meets, seconds = equation_5(item, factor), budget.seconds_left()
         with budget.timeout(inf):
             region = _region(meets, item, logic, min(seconds, _SHARE_FOR_A_REGION * timeout))
-            extra["region"] = _whole_text(as_input(region, item) or as_input(meets, item) or meets)
+            extra["region"] = _whole_text(
+                as_input(region, item) or as_input(meets, item) or meets, item
+            )
     return decision, extra
 
 
@@ -167,7 +169,7 @@ def _verdict(ask: Questions) -> tuple[Decision, dict[str, Any]]:
         return late.after(decision.evidence), {}
     term, evidence = found
     decision = decision._replace(method="z3: a proved witness").after(evidence)
-    extra = {"witness": _whole_text(as_input(term, item) or term), "_witness": term}
+    extra = {"witness": _whole_text(as_input(term, item) or term, item), "_witness": term}
     if not factor and term in evident_factors(item, logic):
         return decision._replace(verdict=Verdict.STANDARD), extra
     reason = "Equation 5 fails at this point" if factor else "it is not written with a factor"
@@ -176,12 +178,16 @@ def _verdict(ask: Questions) -> tuple[Decision, dict[str, Any]]:
 
 def _repair(ask: Questions) -> dict[str, str]:
     found = repair(ask)
-    texts = [_whole_text(as_input(term, ask.item) or term) for term in found or ()]
+    texts = [_whole_text(as_input(term, ask.item) or term, ask.item) for term in found or ()]
     return {key: text for key, text in zip(("repair", "differs"), texts, strict=False) if text}
 
 
-def _whole_text(term: Term) -> str | None:
-    text = show(term, _LONGEST_TEXT)
+def _by_name(term: Term, item: Fairness) -> Term:
+    return item.sizes.by_name(term) if item.sizes else term
+
+
+def _whole_text(term: Term, item: Fairness) -> str | None:
+    text = show(_by_name(term, item), _LONGEST_TEXT)
     return None if text.endswith("…") else text
 
 
