@@ -40,6 +40,7 @@ ROUTES = {
     "cvc5": Route(engines.cvc5, 1 / 40),
     "printer": Route(engines.printer, 1 / 25),
     "semantics": Route(engines.semantics, 1 / 25),
+    "intervals": Route(engines.intervals, 1 / 2),
     "numpy": Route(engines.numpy, 1 / 25),
     "derive": Route(engines.derived, 1 / 200),
 }

@@ -6,17 +6,20 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from math import prod
 
 import numpy as np
 
 import bl_verify
+from bl_verify.base.errors import TooLarge
 from bl_verify.claims.certificates.certify import certified
 from bl_verify.claims.certificates.demands import Subject, rests_on
 from bl_verify.claims.logics import admitted, tnorms_of
 from bl_verify.closed_forms.connectives import in_arithmetic
 from bl_verify.kernel.laws.connectives import normalised
 from bl_verify.language.arguments import Reader
+from bl_verify.language.numbers import read_number, show_number
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import BL, GODEL
 from bl_verify.logic.semantics import Undefined, evaluate
@@ -28,9 +31,10 @@ from bl_verify.prover.plain import routes
 from bl_verify.prover.solving.portfolio import Portfolio
 from bl_verify.prover.solving.solver import CVC5, NoAnswer
 from soundness import reals, tnorms
+from soundness.enclosures import Beyond, meets
 from soundness.evaluator import Point, Values
 from soundness.expansion import expanded
-from soundness.forms import FUNCTIONS, TRUE
+from soundness.forms import FUNCTIONS, TRANSCENDENTAL, TRUE
 from soundness.generator import point
 from soundness.routes import Findings, is_quantified, shown
 from soundness.syntax import spelled
@@ -70,9 +74,11 @@ def certificate(trial: Trial) -> Findings:
             yield None if again.certified or _EXCUSE.fullmatch(obstacle) else again.reason
 
 
-def _plain(trial: Trial) -> Tree | None:
-    """The claim at one size, if it has no quantifier or function."""
+def _plain(trial: Trial, *, is_transcendental: bool = False) -> Tree | None:
+    """The claim at one size, if it has no quantifier or function, and is of this kind."""
     case = trial.case
+    if bool(trial.words & TRANSCENDENTAL) != is_transcendental:
+        return None
     if trial.is_bound or is_quantified(trial) or trial.words & {*FUNCTIONS, "def", "let", "member"}:
         return None
     size = trial.result.size or case.least
@@ -122,7 +128,7 @@ def cvc5(trial: Trial) -> Findings:
 
 
 def printer(trial: Trial) -> Findings:
-    if claim := _plain(trial):
+    if claim := _plain(trial) or _plain(trial, is_transcendental=True):
         term = _read(spelled(claim, []))
         # A `forall` that is written out is printed with `and`.
         term, again = with_plain_junctions(term, as_condition(_read(show(term))))
@@ -160,6 +166,25 @@ def semantics(trial: Trial) -> Findings:
             agrees = isinstance(found, Undefined) if wanted is None else found == wanted
             if agrees and wanted is not None:
                 agrees = (found := evaluate(form, GODEL, values)) == wanted
+            yield None if agrees else f"{found} is not {wanted} in {spelling} at {shown(values)}"
+
+
+def intervals(trial: Trial) -> Findings:
+    """With a logarithm or a power: the values of the claim and one side, also read from text."""
+    if not (claim := _plain(trial, is_transcendental=True)):
+        return
+    spelling, sample = _sample(trial, claim, 4)
+    (tnorm,) = tnorms_of(spelling)
+    for tree, values in product((claim, _side(claim)), sample):
+        with suppress(Beyond, TooLarge):
+            wanted = Point(spelling, values)(expanded(tree))
+            found = evaluate(_read(spelled(tree, [])), tnorm, {"X": Fraction(0), **values})
+            if wanted is None or isinstance(found, Undefined | bool):
+                agrees = wanted is (None if isinstance(found, Undefined) else found)
+            else:
+                both = found, read_number("the value", show_number(found))
+                ends = ((x, x) if isinstance(x, Fraction) else x.between(100) for x in both)
+                agrees = all(meets(wanted, *each) for each in ends)
             yield None if agrees else f"{found} is not {wanted} in {spelling} at {shown(values)}"
 
 

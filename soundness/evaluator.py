@@ -1,4 +1,4 @@
-"""The value of an expanded tree, on fractions. It imports nothing from the package."""
+"""The value of an expanded tree, on fractions or intervals. It imports nothing of the package."""
 
 from __future__ import annotations
 
@@ -19,6 +19,10 @@ _number = lru_cache(maxsize=4_096)(Fraction)
 
 class _Undefined(Exception):
     pass
+
+
+def _is_in_unit(x: Any) -> bool:
+    return 0 <= x.numerator <= x.denominator if isinstance(x, Fraction) else 0 <= x <= 1
 
 
 def conjunction(tnorm: TNorm, x: Fraction, y: Fraction) -> Fraction:
@@ -67,7 +71,7 @@ def listed(name: str, values: Values) -> tuple[dict[tuple[Fraction, ...], Fracti
 
 
 class Point:
-    """It raises `Beyond` at a quantifier, and at a value that is no fraction."""
+    """It raises `Beyond` at a quantifier, and at a comparison that intervals leave open."""
 
     def __init__(self, tnorm: str, values: Values) -> None:
         self.tnorm, self.values = tnorm_of(tnorm), values
@@ -75,7 +79,7 @@ class Point:
         self.known: dict[int, tuple[Tree, Any]] = {}
 
     def __call__(self, tree: Tree) -> Any:
-        """A fraction or a Boolean; None if it is undefined."""
+        """A fraction, an interval or a Boolean; None if it is undefined."""
         try:
             return self._value(tree)
         except _Undefined:
@@ -96,7 +100,7 @@ class Point:
         if word in BINDERS:
             raise Beyond
         form, args = FORMS[word], [self._value(tree) for tree in trees]
-        if form.takes is Sort.TRUTH and not all(0 <= x.numerator <= x.denominator for x in args):
+        if form.takes is Sort.TRUTH and not all(map(_is_in_unit, args)):
             raise _Undefined
         if form.needs and not self._value(form.needs(*trees)):
             raise _Undefined

@@ -16,6 +16,8 @@ SHAPES = {
     "arithmetic": "x + y; x - y; x * y; x * y; x / y; x * f; x + f; x / f; x**2; -(x - 1)",
     "clamps": "max(0, min(1, x)); abs(x) / (1 + abs(x)); 1 / (1 + x * x); min(1, abs(x))",
     "members": r"x & y; x -> y; x /\ y; x \/ y; x <-> y; x * y; x * y; ~x; ~x; !x; x; x; x",
+    "logarithms": """exp(-x); exp(-x); exp(x - y); log(1 + x); log(1 + x * y); log(x); log(x / y);
+        pow(x, 1/2); pow(x, 2/3); pow(1 + x, y); pow(x, y); pow(x, f); exp(x * f)""",
     "extremes": "inf(x for u); sup(x for u); inf(x for u if p); sup(x for u if p)",
 }
 GROWING = """abs(n) / k; n / k; min(n, k) / k; abs(n - 1/2) / k;
@@ -58,7 +60,7 @@ _SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        68.3,
+        66.3,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,
@@ -109,6 +111,15 @@ FAMILIES = {
         | {"quantifiers": 1, "functions": 0.3, "random": 1, "bound": 0.7},
         _ON_REALS,
         _OF_BL | {"MTL": 0.5, "NilpotentMinimum": 0.3, "nonlinear": 0.2},
+        _SMALL_SIZES,
+        reals=True,
+    ),
+    "logarithms": Family(
+        2,
+        0.3,
+        {"logarithms": 14, "random": 3, "connectives": 1, "reals": 1, "folds": 0.5, "bound": 0.3},
+        {"members logarithms": 3, "members arithmetic logarithms": 1, "connectives logarithms": 1},
+        _OF_BL | {"MTL": 0.5, "NilpotentMinimum": 0.3},
         _SMALL_SIZES,
         reals=True,
     ),

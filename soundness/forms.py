@@ -9,6 +9,9 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any, NamedTuple
 
+from soundness import enclosures
+from soundness.enclosures import Beyond as Beyond
+
 
 class Sort(Enum):
     CONDITION = auto()
@@ -16,10 +19,6 @@ class Sort(Enum):
     REAL = auto()
     # A real that lies in [0,1] if its operands do.
     ALIKE = auto()
-
-
-class Beyond(Exception):
-    """Arithmetic on fractions does not give this value."""
 
 
 class Form(NamedTuple):
@@ -39,11 +38,16 @@ class Form(NamedTuple):
     needs: Callable[..., Any] | None = None
 
 
-def _root(x: Fraction) -> Fraction:
-    root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
-    if root * root != x:
-        raise Beyond
-    return root
+def _root(x: Any) -> Any:
+    if isinstance(x, Fraction):
+        root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
+        if root * root == x:
+            return root
+    return enclosures.power(x, Fraction(1, 2))
+
+
+def _has_a_power(x: Any, t: Any) -> Any:
+    return "any", (">", x, "0"), ("all", ("=", x, "0"), (">", t, "0"))
 
 
 def _conorm(*xs: Any) -> Any:
@@ -93,6 +97,10 @@ FORMS = {
     "max": Form(*_CALL, R, A, max, "most"),
     "abs": Form(*_CALL, R, A, abs, "magnitude"),
     "sqrt": Form(*_CALL, R, A, _root, needs=lambda x: (">=", x, "0")),
+    "log": Form(*_CALL, R, R, enclosures.log, needs=lambda x: (">", x, "0")),
+    "exp": Form(*_CALL, R, R, enclosures.exp),
+    # It is spelled `**`, with an exponent that is no whole number.
+    "pow": Form(*_CALL, R, R, enclosures.power, needs=_has_a_power),
     "e_inf": Form(*_CALL, T, T),
     "F_gen": Form(*_CALL, T, T, means=lambda s, e: ("->", e, ("e_inf", s, e))),
     **{name: Form(*_CALL, T, T, smt=name) for name in FUNCTIONS},
@@ -101,6 +109,7 @@ FORMS = {
     "all": Form(*_CALL, C, C, operator.and_, "and"),
     "any": Form(*_CALL, C, C, operator.or_, "or"),
 }
+TRANSCENDENTAL = {"log", "exp", "pow"}
 # The value of the first operand at which the second is reached.
 GUARDS = {"and": True, "implies": True, "or": False}
 

@@ -18,7 +18,7 @@ from soundness import reals, tnorms
 from soundness.cases import declared
 from soundness.evaluator import Point, Values
 from soundness.expansion import all_of, defined, expanded
-from soundness.forms import TRUE, Beyond
+from soundness.forms import TRANSCENDENTAL, TRUE, Beyond
 from soundness.generator import point
 from soundness.syntax import spelled
 from soundness.textbook import variables, whole_of_bl
@@ -108,9 +108,10 @@ def points(trial: Trial) -> Findings:
         return
     sized = _at_sizes(trial, claim, _LARGEST + 1 if depth_of_folds(claim) < 2 else 6, more=1)
     logics = cycle(tnorms.some_of(case.logic, trial.random))
+    count = _POINTS * (5 if trial.words & TRANSCENDENTAL else 1)  # No textbook encoding has those.
     for at, (size, tree) in enumerate(sized):
         names = variables(words(tree))
-        for tnorm in islice(logics, max(1, _POINTS // len(sized), 4 - at // 2)):
+        for tnorm in islice(logics, max(1, count // len(sized), 4 - at // 2)):
             with suppress(Beyond):
                 value = Point(tnorm, values := point(names, trial.random))(tree)
                 what = "undefined" if value is None else "false"

@@ -61,6 +61,9 @@ def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
             if not tests and tree[0] == "if" and tree[3] == unit and _is_on_indices(tree[1]):
                 tests, tree = [tree[1]], tree[2]
             return f"{word}({text(tree)}{clauses}{''.join(f' if {text(x)}' for x in tests)})"
+        case "pow", x, t:
+            own, exponent = ATOM - 1, t if _is_real_exponent(t) else ("+", t, ("*", "0", "X"))
+            found = f"{text(x, ATOM)}**{text(exponent, ATOM)}"
         case word, *args if FORMS[word].level == ATOM:
             return f"{word}({', '.join(map(text, args))})"
         case word, x:
@@ -71,6 +74,15 @@ def spelled(tree: Tree, definitions: list[str], level: int = 0) -> str:
             left, right = text(x, own + (groups != "left")), text(y, own + (groups != "right"))
             found = f"{left}{word}{right}" if own == ATOM - 1 else f"{left} {word} {right}"
     return found if own >= level else f"({found})"
+
+
+def _is_real_exponent(t: Tree) -> bool:
+    """Whether it is no whole number from 0 up, whatever is put for a size or a parameter."""
+    if isinstance(t, str):
+        return "/" in t or "-" in t if is_number(t) else t[0] in "XYZVrs"
+    return t == ("neg", "1") or (
+        t[0] in "+-*/" and any(x[0] in "XYZVrs" for x in t[1:] if isinstance(x, str))
+    )
 
 
 def _is_on_indices(test: Tree) -> bool:

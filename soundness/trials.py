@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
@@ -22,11 +23,13 @@ from bl_verify.prover.solving.solver import GaveUp, NoAnswer, Solver
 from soundness import reals, textbook
 from soundness.cases import Case
 from soundness.evaluator import Values
+from soundness.forms import TRANSCENDENTAL
 from soundness.syntax import spelled
 from soundness.trees import Tree, is_condition, words
 
 # The clock ends a run only after so many times the seconds that its steps usually take.
 _SLACK = 30
+_IRRATIONAL = re.compile(r"sqrt|root|log|exp|\*\*")
 # A process of its own, which shares no state with the prover's.
 _TEXTBOOK = Solver("z3")
 
@@ -74,6 +77,8 @@ def within(work: float) -> Iterator[None]:
 
 def holds(claim: Tree, tnorm: str, values: Values, work: float) -> bool | None:
     """What the textbook encoding says of an expanded claim; None if it cannot tell."""
+    if words(claim) & TRANSCENDENTAL:
+        return None
     script, tactic = textbook.script(claim, tnorm, values), "smt"
     if ("(forall " in script or "(exists " in script) and "(declare-fun" not in script:
         tactic = "(then simplify (or-else qsat nlqsat smt))"
@@ -88,7 +93,7 @@ def holds(claim: Tree, tnorm: str, values: Values, work: float) -> bool | None:
 
 def exact(values: dict[str, str]) -> Values | None:
     """The values of a result's JSON; None if one is irrational."""
-    if any("sqrt" in text or "root" in text for pair in values.items() for text in pair):
+    if any(_IRRATIONAL.search(text) for pair in values.items() for text in pair):
         return None
     return {name: x if x == "linear" else Fraction(x) for name, x in values.items()}
 

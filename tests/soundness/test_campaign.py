@@ -75,6 +75,7 @@ def test_each_route_has_something_to_say():
     for each in (
         case("X <= Y; X & Z <= Y & Z", "Lukasiewicz"),
         case("conj{B[i]} >= B[1]", "Godel", (1, 2)),
+        case("log(1 + X) <= X / 2", "Godel"),
     ):
         assert not noticing(each, of_claims, tally)
     assert {route for route in ROUTES if tally[route]} == of_claims

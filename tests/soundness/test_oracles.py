@@ -15,7 +15,7 @@ from soundness.forms import FORMS, Beyond, Sort
 from soundness.generator import Generator, point
 from soundness.laws import conditions, laws_of
 from soundness.syntax import read, spelled
-from soundness.trees import as_condition, is_condition, operands, parts, word_of
+from soundness.trees import as_condition, is_condition, operands, parts, word_of, words
 from soundness.trials import holds
 from tests.folders import ROOT
 
@@ -26,7 +26,11 @@ def test_each_law_is_drawn_and_reads_back_as_it_is_spelled():
     assert set(FILES) <= {seeds for family in FAMILIES.values() for seeds in family.seeds}
     for part in (part for name in FILES for law in laws_of(name) for part in law.parts):
         text = spelled(part, [])
-        if text.count(" for ") == text.count(" in ") < 2 and " if " not in text:
+        if (
+            text.count(" for ") == text.count(" in ") < 2
+            and " if " not in text
+            and "pow" not in words(part)
+        ):
             assert as_condition(read(text)) == part
 
 

@@ -118,8 +118,8 @@ class Options:
         others = [*curve.written, *(((at, 1),) for at in range(curve.own))] if everywhere else []
         for weighted in dict.fromkeys([*constants, *others]):
             for lemma in self._anchors.against(model, weighted, closely=weighted in constants):
-                option = Option(lemma, 2.5 if weighted[1:] else 3, is_at_a_number=True)
-                yield self._at_numbers.setdefault(lemma, option)
+                cost = 0 if curve.are_numbers else 2.5 if weighted[1:] else 3
+                yield self._at_numbers.setdefault(lemma, Option(lemma, cost, is_at_a_number=True))
 
     def _merit(self, option: Option, preference: Preference) -> float:
         """The last model counts, even if floats cannot tell that it breaks the law."""

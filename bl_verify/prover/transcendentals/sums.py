@@ -19,7 +19,7 @@ from bl_verify.base import budget
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.polynomials import Monomial, Polynomial
 from bl_verify.kernel.laws.transcendentals import coordinates
-from bl_verify.logic.terms import COMPARISONS, ONE, TRANSCENDENTAL, Op, Term, apply, const, subterms
+from bl_verify.logic.terms import COMPARISONS, TRANSCENDENTAL, Op, Term, const, subterms
 
 # The number of each call in it, and its weight.
 Weighted = tuple[tuple[int, int], ...]
@@ -54,6 +54,7 @@ class CallsOnCurve:
         bases = [_log(call.args[0]) for call in calls if call.op is Op.REAL_POW]
         self.calls = [*dict.fromkeys([*calls, *bases])]
         self.own = len(self.calls)
+        self.are_numbers = not any(term.range for term in subterms(*calls))
         # That suits the solvers better, but says nothing of two negative numbers' quotient.
         self.takes_quotients_apart = True
         helpers = [call for call in dict.fromkeys(self._helpers()) if call not in self.calls]
@@ -88,17 +89,12 @@ class CallsOnCurve:
         return found
 
     def _helpers(self) -> Iterator[Term]:
-        """The logarithm of a root, and of what an exponential is compared with; `y**t` if y is
-        compared with `x**(1/t)`; and `exp(x)` for `exp(x + y)`."""
+        """The logarithm of a root, and of what an exponential is compared with; and `exp(x)`
+        for `exp(x + y)`."""
         yield from (_log(term) for term in self._terms if term.op is Op.SQRT)
         for powers in self._ratios:
             if any(factor.op in (Op.EXP, Op.REAL_POW) for factor in powers):
                 yield from (_log(x) for x in powers if x.op not in (Op.EXP, Op.REAL_POW))
-        for sides in (term.args for term in self._terms if term.op in COMPARISONS):
-            match sorted(sides, key=lambda side: side.op is Op.REAL_POW):
-                case other, Term(Op.REAL_POW, (_, Term(Op.DIV, (top, bottom)))):
-                    exponent = bottom if top is ONE else apply(Op.DIV, bottom, top)
-                    yield from (Term(Op.REAL_POW, (other, exponent)), _log(other))
         for call in self.calls:
             if call.op is Op.EXP and 1 < len(f := self._forms.polynomial(call.args[0])) <= 3:
                 yield from (Term(Op.EXP, (self._forms.term((each,)),)) for each in f)
