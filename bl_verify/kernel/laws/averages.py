@@ -1,0 +1,252 @@
+"""From a condition on a population to one on numbers, which has a solution if the first has.
+
+A mean over nobody counts as 0 here, as a quotient by 0 does.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from bl_verify.base import budget
+from bl_verify.kernel.laws.cells import Averaged, Block, blocks_of, settled
+from bl_verify.kernel.laws.moments import Moments, plus, times
+from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import Sequent, equal, namer, provided, rule
+from bl_verify.logic.binders import BINDERS
+from bl_verify.logic.populations import given_in
+from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.terms import (
+    ALWAYS,
+    AVERAGES,
+    NEVER,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    conjuncts,
+    substitute,
+    substitutions,
+    subterms,
+    var,
+)
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL
+
+_UNKNOWN_TO_CELLS = {*BINDERS, Op.BOUND, Op.ELEMENT}
+
+
+def are_closed(averages: Iterable[Term]) -> bool:
+    """Whether no binder stands in them, or has its variable there."""
+    return not any(term.op in _UNKNOWN_TO_CELLS for term in subterms(*averages))
+
+
+def indicator(condition: Term) -> Term:
+    return settled(Op.IF, condition, ONE, ZERO)
+
+
+class Unlinked:
+    """`condition` has a variable for each average, and says nothing of how they are related."""
+
+    def __init__(self, root: Term) -> None:
+        self._root, self._new = root, namer(root)
+        self.averages = [term for term in subterms(root) if term.op in AVERAGES]
+        require(are_closed(self.averages), "an average has a bound variable")
+        unit = unit_valued(root)
+        self.names = {
+            x: var(self._new(), UNIT_INTERVAL if x in unit else REALS) for x in self.averages
+        }
+        self.condition = substitute(root, self.names)
+
+
+class _Ratio(NamedTuple):
+    """An average is `top / bottom` if somebody meets what is given, which is when it `is_met`.
+
+    For a probability, `is_positive` is when it is above 0.
+    """
+
+    top: Term
+    bottom: Term
+    is_met: Term
+    is_positive: Term
+
+
+_NOBODY = _Ratio(ZERO, ZERO, NEVER, NEVER)
+
+
+class Linked(Unlinked):
+    """The averages are functions of unknowns that every population gives values to."""
+
+    def __init__(self, root: Term, order: Sequence[Term]) -> None:
+        super().__init__(root)
+        new = substitutions([x for each in self.averages for x in each.args], self.names)
+        parts = [
+            Averaged(
+                indicator(new[x.args[0]]) if x.op is Op.PROBABILITY else new[x.args[0]],
+                all_of(new[each] for each in x.args[1:]),
+            )
+            for x in self.averages
+        ]
+        self.blocks = blocks_of(parts, order)
+        self.cells = [block for block in self.blocks if not block.pivot]
+        self.moments: dict[Block, Moments] = {}
+        self._facts: list[Term] = []
+        ratios = dict(zip(self.averages, self._ratios(), strict=True))
+        self._facts += (fact for each in self.moments.values() for fact in each.facts)
+        self.condition = self._restated(ratios)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether each solution comes from a population too: one person for each cell."""
+        return all(each.are_first for each in self.moments.values())
+
+    def _ratios(self) -> list[_Ratio]:
+        raise NotImplementedError
+
+    def _in_cell(self, cell: Block, scale: Term, is_filled: Term) -> dict[int, _Ratio]:
+        moments = self.moments[cell] = Moments(scale, self._new)
+        for test in cell.tests:
+            moments.assume(test, is_filled)
+        found = {}
+        for at, (subject, given) in cell.parts.items():
+            top, bottom = (settled(Op.IF, given, x, ZERO) for x in (moments.of(subject), scale))
+            counts = self.averages[at].op is Op.PROBABILITY
+            is_positive = settled(Op.LT, ZERO, subject) if counts else NEVER
+            found[at] = _Ratio(top, bottom, given, settled(Op.AND, given, is_positive))
+        return found
+
+    def _restated(self, ratios: dict[Term, _Ratio]) -> Term:
+        """An average keeps its name, unless it is as simple to write out."""
+        root = substitute(self._root, self.names | _signs_of(ratios))
+        plain = {self.names[x]: y.top for x, y in ratios.items() if y.bottom is ONE is _one(y)}
+        known = set(conjuncts(substitute(root, plain)))
+        values: dict[Term, Term] = {}
+        links, used = {}, set(subterms(root, *self._facts, *(x for y in ratios.values() for x in y)))
+        for average, (top, bottom, is_met, _) in ratios.items():
+            if (name := self.names[average]) not in used:
+                continue
+            is_met = substitute(is_met, dict.fromkeys(known, ALWAYS))
+            is_met = _simplified(is_met)
+            mode = os.environ.get("MODE", "a")
+            simple = is_met is ALWAYS and bottom is ONE
+            if simple and (mode != "a" or top in unit_valued(top)):
+                values[name] = substitute(top, values)
+            elif mode == "c" or (mode == "d" and is_met is ALWAYS):
+                value = top if bottom is ONE else Term(Op.DIV, (top, bottom))
+                values[name] = substitute(settled(Op.IF, is_met, value, ZERO), values)
+            else:
+                links[name] = provided(is_met, equal(times(name, bottom), top))
+        return substitute(all_of([root, *links.values(), *self._facts]), values)
+
+
+def _one(ratio: _Ratio) -> Term | None:
+    return ONE if ratio.is_met is ALWAYS else None
+
+
+def _simplified(root: Term) -> Term:
+    new: dict[Term, Term] = {}
+    for term in subterms(root, operands=lambda t: t.args if t.op in (Op.AND, Op.OR) else ()):
+        is_junction = term.op in (Op.AND, Op.OR)
+        new[term] = settled(term.op, *(new[x] for x in term.args)) if is_junction else term
+    return new[root]
+
+
+def _signs_of(ratios: dict[Term, _Ratio]) -> dict[Term, Term]:
+    """The ways to compare a probability with 0, each with what it comes to."""
+    found = {}
+    for x, (*_, is_positive) in ratios.items():
+        if x.op is Op.PROBABILITY and given_in(x) is ALWAYS:
+            found[Term(Op.GT, (x, ZERO))] = found[Term(Op.LT, (ZERO, x))] = is_positive
+            found[Term(Op.LE, (x, ZERO))] = settled(Op.NOT, is_positive)
+    return found
+
+
+class Chained(Linked):
+    """A block's unknown is the share of its people who meet its pivot; or any, if it has none."""
+
+    def _ratios(self) -> list[_Ratio]:
+        self.shares = {block: var(self._new()) for block in self.blocks[::-1] if block.pivot}
+        is_filled = self._filled() if any(cell.tests for cell in self.cells) else {}
+        ratios: dict[Block, dict[int, _Ratio]] = {}
+        # With the factors left out that everyone who counts has in common.
+        lowest: dict[Block, dict[int, _Ratio]] = {}
+        for block in self.blocks:
+            budget.check(100 * len(block.parts))
+            if not block.pivot:
+                ratios[block] = lowest[block] = self._in_cell(block, ONE, is_filled.get(block, NEVER))
+                continue
+            (yes, no), ratios[block], lowest[block] = block.halves, {}, {}
+            for at in block.parts:
+                pair = (ratios[half].get(at, _NOBODY) for half in block.halves)
+                ratios[block][at] = lowest[block][at] = _mixed(self.shares[block], *pair)
+                if (at in yes.parts) != (at in no.parts):
+                    lowest[block][at] = lowest[yes if at in yes.parts else no][at]
+        everyone = self.blocks[-1]
+        return [
+            _Ratio(*lowest[everyone].get(at, _NOBODY)[:2], *ratios[everyone].get(at, _NOBODY)[2:])
+            for at in range(len(self.averages))
+        ]
+
+    def _filled(self) -> dict[Block, Term]:
+        """For each block, the condition that somebody is in it."""
+        found = {self.blocks[-1]: ALWAYS}
+        for block, share in self.shares.items():
+            for half, is_taken in zip(block.halves, _are_taken(share), strict=True):
+                way = settled(Op.AND, found[block], is_taken)
+                found[half] = settled(Op.OR, found.get(half, NEVER), way)
+        return found
+
+
+def _are_taken(share: Term) -> tuple[Term, Term]:
+    return Term(Op.LT, (ZERO, share)), Term(Op.LT, (share, ONE))
+
+
+def _mixed(share: Term, yes: _Ratio, no: _Ratio) -> _Ratio:
+    """The law of total probability."""
+
+    def mean(x: Term, y: Term) -> Term:
+        return x if x is y else plus(times(share, x), times(Term(Op.SUB, (ONE, share)), y))
+
+    def either(x: Term, y: Term) -> Term:
+        ways = (settled(Op.AND, *pair) for pair in zip(_are_taken(share), (x, y), strict=True))
+        return x if x is y else settled(Op.OR, *ways)
+
+    return _Ratio(*map(mean, yes[:2], no[:2]), *map(either, yes[2:], no[2:]))
+
+
+class Celled(Linked):
+    """A cell's unknown is its share of all people."""
+
+    def _ratios(self) -> list[_Ratio]:
+        self.shares = {cell: var(self._new()) for cell in self.cells}
+        self._facts.append(equal(everyone := plus(*self.shares.values()), ONE))
+        parts: list[list[tuple[Term, _Ratio]]] = [[] for _ in self.averages]
+        for cell, share in self.shares.items():
+            budget.check(100 * len(cell.parts))
+            for at, ratio in self._in_cell(cell, share, Term(Op.LT, (ZERO, share))).items():
+                parts[at].append((share, ratio))
+        found = []
+        for each in parts:
+            top, bottom = (plus(*(ratio[at] for _, ratio in each)) for at in (0, 1))
+            bottom = ONE if bottom is everyone else bottom
+            found.append(_Ratio(top, bottom, *(settled(Op.LT, ZERO, x) for x in (bottom, top))))
+        return found
+
+
+@rule
+def name_averages(sequent: Sequent) -> list[Sequent]:
+    """Each average is a variable."""
+    return [sequent.as_if(Unlinked(sequent.failure).condition)]
+
+
+@rule
+def chain_rule(sequent: Sequent, *order: Term) -> list[Sequent]:
+    """A cell's share is `Pr(A) * Pr(B | A) * …`, and each of those factors is a variable."""
+    return [sequent.as_if(Chained(sequent.failure, order).condition)]
+
+
+@rule
+def by_cells(sequent: Sequent) -> list[Sequent]:
+    """Each cell's share is a variable, and they add up to 1."""
+    return [sequent.as_if(Celled(sequent.failure, ()).condition)]
