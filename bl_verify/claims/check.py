@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from bl_verify.base.errors import InputError
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.replacing import CERTIFICATES
+from bl_verify.base.replacing import CERTIFICATES, TABLE
 from bl_verify.base.saving import save, writes
 from bl_verify.claims.export.junit import JUNIT, junit_results
 from bl_verify.claims.results.outcome import Results
+from bl_verify.claims.results.population import save_population
 from bl_verify.claims.runner.checks import collect_from, load_files
 from bl_verify.claims.runner.cross_check import with_cross_check
 from bl_verify.claims.runner.execution import run_checks, within
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-@writes(junit=JUNIT, report=PAGE, certificates=CERTIFICATES)
+@writes(junit=JUNIT, report=PAGE, write_population=TABLE, certificates=CERTIFICATES)
 def check(
     *paths: Paths,
     select: str | None = None,
@@ -33,6 +34,7 @@ def check(
     certificates: str | os.PathLike[str] | None = None,
     junit: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
+    write_population: str | os.PathLike[str] | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Results:
@@ -42,7 +44,7 @@ def check(
     asks cvc5 too, and `junit` names a file for a JUnit report, `report` one for a web page. With
     an `executor`, the results keep their order, and a check that it loses twice is `unknown`.
     `certify` has the kernel check a certificate of each verdict; so does `certificates`, which
-    names a file to add them to.
+    names a file to add them to. `write_population` is as for `prove`.
     """
     listed = listed_paths(paths)
     run = (with_cross_check if cross_check else within)(timeout)
@@ -70,6 +72,7 @@ def check(
         write_files_report(report, modules, results, timeout)
     if certificates is not None:
         save_records(certificates, (record for result in results for record in result._records))
+    save_population(write_population, results)
     return results
 
 

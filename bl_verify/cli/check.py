@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @click.option("--certificates", metavar="FILE", help="Certify, and add them to FILE for `recheck`.")
 @click.option("--junit", metavar="FILE", help="Also write a JUnit XML report.")
 @options.report
+@options.write_population
 @options.timeout
 @options.output_format
 def command(

@@ -86,6 +86,9 @@ imports = click.option(
 certify = click.option(
     "--certify", is_flag=True, help="Also have the kernel check a certificate of each verdict."
 )
+write_population = click.option(
+    "--write-population", metavar="FILE.csv", help="Save the people of a counterexample."
+)
 plot = click.option("--plot", metavar="FILE", help="Draw a picture: .png, .svg or .pdf.")
 report = click.option("--report", metavar="FILE.html", help="Write one self-contained page.")
 

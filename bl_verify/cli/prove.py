@@ -20,6 +20,7 @@ from bl_verify.cli.progress import progress
 @options.imports
 @options.certify
 @options.report
+@options.write_population
 @options.timeout
 @options.output_format
 def command(output_format: str, **given: Any) -> None:

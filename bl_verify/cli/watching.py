@@ -17,14 +17,14 @@ from bl_verify.cli import options
 from bl_verify.cli.progress import progress
 from bl_verify.cli.streams import has_output_failed
 
-_FOR_ONE_RUN = ("scheduler", "certificates", "junit", "report")
+_FOR_ONE_RUN = ("scheduler", "certificates", "junit", "report", "write_population")
 
 
 def keep_checking(paths: tuple[str, ...], quiet: bool, output_format: str, **given: Any) -> None:
     """Only an error in the arguments, a signal, or output that cannot be written ends this."""
     for name in _FOR_ONE_RUN:
         if given.pop(name) is not None:
-            raise click.UsageError(f"give --watch or --{name}, not both")
+            raise click.UsageError(f"give --watch or --{name.replace('_', '-')}, not both")
     show: Any = None  # Each round has a bar of its own.
     with closing(watch(*paths, **given, progress=lambda *state: show(*state))) as rounds:
         while True:

@@ -9,9 +9,22 @@ from itertools import pairwise
 from typing import Any
 
 from bl_verify.kernel.definedness import within_unit
+from bl_verify.kernel.laws.settling import indicator, plus, settled, times
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in
+from bl_verify.logic.populations import PEOPLE, attributes
 from bl_verify.logic.quantifiers import fresh_variable
-from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply, bottom_up, const, has_a_value
+from bl_verify.logic.terms import (
+    AVERAGES,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    apply,
+    bottom_up,
+    const,
+    has_a_value,
+)
 
 
 class Pins:
@@ -48,7 +61,7 @@ class Pins:
         return self._terms[number]
 
     def at(self, root: Term, values: Mapping[str, Any]) -> Term:
-        """The term with each function put in, and each variable that has a value."""
+        """The term with the people and each function put in, and each variable that has a value."""
 
         def step(term: Term, args: list[Term]) -> Term:
             if has_a_value(term) and term.value.name in values:
@@ -57,7 +70,35 @@ class Pins:
                 return _as_formula(function_in(values, term.value), args, self.exact)
             return Term(term.op, tuple(args), term.value)
 
+        if people := values.get(PEOPLE):
+            columns = {x: people.column(x.value) for x in attributes(root)}
+            rows = [
+                (self.exact(weight), {x: self.exact(each[at]) for x, each in columns.items()})
+                for at, weight in enumerate(people.weights)
+            ]
+            root = over_rows(root, rows)
         return bottom_up(root, step)
+
+
+def over_rows(root: Term, rows: Sequence[tuple[Term, Mapping[Term, Term]]]) -> Term:
+    """Each average as a quotient of sums. A row has a weight, and its people's values."""
+
+    def step(term: Term, args: list[Term]) -> Term:
+        if term.op not in AVERAGES:
+            return Term(term.op, tuple(args), term.value)
+        subject = indicator(args[0]) if term.op is Op.PROBABILITY else args[0]
+        parts = (settled(Op.IF, all_of(args[1:]), x, ZERO) for x in (subject, ONE))
+        sums = (plus(*(times(w, _for_row(x, row)) for w, row in rows)) for x in parts)
+        return settled(Op.DIV, *sums)
+
+    return bottom_up(root, step)
+
+
+def _for_row(root: Term, row: Mapping[Term, Term]) -> Term:
+    def step(term: Term, args: list[Term]) -> Term:
+        return settled(term.op, *args, value=term.value) if args else row.get(term, term)
+
+    return bottom_up(root, step)
 
 
 def _as_formula(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from bl_verify.base import budget
 from bl_verify.kernel.laws import (
     abstraction,
+    averages,
     continuity,
     disjunctions,
     folds,
@@ -23,12 +24,22 @@ from bl_verify.kernel.laws import (
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import LEAF, RULES, Plan, Sequent, Step
 from bl_verify.logic.binders import is_closed
+from bl_verify.logic.populations import is_personal, misplaced, speaks_of_people
 from bl_verify.logic.terms import Term, subterms
 from bl_verify.logic.variables import WHOLES
 
 # Importing these states their rules.
 _FOR_BINDERS = abstraction, continuity, folds, quantifiers, signs, structure
 _FOR_LEAVES = disjunctions, logics, monoid, products, quotients, short_factors, transcendentals
+# Any other rule would take an event or a random variable to be the same for everyone.
+_AMONG_PEOPLE = {
+    each.step().rule
+    for each in (
+        *(averages.name_averages, averages.chain_rule, averages.by_cells),
+        *(quantifiers.first_order, quantifiers.witness, quantifiers.instance),
+        *(quantifiers.instantiate, quantifiers.name_calls),
+    )
+}
 
 
 def taken(sequent: Sequent, step: Step) -> list[Sequent]:
@@ -57,11 +68,30 @@ def require_free_names(*terms: Term) -> None:
 
 def leaves(obligation: Sequent, plan: Plan) -> Iterator[Sequent]:
     """The obligation is true if each of these is. It raises `Rejected` if the plan is faulty."""
-    waiting = [obligation]
+    waiting = [(obligation, True)]
     for step in plan:
         require(waiting, "the plan goes on after its end")
-        if step == LEAF:
-            yield waiting.pop()
+        sequent, had_people = waiting.pop()
+        if has_people := had_people and _has_people(sequent):
+            _require_fit_for_people(sequent, step)
         else:
-            waiting += reversed(taken(waiting.pop(), step))
+            require(not any(map(_speaks_of_people, step.args)), "an argument speaks of people")
+        if step == LEAF:
+            yield sequent
+        else:
+            waiting += ((each, has_people) for each in reversed(taken(sequent, step)))
     require(not waiting, "the plan leaves a case open")
+
+
+_speaks_of_people = budget.remembered(speaks_of_people)
+
+
+def _has_people(sequent: Sequent) -> bool:
+    return speaks_of_people(sequent.failure, *(term for each in sequent.chosen for term in each))
+
+
+def _require_fit_for_people(sequent: Sequent, step: Step) -> None:
+    require(step.rule in _AMONG_PEOPLE, "this step does not apply to a population")
+    terms = [sequent.failure, *(step.args if step.rule != averages.chain_rule.step().rule else ())]
+    is_sound = not (any(map(is_personal, terms)) or misplaced(*terms))
+    require(is_sound, "a person's value stands where it has no meaning")

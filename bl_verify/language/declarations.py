@@ -22,6 +22,7 @@ from bl_verify.language.scope import (
     shape_with,
 )
 from bl_verify.language.tnorms import family_of
+from bl_verify.logic.populations import WEIGHT
 from bl_verify.logic.terms import Term, var
 
 
@@ -58,6 +59,9 @@ def variable_of(name: Node, declaration: Node, scope: Scope) -> Term | Family:
     if shape == FUNCTION and range.is_personal:
         cause = f"a function variable cannot be {range}"
         raise scope.error(cause, name, f"write `{declaration.word} {name.word}`")
+    if range.is_personal and name.word == WEIGHT:
+        cause = f"`{WEIGHT}` is the column of a population that says how many people a row has"
+        raise scope.error(cause, name, "choose another name")
     return Family(name.word, shape, range) if shape else var(name.word, range)
 
 

@@ -10,6 +10,7 @@ from bl_verify.language.expansion import Expander, Local
 from bl_verify.language.parser import Node, natural_of
 from bl_verify.language.scope import Scope, bounds_of
 from bl_verify.logic.folds import NotInductive
+from bl_verify.logic.instances import for_any_size
 from bl_verify.logic.items import Statement
 from bl_verify.logic.sizes import Size, SizeRange, Sizes
 
@@ -63,6 +64,6 @@ def expand_sizes(
         return statements, None
     expander.keep_long_folds()
     try:
-        return statements, logged(None) if sizes else state({})
+        return statements, for_any_size(logged(None) if sizes else state({}))
     except NotInductive as obstacle:
         return statements, str(obstacle)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.folds import written_out
 from bl_verify.logic.items import Fairness, Statement
+from bl_verify.logic.populations import speaks_of_people
 from bl_verify.logic.sizes import Size, size_values
 from bl_verify.logic.terms import (
     Op,
@@ -39,6 +40,14 @@ def at_size(general: Statement, size: Size) -> Statement | None:
         return Statement(tuple(map(expanded, general.assumptions)), goals, size)
     except TooLarge:
         return None
+
+
+def for_any_size(general: Statement) -> Statement | str:
+    """The statement, or why the laws of folds do not apply to it."""
+    goals = (goal.condition for goal in general.goals)
+    if speaks_of_people(*general.assumptions, *goals, *general.needs, *general.facts):
+        return "a claim about a population is decided size by size, so its sizes need an end"
+    return general
 
 
 def changed(item: Fairness, change: Callable[[Term], Term]) -> Fairness:

@@ -22,7 +22,7 @@ exact value, or `Undefined` if nobody meets what is given; a personal term has a
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
@@ -44,11 +44,12 @@ class Column(tuple[Any, ...]):
 class Population:
     """Rows of people who are alike. `columns` has each event's and random variable's values.
 
-    Each weight is above 0, and only their ratios count.
+    Each weight is above 0, and only their ratios count. `events` says which columns are events.
     """
 
     weights: tuple[Any, ...]
     columns: Mapping[str, Column]
+    events: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Any]], weights: Iterable[Any]) -> Population:
@@ -82,11 +83,13 @@ class Population:
 
     def listing(self, variables: Sequence[Term]) -> Population:
         """With just these columns, and its rows in order. One that it lacks is 0 for everyone."""
+        variables = sorted(variables, key=lambda x: (x.range is not EVENTS, x.value[:2]))
         names, zeros = [x.value.name for x in variables], [0] * len(self.weights)
         columns = (self.columns.get(name, zeros) for name in names)
         rows = sorted(zip(*columns, self.weights, strict=True), reverse=True)
         values = {name: [row[at] for row in rows] for at, name in enumerate(names)}
-        return Population.of(values, [row[-1] for row in rows])
+        events = frozenset(x.value.name for x in variables if x.range is EVENTS)
+        return replace(Population.of(values, [row[-1] for row in rows]), events=events)
 
     def is_one_for(self, *roots: Term) -> bool:
         """Whether it has somebody, and a lawful value of each variable of these terms for each."""
@@ -98,6 +101,10 @@ class Population:
             and all(v in (0, 1) if x.range is EVENTS else v in x.range for v in self.column(x))
             for x in wanted
         )
+
+
+# For when any population will do.
+ANYBODY = Population((Fraction(1),), {})
 
 
 def _exact(number: Any) -> Any:

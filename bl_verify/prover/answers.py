@@ -32,6 +32,10 @@ class Cause(Enum):
     REJECTED = (
         "A FAULT IN BL-VERIFY: the kernel rejects the proof that was found, as {}; please report it"
     )
+    BEYOND_MEANS = (
+        "it does not follow from what is known of the means of its random variables, and no "
+        "counterexample was found\ntry: prove a step as its own claim, and name it with `using`"
+    )
     UNSUPPORTED = "it has {}"
     NOT_IN_MTL = (
         "it holds for every continuous t-norm and every small chain that was tried, but no proof "

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bl_verify.logic.logics import MTL, DefinedTNorm, Logic
-from bl_verify.logic.terms import Term, has_transcendentals
+from bl_verify.logic.populations import has_average
+from bl_verify.logic.terms import Term, has_transcendentals, subterms
 from bl_verify.prover.answers import Question
 from bl_verify.prover.encodings.shape import Shape
 from bl_verify.prover.leaves import Exclusion, Guess, WitnessSearch
@@ -28,6 +29,10 @@ def routes(shape: Shape, logic: Logic, is_likely_true: bool = False) -> list[Rou
 def plain_question(
     condition: Term, logic: Logic, *, finds: bool, polish: bool, guess: Guess = "meanwhile"
 ) -> Question:
+    if has_average(subterms(condition)):
+        from bl_verify.prover.populations.search import WithPeople
+
+        return WithPeople(condition, logic, plain_question, finds=finds, polish=polish)
     if has_transcendentals(condition):
         from bl_verify.prover.transcendentals.search import WithTranscendentals
 

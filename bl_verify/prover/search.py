@@ -5,9 +5,12 @@ The condition must be defined at each point that is to count; see `definedness`.
 
 from __future__ import annotations
 
+from functools import partial
+
+from bl_verify.logic.binders import is_closed
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.quantifiers import has_quantifier_or_call
-from bl_verify.logic.terms import Term, subterms
+from bl_verify.logic.terms import AVERAGES, Term, subterms
 from bl_verify.prover.answers import Answer, Question
 from bl_verify.prover.leaves import Guess
 from bl_verify.prover.plain import plain_question
@@ -26,7 +29,14 @@ def question(
 
     Unless `by_z3`, quantifiers are decided by instances alone.
     """
-    if has_quantifier_or_call(subterms(condition)):
+    if has_quantifier_or_call(terms := subterms(condition)):
+        if averages := [term for term in terms if term.op in AVERAGES]:
+            if all(map(is_closed, averages)):
+                from bl_verify.prover.populations.search import WithPeople
+
+                ask = partial(question, by_z3=by_z3)
+                return WithPeople(condition, logic, ask, finds=finds, polish=polish)
+            by_z3 = False
         from bl_verify.prover.quantifiers.search import WithQuantifiers
 
         return WithQuantifiers(condition, logic, finds=finds, polish=polish and finds, by_z3=by_z3)

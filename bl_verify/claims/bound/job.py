@@ -18,7 +18,6 @@ from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.language.arguments import Paths, Reader, SizeValues, Texts, read_variable, text_list
 from bl_verify.language.expansion import Local
 from bl_verify.language.printer import show
-from bl_verify.logic.functions import flattened
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.sizes import Size, Sizes
@@ -27,7 +26,7 @@ from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 from bl_verify.prover.decisions import Decision
 from bl_verify.prover.optimum import infimum, supremum
 from bl_verify.prover.solving.solver import run_of
-from bl_verify.prover.verdicts import Verdict
+from bl_verify.prover.verdicts import Counterexample, Verdict
 from bl_verify.prover.witnesses.counterexamples import as_listed
 
 
@@ -193,5 +192,6 @@ def _limit(
         return Limit(between=found.between), found.reason
     if not found.at:
         return Limit(value=found.value, attained=False), None
-    at = flattened(as_listed(found.at.values, formula, premise))
-    return Limit(value=found.value, attained=True, at=at, tnorm=str(found.at.tnorm)), None
+    at = Counterexample.at(as_listed(found.at.values, formula, premise), found.at.tnorm)
+    where: dict[str, Any] = {"at": at.values, "tnorm": at.tnorm, "population": at.population}
+    return Limit(value=found.value, attained=True, **where), None

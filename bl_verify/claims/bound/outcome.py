@@ -13,14 +13,16 @@ from bl_verify.claims.results.outcome import Listing
 from bl_verify.claims.results.result import Result
 from bl_verify.display.columns import aligned
 from bl_verify.language.numbers import show_briefly, show_number, show_point
+from bl_verify.language.people import population_field, show_people
+from bl_verify.logic.populations import Population
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limit:
     """An infimum or a supremum: an exact number, an infinity, or the text of a formula.
 
-    If `value` is None, it may still be proved to lie `between` two numbers. `at` and `tnorm` say
-    where it is `attained`.
+    If `value` is None, it may still be proved to lie `between` two numbers. `at`, `tnorm` and
+    `population` say where it is `attained`.
     """
 
     value: Any = None
@@ -28,6 +30,7 @@ class Limit:
     at: dict[str, Any] | None = None
     tnorm: str | None = None
     between: tuple[Any, Any] | None = None
+    population: Population | None = None
 
     def to_dict(self) -> dict[str, Any]:
         data: dict[str, Any] = {
@@ -36,6 +39,7 @@ class Limit:
             "at": None if self.at is None else {k: show_number(x) for k, x in self.at.items()},
         }
         data |= {"tnorm": self.tnorm} if self.tnorm else {}
+        data |= population_field(self.population)
         return data | ({"between": [*map(show_number, self.between)]} if self.between else {})
 
 
@@ -69,6 +73,10 @@ def _lines(result: Bound) -> list[str]:
         return []
     limits = (("least", result.least), ("greatest", result.greatest))
     rows = aligned([side, _value(limit), _remark(limit, result.logic)] for side, limit in limits)
+    for at, (_, limit) in reversed([*enumerate(limits, 1)]):
+        rows[at:at] = (
+            f"  {x}" for x in (show_people(limit.population) if limit.population else ())
+        )
     details = [*rows, *(result.reason or "").splitlines()]
     return [f"in {result._label}", *(f"  {printable(line)}" for line in details)]
 
@@ -96,5 +104,7 @@ def _remark(limit: Limit, logic: str) -> str:
         return "always attained" if limit.attained else "not always attained"
     if not limit.attained:
         return "there is no bound" if isinstance(limit.value, float) else "approached, not attained"
-    where = f"at {show_point(limit.at)}" if limit.at else ""
+    where = (
+        f"at {show_point(limit.at)}" if limit.at else "for these people" * bool(limit.population)
+    )
     return where + (f" with the t-norm {limit.tnorm}" if limit.tnorm != logic else "")

@@ -28,7 +28,6 @@ from bl_verify.claims.runner.execution import Run, seconds_allowed
 from bl_verify.kernel.certificates.points import Example, failure_at
 from bl_verify.kernel.certificates.proofs import claims_behind
 from bl_verify.kernel.rejection import Rejected
-from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim, Fairness
 from bl_verify.logic.logics import GODEL, DefinedTNorm, Logic
 from bl_verify.logic.sizes import Sizes
@@ -113,9 +112,7 @@ def _disproved(result: Result, example: Example, sizes: Sizes | None) -> Result:
         ok=False,
         certified=False,
         reason=reason,
-        **point_fields(
-            Counterexample(dict(example.values), str(example.tnorm)), example.size, sizes
-        ),
+        **point_fields(Counterexample.at(example.values, example.tnorm), example.size, sizes),
     )
 
 
@@ -235,7 +232,7 @@ class _Recorder:
         if not found:
             if not known:
                 raise NotFound("no counterexample was found again")
-            values = values_in(known.to_dict()["values"])
+            values = values_in(known.to_dict())
             found = Example(tnorm_named(known.tnorm, self.logic), values, size)
         return {"kind": "counterexample", "point": self._spelled(failure, found)}
 
@@ -253,5 +250,5 @@ class _Recorder:
         """A point at which the condition holds."""
         example = example._replace(tnorm=self._as_the_kernel_has(example.tnorm))
         tnorm, values, size, proof = with_proof(condition, example)
-        point = {**Counterexample(flattened(values), str(tnorm)).to_dict(), "n": stored_size(size)}
+        point = {**Counterexample.at(values, tnorm).to_dict(), "n": stored_size(size)}
         return point | ({"proof": proof} if proof else {})

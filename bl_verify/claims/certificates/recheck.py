@@ -28,7 +28,6 @@ from bl_verify.claims.standard_form.factors import as_input
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.arguments import Paths, path_list
 from bl_verify.language.printer import show
-from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
 from bl_verify.prover.verdicts import Counterexample, Verdict, point_fields
@@ -154,6 +153,6 @@ def _fields(subject: Subject, found: Confirmed) -> dict[str, Any]:
     else:
         fields["ok"] = verdict is (Verdict.REFUTED if item.refute else Verdict.PROVED)
     if example:
-        point = Counterexample(flattened(example.values), str(example.tnorm))
+        point = Counterexample.at(example.values, example.tnorm)
         fields |= point_fields(point, example.size, item.sizes)
     return fields | ({"line": goal.line} if goal and goal.line else {})

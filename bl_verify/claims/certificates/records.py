@@ -22,8 +22,10 @@ from bl_verify.kernel.plans import require_free_names
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.language.logics import read_logics
 from bl_verify.language.numbers import read_number, read_values
+from bl_verify.language.people import read_population
 from bl_verify.logic.items import Fairness, Goal
 from bl_verify.logic.logics import DefinedTNorm, Logic
+from bl_verify.logic.populations import PEOPLE
 from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import Term
 from bl_verify.prover.verdicts import Verdict
@@ -117,10 +119,10 @@ class RecordLogics:
 
     def example(self, point: Any) -> Example:
         match point:
-            case {"tnorm": str(spelling), "values": dict(values), "n": size}:
+            case {"tnorm": str(spelling), "values": dict(), "n": size}:
                 tnorm = tnorm_named(spelling, self.own)
                 tnorm = tnorm if tnorm is self.own else self._lawful(tnorm)
-                return Example(tnorm, values_in(values), _size_in(size), point.get("proof"))
+                return Example(tnorm, values_in(point), _size_in(size), point.get("proof"))
         raise Rejected("a point is malformed")
 
 
@@ -147,8 +149,10 @@ def tnorm_named(spelling: str, logic: Logic) -> Logic:
     return tnorm
 
 
-def values_in(spelled: dict[str, Any]) -> dict[str, Any]:
+def values_in(point: dict[str, Any]) -> dict[str, Any]:
     """The kernel holds each variable's to its range."""
+    spelled = point["values"]
+    people = {PEOPLE: read_population(point["population"])} if "population" in point else {}
     functions = {name: x for name, x in spelled.items() if "(" in name}
     numbers = {name: read_number(name, x) for name, x in spelled.items() if "(" not in name}
-    return numbers | read_values(functions)
+    return numbers | read_values(functions) | people

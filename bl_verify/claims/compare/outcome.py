@@ -9,6 +9,7 @@ from bl_verify.base.errors import printable
 from bl_verify.claims.results.outcome import Listing
 from bl_verify.display.columns import aligned
 from bl_verify.language.numbers import show_point
+from bl_verify.language.people import show_people
 from bl_verify.logic.sizes import show_sizes
 from bl_verify.prover.verdicts import Counterexample
 
@@ -76,6 +77,8 @@ def _details(result: BiasComparison) -> list[str]:
         if point:
             where = ", ".join(filter(None, [show_sizes(point.sizes), show_point(point.values)]))
             tnorm = f" with the t-norm {point.tnorm}" if point.tnorm != result.logic else ""
-            lines.append(f"{word} {f'at {where}' if where else 'everywhere'}{tnorm}")
+            otherwise = "for these people" if point.population else "everywhere"
+            lines.append(f"{word} {f'at {where}' if where else otherwise}{tnorm}")
+            lines += (f"  {x}" for x in (show_people(point.population) if point.population else ()))
     head = f"{result.first} against {result.second}, in {result.logic}"
     return [head, *(f"  {line}" for line in lines)] if lines else []

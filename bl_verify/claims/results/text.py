@@ -12,6 +12,7 @@ from bl_verify.base.errors import printable
 from bl_verify.claims.results.result import Evaluation, Result
 from bl_verify.display.columns import aligned
 from bl_verify.language.numbers import show_point, show_with_decimal
+from bl_verify.language.people import show_people
 from bl_verify.logic.logics import DEFAULT_LOGICS
 from bl_verify.logic.sizes import show_sizes
 from bl_verify.prover.verdicts import Verdict
@@ -57,6 +58,7 @@ def describe(result: Result, paint: Paint = plain) -> list[str]:
         values = show_point(example.values)
         head += f" at {values}" if values else ""
         details += [f"with the t-norm {example.tnorm}"] if example.tnorm != result.logic else []
+        details += show_people(example.population) if example.population else []
     if result.kind == "refute" and result.verdict is Verdict.PROVED:
         details.append("it was to be refuted, but it holds")
     details += (result.reason or "").splitlines()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from bl_verify.base import budget
@@ -13,7 +14,6 @@ from bl_verify.claims.runner.sharing import decided_once
 from bl_verify.kernel.obligations import after_steps, needed_by, step_of, without_uses
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.printer import show
-from bl_verify.logic.functions import flattened
 from bl_verify.logic.items import Claim
 from bl_verify.logic.logics import BL, MTL, Logic, extends
 from bl_verify.logic.sizes import show_sizes
@@ -134,8 +134,10 @@ def _with_every_value(decision: Decision, claim: Claim) -> Decision:
 
     if example := decision.counterexample:
         with suppress(Rejected):  # The other parts cannot be written out for its size.
-            values = flattened(as_listed({}, failure_at(claim, decision.size))) | example.values
-            return decision._replace(counterexample=Counterexample(values, example.tnorm))
+            point = as_listed(example._people, failure_at(claim, decision.size))
+            every = Counterexample.at(point, example.tnorm)
+            every = replace(every, values=every.values | example.values)
+            return decision._replace(counterexample=every)
     return decision
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -18,15 +17,16 @@ from bl_verify.language.calls import names_of, spelled
 from bl_verify.language.explanation import WIDTH, compared, with_empty_mean
 from bl_verify.language.numbers import read_values
 from bl_verify.language.printer import show
-from bl_verify.logic.functions import Function
 from bl_verify.logic.instances import term_at
 from bl_verify.logic.items import Claim, DefCall, Fairness
 from bl_verify.logic.logics import EveryTNorm, Logic, OneTNorm
+from bl_verify.logic.populations import is_personal
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
 from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import Op, Term, subterms
 from bl_verify.prover.decisions import Decision
+from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.verdicts import Counterexample
 
 _MOST_SHOWN, _SHARE_OF_THE_TIME = 12, 1 / 4
@@ -84,7 +84,8 @@ def _values(
     values = example.values
     if any("(" in name for name in values):
         values = read_values(values)
-    plain = [(text, term) for text, term in spellings.items() if not is_quantified(term)]
+    values = values | example._people
+    plain = [(text, x) for text, x in spellings.items() if not (is_quantified(x) or is_personal(x))]
     for text, term in plain[:_MOST_SHOWN]:
         with suppress(KeyError, InputError):  # It has a variable or a point that does not matter.
             value = _value(term, tnorm, values)
@@ -94,7 +95,7 @@ def _values(
 def _value(term: Term, tnorm: OneTNorm, values: dict[str, Any]) -> Any:
     job = partial(trace, term, tnorm, values)
     has_root = any(part.op is Op.SQRT for part in subterms(term))
-    if not has_root and all(isinstance(x, Fraction | Function) for x in values.values()):
+    if not has_root and not Witness(tnorm, values).is_irrational:
         return job()[term]
     import_module("bl_verify.logic.algebraic")  # An import must not be cut short.
     return budget.watched(job)[term]  # Arithmetic on irrational numbers can take any time at all.

@@ -15,6 +15,7 @@ from bl_verify.logic.functions import flattened
 from bl_verify.logic.instances import fairness_at
 from bl_verify.logic.items import Fairness
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.populations import PEOPLE
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.sizes import show_sizes
@@ -131,6 +132,7 @@ class _Inspection:
                 return
 
     def _at(self, witness: Witness, names: list[str]) -> str:
-        point = show_point(flattened({name: witness.values[name] for name in names}))
+        point = show_point(flattened({x: witness.values[x] for x in names if x != PEOPLE}))
         tnorm = f" with the t-norm {witness.tnorm}" if witness.tnorm != self.logic else ""
-        return f"{', at ' if point else ''}{point}{tnorm}"
+        people = ", for some population" if PEOPLE in witness.values else ""
+        return f"{', at ' if point else ''}{point}{tnorm}{people}"

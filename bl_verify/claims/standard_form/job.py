@@ -10,10 +10,11 @@ from typing import Literal
 from bl_verify.base.errors import InputError
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.base.progress import Progress
-from bl_verify.base.replacing import PICTURE
+from bl_verify.base.replacing import PICTURE, TABLE
 from bl_verify.base.saving import writes
 from bl_verify.claims.logics import logics_of
 from bl_verify.claims.results.outcome import Results
+from bl_verify.claims.results.population import save_population
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.execution import seconds_allowed
 from bl_verify.claims.standard_form.classification import classify, with_closed_form
@@ -23,7 +24,7 @@ from bl_verify.logic.items import Fairness, FairnessKind
 from bl_verify.prover.kept_plans import keeping
 
 
-@writes(plot=PICTURE, report=PAGE)
+@writes(plot=PICTURE, report=PAGE, write_population=TABLE)
 def standard_form(
     *,
     factor: str | None = None,
@@ -44,6 +45,7 @@ def standard_form(
     timeout: float = DEFAULT_TIMEOUT,
     plot: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
+    write_population: str | os.PathLike[str] | None = None,
     draw: Literal["bias", "fairness"] | None = None,
     axes: Texts = (),
     set: Mapping[str, object] | None = None,
@@ -51,7 +53,7 @@ def standard_form(
 ) -> Results:
     """Classify a factor, an imbalance or a bias; by default in the base logics and BL.
 
-    `real`, `event`, `random` and `sizes` are as for `prove`.
+    `real`, `event`, `random`, `sizes` and `write_population` are as for `prove`.
     With `strict`, only `standard` passes. `closed_form` adds what the bias equals in ordinary
     arithmetic, as a `report` does. A picture shows what `draw` names over the `axes`, with other
     variables as in `set`. `certify` has the kernel check a certificate of each verdict.
@@ -86,6 +88,7 @@ def standard_form(
         given = {kind: text, "membership": membership, "discrimination": discrimination}
         facts = [(name, written) for name, written in given.items() if written is not None]
         pictures.write("Standard form", facts + given_as(real, assume), results)
+    save_population(write_population, results)
     return Results(results)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bl_verify.base import budget
 from bl_verify.claims.runner.claims import claim_validity, unless_claim_is_vacuous
-from bl_verify.logic.instances import at_size
+from bl_verify.logic.instances import at_size, for_any_size
 from bl_verify.logic.items import Claim, Fairness, Goal, Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import Term
@@ -51,5 +51,7 @@ class Questions(NamedTuple):
             return Claim(self.item.name, None, (), (general,))
         found = [at_size(general, size) for size in sizes.expanded()]
         statements = tuple(filter(None, found))
-        claim = Claim(self.item.name, None, (), statements, sizes=sizes, general=general)
+        claim = Claim(
+            self.item.name, None, (), statements, sizes=sizes, general=for_any_size(general)
+        )
         return None if None in found else claim

@@ -11,6 +11,7 @@ from bl_verify.claims.typesetting.blocks import Code, Math, ShownResult, Text, m
 from bl_verify.claims.typesetting.names import logic_name
 from bl_verify.language.numbers import show_briefly
 from bl_verify.logic.functions import ELSEWHERE, LINEAR
+from bl_verify.logic.populations import Population
 from bl_verify.prover.verdicts import Verdict
 
 # Sets a text of the language; or gives it as code, if it is cut short or too long.
@@ -74,6 +75,21 @@ def _point(result: Result, setter: Setter) -> Iterator[str]:
             yield from (", " if at else " at ", *_equation(name, value, setter))
         if example.tnorm != result.logic:
             yield from [f", with the t-norm {logic_name(example.tnorm)}"]
+        if example.population:
+            yield from _people(example.population, setter)
+
+
+def _people(people: Population, setter: Setter) -> Iterator[str]:
+    """As in `, in a population of 2 people with G = 1; 1 person with G = 0`."""
+    counts = people.counts
+    for at, weight in enumerate(counts or people.shares):
+        yield "; " if at else ", in a population of "
+        if counts:
+            yield f"{weight:,} {'person' if weight == 1 else 'people'}"
+        else:
+            yield f"a share of {show_briefly(weight)}"
+        for k, (name, column) in enumerate(people.columns.items()):
+            yield from (", " if k else " with ", *_equation(name, column[at], setter))
 
 
 def _equation(formula: str, value: object, setter: Setter) -> list[str]:

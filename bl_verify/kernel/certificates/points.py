@@ -15,6 +15,7 @@ from bl_verify.kernel.sequents import Sequent, implies, namer
 from bl_verify.logic.instances import at_size
 from bl_verify.logic.items import Claim, Goal, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic, OneTNorm, TNorm, extends
+from bl_verify.logic.populations import PEOPLE, speaks_of_people
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.sizes import Size
@@ -89,6 +90,9 @@ def _holds(condition: Term, logic: Logic, example: Example) -> bool:
         raise Rejected(f"the kernel does not know {tnorm} to be a t-norm of {logic}")
     require(values.keys() >= {*variables(condition)}, "a variable has no value")
     require(are_in_range(values, condition), "a value lies outside its variable's range")
+    if speaks_of_people(condition):
+        is_lawful = PEOPLE in values and values[PEOPLE].is_one_for(condition)
+        require(is_lawful, "its people are missing, or have values that they cannot have")
     if is_quantified(condition):
         require(proof, "a quantifier has no proof of its value at the point")
         confirm(obligations_at(condition, tnorm, values), proof)

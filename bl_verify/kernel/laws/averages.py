@@ -5,13 +5,14 @@ A mean over nobody counts as 0 here, as a quotient by 0 does.
 
 from __future__ import annotations
 
-import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bl_verify.base import budget
-from bl_verify.kernel.laws.cells import Averaged, Block, blocks_of, settled
-from bl_verify.kernel.laws.moments import Moments, plus, times
+from bl_verify.kernel.laws.cells import Averaged, Block, blocks_of
+from bl_verify.kernel.laws.moments import Moments
+from bl_verify.kernel.laws.settling import indicator, plus, settled, times
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, equal, namer, provided, rule
 from bl_verify.logic.binders import BINDERS
@@ -42,10 +43,6 @@ def are_closed(averages: Iterable[Term]) -> bool:
     return not any(term.op in _UNKNOWN_TO_CELLS for term in subterms(*averages))
 
 
-def indicator(condition: Term) -> Term:
-    return settled(Op.IF, condition, ONE, ZERO)
-
-
 class Unlinked:
     """`condition` has a variable for each average, and says nothing of how they are related."""
 
@@ -61,8 +58,9 @@ class Unlinked:
 
 
 class _Ratio(NamedTuple):
-    """An average is `top / bottom` if somebody meets what is given, which is when it `is_met`.
+    """An average times `bottom` is `top`, at least where `is_met` holds.
 
+    That holds wherever somebody meets what is given, and `bottom` is then above 0.
     For a probability, `is_positive` is when it is above 0.
     """
 
@@ -75,7 +73,7 @@ class _Ratio(NamedTuple):
 _NOBODY = _Ratio(ZERO, ZERO, NEVER, NEVER)
 
 
-class Linked(Unlinked):
+class Linked(Unlinked, ABC):
     """The averages are functions of unknowns that every population gives values to."""
 
     def __init__(self, root: Term, order: Sequence[Term]) -> None:
@@ -90,6 +88,7 @@ class Linked(Unlinked):
         ]
         self.blocks = blocks_of(parts, order)
         self.cells = [block for block in self.blocks if not block.pivot]
+        self.shares: dict[Block, Term] = {}
         self.moments: dict[Block, Moments] = {}
         self._facts: list[Term] = []
         ratios = dict(zip(self.averages, self._ratios(), strict=True))
@@ -101,8 +100,9 @@ class Linked(Unlinked):
         """Whether each solution comes from a population too: one person for each cell."""
         return all(each.are_first for each in self.moments.values())
 
+    @abstractmethod
     def _ratios(self) -> list[_Ratio]:
-        raise NotImplementedError
+        """One for each average. This also makes the `shares`."""
 
     def _in_cell(self, cell: Block, scale: Term, is_filled: Term) -> dict[int, _Ratio]:
         moments = self.moments[cell] = Moments(scale, self._new)
@@ -117,39 +117,35 @@ class Linked(Unlinked):
         return found
 
     def _restated(self, ratios: dict[Term, _Ratio]) -> Term:
-        """An average keeps its name, unless it is as simple to write out."""
+        """An average keeps its name, unless it is as well to write it out."""
         root = substitute(self._root, self.names | _signs_of(ratios))
-        plain = {self.names[x]: y.top for x, y in ratios.items() if y.bottom is ONE is _one(y)}
-        known = set(conjuncts(substitute(root, plain)))
-        values: dict[Term, Term] = {}
-        links, used = {}, set(subterms(root, *self._facts, *(x for y in ratios.values() for x in y)))
-        for average, (top, bottom, is_met, _) in ratios.items():
-            if (name := self.names[average]) not in used:
-                continue
-            is_met = substitute(is_met, dict.fromkeys(known, ALWAYS))
-            is_met = _simplified(is_met)
-            mode = os.environ.get("MODE", "a")
-            simple = is_met is ALWAYS and bottom is ONE
-            if simple and (mode != "a" or top in unit_valued(top)):
+        used = set(subterms(root, *self._facts, *(x for each in ratios.values() for x in each)))
+        named = {self.names[x]: ratio for x, ratio in ratios.items() if self.names[x] in used}
+        whole = {x: y.top for x, y in named.items() if y.bottom is ONE and y.is_met is ALWAYS}
+        guards = _given(conjuncts(substitute(root, whole)), [x.is_met for x in named.values()])
+        values, links = dict[Term, Term](), []
+        for name, (top, bottom, is_met, _) in named.items():
+            if guards[is_met] is ALWAYS and bottom is ONE and self._is_written_out(top):
                 values[name] = substitute(top, values)
-            elif mode == "c" or (mode == "d" and is_met is ALWAYS):
-                value = top if bottom is ONE else Term(Op.DIV, (top, bottom))
-                values[name] = substitute(settled(Op.IF, is_met, value, ZERO), values)
             else:
-                links[name] = provided(is_met, equal(times(name, bottom), top))
-        return substitute(all_of([root, *links.values(), *self._facts]), values)
+                links.append(provided(guards[is_met], equal(times(name, bottom), top)))
+        return substitute(all_of([root, *links, *self._facts]), values)
+
+    def _is_written_out(self, value: Term) -> bool:
+        return True
 
 
-def _one(ratio: _Ratio) -> Term | None:
-    return ONE if ratio.is_met is ALWAYS else None
+def _given(known: Iterable[Term], conditions: Sequence[Term]) -> dict[Term, Term]:
+    """Each of the conditions, without the parts that are known."""
+    new = dict.fromkeys(known, ALWAYS)
 
+    def operands(term: Term) -> tuple[Term, ...]:
+        return term.args if term.op in (Op.AND, Op.OR) and term not in new else ()
 
-def _simplified(root: Term) -> Term:
-    new: dict[Term, Term] = {}
-    for term in subterms(root, operands=lambda t: t.args if t.op in (Op.AND, Op.OR) else ()):
-        is_junction = term.op in (Op.AND, Op.OR)
-        new[term] = settled(term.op, *(new[x] for x in term.args)) if is_junction else term
-    return new[root]
+    for term in subterms(*conditions, operands=operands):
+        args = [new[each] for each in operands(term)]
+        new.setdefault(term, settled(term.op, *args) if args else term)
+    return new
 
 
 def _signs_of(ratios: dict[Term, _Ratio]) -> dict[Term, Term]:
@@ -174,7 +170,9 @@ class Chained(Linked):
         for block in self.blocks:
             budget.check(100 * len(block.parts))
             if not block.pivot:
-                ratios[block] = lowest[block] = self._in_cell(block, ONE, is_filled.get(block, NEVER))
+                ratios[block] = lowest[block] = self._in_cell(
+                    block, ONE, is_filled.get(block, NEVER)
+                )
                 continue
             (yes, no), ratios[block], lowest[block] = block.halves, {}, {}
             for at in block.parts:
@@ -187,6 +185,9 @@ class Chained(Linked):
             _Ratio(*lowest[everyone].get(at, _NOBODY)[:2], *ratios[everyone].get(at, _NOBODY)[2:])
             for at in range(len(self.averages))
         ]
+
+    def _is_written_out(self, value: Term) -> bool:
+        return value in unit_valued(value)
 
     def _filled(self) -> dict[Block, Term]:
         """For each block, the condition that somebody is in it."""
@@ -230,7 +231,7 @@ class Celled(Linked):
         for each in parts:
             top, bottom = (plus(*(ratio[at] for _, ratio in each)) for at in (0, 1))
             bottom = ONE if bottom is everyone else bottom
-            found.append(_Ratio(top, bottom, *(settled(Op.LT, ZERO, x) for x in (bottom, top))))
+            found.append(_Ratio(top, bottom, ALWAYS, settled(Op.LT, ZERO, top)))
         return found
 
 

@@ -8,32 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
 from bl_verify.base import budget, limits
 from bl_verify.base.errors import TooLarge
-from bl_verify.logic.logics import GODEL
-from bl_verify.logic.ranges import unit_valued
-from bl_verify.logic.semantics import value_given
+from bl_verify.kernel.laws.settling import are_unit, settled
 from bl_verify.logic.terms import (
     ALWAYS,
-    IRRATIONAL,
-    LOGIC_DEPENDENT,
     NEVER,
     ONE,
     ZERO,
     Op,
     Term,
     chain,
-    const,
     subterms,
 )
 from bl_verify.logic.variables import EVENTS, RANDOM
 
 _HIGHEST_POWER = 8
-_TRUTHS = {ALWAYS: True, NEVER: False}
 
 
 class Averaged(NamedTuple):
@@ -111,9 +104,7 @@ def _halves(block: Block, pivot: Term, terms: list[Term]) -> Iterator[Block]:
         for term in terms:
             if term is not pivot and not new.keys().isdisjoint(term.args):
                 new[term] = settled(term.op, *[new.get(x, x) for x in term.args], value=term.value)
-        parts = {
-            at: Averaged(new.get(x, x), new.get(y, y)) for at, (x, y) in block.parts.items()
-        }
+        parts = {at: Averaged(new.get(x, x), new.get(y, y)) for at, (x, y) in block.parts.items()}
         if pivot.is_condition:
             test = pivot if is_met else Term(Op.LT, pivot.args[::-1])
             yield Block(_live(parts), (*block.tests, test), block.events)
@@ -122,7 +113,7 @@ def _halves(block: Block, pivot: Term, terms: list[Term]) -> Iterator[Block]:
 
 
 def _with_tests(roots: list[Term]) -> dict[Term, Term]:
-    """Each subterm, spelled so that a cell leaves a polynomial in its random variables, if it can."""
+    """Each subterm, so spelled that a cell leaves a polynomial in random variables, if it can."""
     new: dict[Term, Term] = {}
     varying: set[Term] = set()
     for term in budget.paced(subterms(*roots)):
@@ -158,57 +149,10 @@ def _by_tests(term: Term, args: list[Term]) -> Term | None:
             return Term(Op.IF, (at_most(ZERO, x), x, Term(Op.NEG, (x,))))
         case Op.MIN | Op.MAX, _:
             return reduce(partial(extreme, term.op is Op.MIN), args)
-        case Op.MEET | Op.JOIN, [x, y] if _are_unit(*term.args):
+        case Op.MEET | Op.JOIN, [x, y] if are_unit(*term.args):
             return extreme(term.op is Op.MEET, x, y)
-        case Op.WEAK_NOT, [x] if _are_unit(*term.args):
+        case Op.WEAK_NOT, [x] if are_unit(*term.args):
             return Term(Op.SUB, (ONE, x))
         case Op.POW, [x] if 1 <= term.value <= _HIGHEST_POWER:
             return chain(Op.MUL, [x] * term.value)
     return None
-
-
-def _are_unit(*terms: Term) -> bool:
-    return all(term in unit_valued(term) for term in terms)
-
-
-def settled(op: Op, *args: Term, value: object = None) -> Term:
-    """The term `op(args)`, or a shorter one where a known operand settles it in every t-norm."""
-    term = Term(op, args, value)
-    known = {x: _TRUTHS.get(x, x.value) for x in args if x.op is Op.CONST or x in _TRUTHS}
-    if not known:
-        return args[1] if op is Op.IF and args[1] is args[2] else term
-    is_plain = op not in LOGIC_DEPENDENT or known.keys() <= {ZERO, ONE}
-    if is_plain and known.keys() >= {*args} and op is not Op.CALL and op not in IRRATIONAL:
-        found = value_given(known, term, GODEL, {})
-        if isinstance(found, bool):
-            return ALWAYS if found else NEVER
-        return const(found) if isinstance(found, Fraction) else term
-    return _shortened(op, args) or term
-
-
-def _shortened(op: Op, args: tuple[Term, ...]) -> Term | None:
-    first, last = args[0], args[-1]
-    if op is Op.IF:
-        return args[2 - _TRUTHS[first]] if first in _TRUTHS else last if args[1] is last else None
-    if op is Op.IMPLIES:
-        return settled(Op.OR, settled(Op.NOT, first), last)
-    if op is Op.RESIDUUM:
-        is_true = first is ZERO or last is ONE
-        return ONE if is_true else last if first is ONE and _are_unit(last) else None
-    unit, absorbing = _UNITS.get(op, (None, None))
-    for x, other in ((first, last), (last, first)):
-        if x is absorbing:
-            return x
-        if x is unit and (op is not Op.TNORM or _are_unit(other)):
-            return other
-    return first if op is Op.SUB and last is ZERO else None
-
-
-# For a commutative operation: the operand that changes nothing, and the one that absorbs any other.
-_UNITS: dict[Op, tuple[Term, Term | None]] = {
-    Op.AND: (ALWAYS, NEVER),
-    Op.OR: (NEVER, ALWAYS),
-    Op.ADD: (ZERO, None),
-    Op.MUL: (ONE, ZERO),
-    Op.TNORM: (ONE, ZERO),
-}

@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 
-from bl_verify.kernel.laws.cells import settled
 from bl_verify.kernel.laws.polynomials import Coefficient, Monomial
 from bl_verify.kernel.laws.ring import Ring
+from bl_verify.kernel.laws.settling import plus, times
 from bl_verify.kernel.sequents import at_most, provided
 from bl_verify.logic.populations import is_personal
 from bl_verify.logic.ranges import intervals, unit_valued
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, const, var
+from bl_verify.logic.terms import ONE, Term, const, var
 from bl_verify.logic.variables import RANDOM, REALS, UNIT_INTERVAL
-
-
-def times(*factors: Term) -> Term:
-    return reduce(lambda x, y: settled(Op.MUL, x, y), factors, ONE)
-
-
-def plus(*summands: Term) -> Term:
-    return reduce(lambda x, y: settled(Op.ADD, x, y), summands, ZERO)
 
 
 class Moments:

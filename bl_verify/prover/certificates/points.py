@@ -14,6 +14,7 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Sequent
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import BL, Logic, OneTNorm, TNorm
+from bl_verify.logic.populations import has_average
 from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
 from bl_verify.logic.sizes import Size
 from bl_verify.logic.terms import Term, subterms
@@ -51,7 +52,7 @@ def _sizes(claim: Claim) -> Iterator[Size]:
 def point_of(condition: Term, logic: Logic, size: Size, *, by_z3: bool) -> Example | None:
     """It is sought by the producer's solver, and perhaps then `by_z3`."""
     terms = subterms(condition)
-    is_plain = not has_quantifier_or_call(terms)
+    is_plain = not (has_quantifier_or_call(terms) or has_average(terms))
     if is_plain and len(terms) <= _LARGEST and (logic == BL or isinstance(logic, TNorm)):
         try:
             with budget.optional(_STEPS):

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge
 from bl_verify.kernel import obligations
 from bl_verify.kernel.certificates import proofs
 from bl_verify.kernel.certificates.points import Example
@@ -15,6 +16,7 @@ from bl_verify.kernel.plans import leaves
 from bl_verify.kernel.sequents import LEAF, Plan, Sequent, Step
 from bl_verify.logic.items import Claim, Statement
 from bl_verify.logic.logics import DefinedTNorm, Logic
+from bl_verify.logic.populations import has_average
 from bl_verify.logic.quantifiers import has_quantifier_or_call, is_quantified
 from bl_verify.logic.terms import Term, has_transcendentals, subterms
 from bl_verify.prover.answers import Impossible, is_late
@@ -56,6 +58,7 @@ class _ProofWriter:
         self.plans: list[Plan] = []
         self._pruned: dict[int, Plan] = {}
         self._ways: dict[tuple[Term, Logic], budget.Schedule[Closing | Exclusion]] = {}
+        self._restated: dict[int, budget.Schedule[Callable[[], Plan | None]]] = {}
         self._refutations: dict[tuple[Term, Logic], dict[str, Any]] = {}
 
     def proof(self) -> dict[str, Any]:
@@ -89,7 +92,9 @@ class _ProofWriter:
     def _of_instances(self, at: int) -> Plan | None:
         """A quantifier that z3 was given as it stands needs instances."""
         obligation = self.wanted[at]
-        if not has_quantifier_or_call(subterms(obligation.failure)):
+        if not has_quantifier_or_call(terms := subterms(obligation.failure)):
+            if has_average(terms):
+                return self._of_people(at)
             return self._closed(obligation, (LEAF,), replay=True)
         known = kept_plans().plan(obligation)
         if not known or any(is_quantified(x.failure) for x in leaves(obligation, known())):
@@ -99,6 +104,19 @@ class _ProofWriter:
             if not isinstance(answer, Impossible):
                 raise NotFound("no instances of its quantifiers were found that prove it")
         return self._closed(obligation, _found(obligation))
+
+    def _of_people(self, at: int) -> Plan | None:
+        """What z3 found easiest need not be easiest to certify, so each restatement has turns."""
+        from bl_verify.prover.populations.plans import plans_for
+
+        obligation = self.wanted[at]
+        if at not in self._restated:
+            self._restated[at] = budget.Schedule(plans_for(obligation), 2 * _FIRST_TURN)
+        for way in (schedule := self._restated[at]):
+            with schedule.turn(), suppress(TooLarge):
+                if (plan := way()) and (closed := self._closed(obligation, plan)):
+                    return closed
+        return None
 
     def _closed(
         self, obligation: Sequent, plan: Plan, *, replay: bool = False, is_inner: bool = False

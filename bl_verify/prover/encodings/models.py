@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import gcd, lcm
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from bl_verify.base import limits
 from bl_verify.base.errors import TooLarge
 from bl_verify.logic.functions import Function
 from bl_verify.logic.logics import Component, Kind, OneTNorm, TNorm
+from bl_verify.logic.populations import Population
 from bl_verify.logic.semantics import Number, along
 from bl_verify.logic.terms import has_a_value
 from bl_verify.logic.variables import UNIT_INTERVAL
@@ -30,12 +31,16 @@ class Witness(NamedTuple):
 
     @property
     def is_irrational(self) -> bool:
-        return not all(isinstance(x, Fraction | Function) for x in self.values.values())
+        return not all(isinstance(x, Fraction | Function) for x in self._numbers())
 
     @property
     def has_roots(self) -> bool:
         """Whether a value is a root of a polynomial, and no fraction."""
-        return any(getattr(x, "is_algebraic", False) for x in self.values.values())
+        return any(getattr(x, "is_algebraic", False) for x in self._numbers())
+
+    def _numbers(self) -> Iterator[Any]:
+        for x in self.values.values():
+            yield from chain(x.weights, *x.columns.values()) if isinstance(x, Population) else [x]
 
 
 def read_model(wanted: list[str], answer: str) -> Model:

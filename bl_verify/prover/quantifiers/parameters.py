@@ -11,6 +11,7 @@ from bl_verify.kernel.laws.first_order import first_order, skolemised
 from bl_verify.kernel.laws.functions import functions_of
 from bl_verify.kernel.sequents import namer
 from bl_verify.logic.logics import BL, EveryTNorm, Logic, OneTNorm, examples_of
+from bl_verify.logic.populations import has_average
 from bl_verify.logic.quantifiers import for_all, has_quantifier_or_call
 from bl_verify.logic.terms import (
     LOGIC_DEPENDENT,
@@ -50,6 +51,13 @@ def exception(
     `Impossible` is a proof that there are none. What is `Found` is only a hint. `likely` are
     t-norms of the logic in which the second condition may well have solutions.
     """
+    if has_average(subterms(possible, impossible)):
+        from bl_verify.prover.populations.ways import equivalent
+
+        one, other = equivalent(possible), equivalent(impossible)
+        if not (one and other):
+            return Undecided(Cause.UNSUPPORTED, "means that no restatement describes exactly")
+        possible, impossible = one, other
     parts = subterms(possible, impossible)
     others = [x for x in point_variables(impossible) if x not in shared]
 
@@ -86,6 +94,8 @@ def hint(condition: Term, tnorm: OneTNorm) -> Answer:
     """What z3 says of a condition with quantifiers, with nothing replayed."""
     if functions_of(condition):
         return Undecided(Cause.UNSUPPORTED, "a function variable")
+    if has_average(subterms(condition)):
+        return Undecided(Cause.UNSUPPORTED, "a probability or a mean")
     return _Unreplayed(
         lambda: quantified_script(
             skolemised(first_order(condition, tnorm), namer(condition)), tnorm

@@ -19,6 +19,7 @@ from bl_verify.kernel.sequents import Sequent, namer
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.functions import LINEAR, function_in, point_of
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, MTL, EveryTNorm, Logic, OneTNorm
+from bl_verify.logic.populations import PEOPLE
 from bl_verify.logic.quantifiers import fresh_variable, is_quantified
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (
@@ -113,7 +114,11 @@ class WithQuantifiers(Question):
         except RecursionError:
             return Undecided(Cause.TOO_LARGE, "its quantifiers are nested too deeply")
         if isinstance(answer, Found):
-            names = [*variables(self.condition), *map(point_of, functions_of(self.condition))]
+            names = [
+                *variables(self.condition),
+                *map(point_of, functions_of(self.condition)),
+                PEOPLE,
+            ]
             tnorm, values = answer.witness
             kept = {name: values[name] for name in names if name in values}
             unused = simplest_point(self.condition)

@@ -10,8 +10,9 @@ from bl_verify.base import budget
 from bl_verify.kernel.definedness import defined
 from bl_verify.language.numbers import show_point
 from bl_verify.logic.binders import outermost
-from bl_verify.logic.functions import Function, flattened, function_in, point_of
+from bl_verify.logic.functions import Function, function_in, point_of
 from bl_verify.logic.items import Statement
+from bl_verify.logic.populations import ANYBODY, PEOPLE, attributes, speaks_of_people
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import Undefined, trace
 from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, apply, has_a_value, subterms
@@ -23,7 +24,10 @@ _FOR_QUANTIFIERS = 3 * budget.SECOND
 
 
 def as_listed(given: Mapping[str, Any], *roots: Term) -> dict[str, Any]:
-    """A value for each variable and each function of these terms, in order of their names."""
+    """A value for each variable and each function of these terms, in order of their names.
+
+    If they speak of people, the population comes last.
+    """
     parts = subterms(*roots)
     listed = sorted(t.value for t in parts if has_a_value(t))
     values = {each.name: given.get(each.name, each.range.simplest) for each in listed}
@@ -31,6 +35,8 @@ def as_listed(given: Mapping[str, Any], *roots: Term) -> dict[str, Any]:
         function = function_in(given, name)
         rest = Fraction(0) if function.elsewhere is None else function.elsewhere
         values[point_of(name)] = function._replace(elsewhere=rest)
+    if speaks_of_people(*roots):
+        values[PEOPLE] = given.get(PEOPLE, ANYBODY).listing(attributes(*roots))
     return values
 
 
@@ -57,7 +63,7 @@ class Replay:
 
     @property
     def counterexample(self) -> Counterexample:
-        return Counterexample(flattened(self._values), str(self._tnorm))
+        return Counterexample.at(self._values, self._tnorm)
 
     def _keep_points_that_matter(self) -> None:
         for key, function in self._values.items():

@@ -10,6 +10,7 @@ from random import Random
 
 from bl_verify.base import budget
 from bl_verify.logic.logics import Logic, OneTNorm, examples_of
+from bl_verify.logic.populations import has_average
 from bl_verify.logic.quantifiers import has_quantifier_or_call
 from bl_verify.logic.spread import spread, spread_point
 from bl_verify.logic.terms import (
@@ -112,7 +113,7 @@ class Guesses:
 
 def at_a_few_points(condition: Term, logic: Logic, count: int = 9) -> Witness | None:
     """One of some seeded points at which it holds. They cost less than a question to z3."""
-    if has_quantifier_or_call(subterms(condition)):
+    if has_quantifier_or_call(terms := subterms(condition)) or has_average(terms):
         return None
     random, ranges, tnorms = Random(0), variable_ranges(condition), examples_of(logic)
     points = (

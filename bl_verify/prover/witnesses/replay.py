@@ -35,7 +35,7 @@ def readings(encoding: Encoding) -> Iterable[Witness]:
     text = Z3.values(encoding.wanted)
     if "root-obj" not in text:
         return encoding.witnesses(read_model(encoding.wanted, text))
-    return _watched(lambda: list(encoding.witnesses(read_model(encoding.wanted, text))))
+    return watched(lambda: list(encoding.witnesses(read_model(encoding.wanted, text))))
 
 
 class Confirmation:
@@ -100,7 +100,7 @@ class Confirmation:
         if not witness.has_roots:
             return self._holds(*witness)
         budget.spend(_STEPS_AN_IRRATIONAL_TERM * len(self._terms))
-        return _watched(partial(self._holds, *witness))
+        return watched(partial(self._holds, *witness))
 
     def _holds(self, tnorm: OneTNorm, values: dict[str, Number]) -> bool:
         """It stops at the first demand that fails, and skips what has not changed."""
@@ -121,7 +121,7 @@ class Confirmation:
         return True
 
 
-def _watched(job: Callable[[], T]) -> T:
+def watched(job: Callable[[], T]) -> T:
     """Arithmetic on irrational numbers can take any time at all."""
     import_module("bl_verify.logic.algebraic")  # An import must not be cut short.
     return budget.watched(job)
