@@ -20,6 +20,7 @@ from bl_verify.kernel.laws import (
     signs,
     structure,
     transcendentals,
+    weights,
 )
 from bl_verify.kernel.rejection import Rejected, require
 from bl_verify.kernel.sequents import LEAF, RULES, Plan, Sequent, Step
@@ -35,7 +36,7 @@ _FOR_LEAVES = disjunctions, logics, monoid, products, quotients, short_factors, 
 _AMONG_PEOPLE = {
     each.step().rule
     for each in (
-        *(averages.name_averages, averages.chain_rule, averages.by_cells),
+        *(averages.name_averages, averages.chain_rule, averages.by_cells, weights.as_sums),
         *(quantifiers.first_order, quantifiers.witness, quantifiers.instance),
         *(quantifiers.instantiate, quantifiers.name_calls),
     )

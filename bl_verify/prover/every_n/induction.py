@@ -20,7 +20,7 @@ from bl_verify.logic.folds import UNITS, is_whole
 from bl_verify.logic.items import Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.sizes import Sizes
-from bl_verify.logic.terms import ALWAYS, Op, Term, conjuncts, const, subterms, var
+from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, conjuncts, const, subterms, var
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from bl_verify.prover.answers import (
     Answer,
@@ -114,6 +114,14 @@ class FoldProver:
                 known += (
                     [goal] if _is_worth_knowing(goal) and not (is_instance or is_evident) else []
                 )
+
+    def take_on(self, obligation: Sequent) -> None:
+        """One more, which a rule has made. It has the same sizes, and is in normal form."""
+        known, self._goal = tuple(conjuncts(all_of(obligation.premises))), obligation.goal
+        self._assumptions += known
+        for steps, goal, _ in self._parts(obligation.goal):
+            self._tasks.append(_Task(len(self.proofs), steps, goal, known, GOAL))
+        self.proofs.append(Planned())
 
     def _sequent(self, goal: Term, premises: Sequence[Term] = ()) -> Sequent:
         return Sequent(self.logic, self.forms, tuple(premises), goal)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
 from math import inf
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
@@ -29,6 +29,9 @@ from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.populations.fewest import SmallTables
 from bl_verify.prover.populations.tables import Kind, Tables
 from bl_verify.prover.populations.ways import Restatement, restatements
+
+if TYPE_CHECKING:
+    from bl_verify.prover.populations.sums import WeightedSums
 
 _FIRST_TURN, _TO_POLISH = budget.SECOND / 8, 2 * budget.SECOND
 _MOST_ROWS = 32
@@ -59,7 +62,7 @@ class WithPeople(Question):
         self._tables = Tables(condition, partial(ask, finds=False, polish=False))
         self._patterns: list[Kind] = []
         # Once the cells have a solution, or are too many, no other order of them can prove it.
-        self._is_past_cells = False
+        self._is_past_cells = self._is_exact = False
         self._obstacle: Undecided | None = None
         self._last_late = LATE
 
@@ -68,6 +71,7 @@ class WithPeople(Question):
         turns = [_Turn(partial(self._by, x), x.share) for x in restatements(self.condition)]
         if self._finds:
             turns.append(_Turn(self._by_guesses))
+        turns.append(_Turn(self._by_sums, 2))
         if self._finds and any(x.range is RANDOM for x in self._tables.attributes):
             turns += [_Turn(partial(self._by_rows, copies)) for copies in (1, 2)]
         return budget.Schedule(turns, _FIRST_TURN)
@@ -110,7 +114,7 @@ class WithPeople(Question):
             self._is_past_cells, self._obstacle = True, Undecided(Cause.TOO_LARGE, error.cause)
             return None
         if isinstance(made, Linked) and not self._patterns:
-            self._patterns = self._tables.patterns(made)
+            self._patterns, self._is_exact = self._tables.patterns(made), made.is_exact
         answer = self._asked(made.condition, finds=self._finds and isinstance(made, Linked))
         if isinstance(answer, Impossible):
             method = ", ".join(filter(None, [answer.method, _METHODS.get(way.step.rule)]))
@@ -148,9 +152,18 @@ class WithPeople(Question):
             if found is False:
                 return None
 
+    def _by_sums(self) -> Impossible | None:
+        return None if self._is_exact else self._sums.proof()
+
+    @cached_property
+    def _sums(self) -> WeightedSums:
+        from bl_verify.prover.populations.sums import WeightedSums
+
+        return WeightedSums(Sequent.denying(self.condition, self.logic))
+
     def _by_rows(self, copies: int) -> Found | None:
         """So many rows for each pattern of events, whose values and weights are unknown."""
-        if not 0 < copies * len(self._patterns) <= _MOST_ROWS:
+        if self._is_exact or not 0 < copies * len(self._patterns) <= _MOST_ROWS:
             return None
         condition, read = self._tables.of_unknown_rows(self._patterns * copies)
         answer = self._asked(condition, finds=True)

@@ -19,6 +19,7 @@ from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.sequents import Plan, Sequent, Step, namer
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.logics import Logic, X, Y
+from bl_verify.logic.populations import is_personal, personal_terms, speaks_of_people
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.semantics import evaluate, trace
@@ -71,7 +72,7 @@ class Instantiation:
         self._opened: dict[Term, Quantified] = {}
         self._ruled_out: dict[Term, list[_Solution]] = {}
         self._in_use: dict[Term, list[tuple[Term, ...]]] = {}
-        self._ground = root
+        self._ground, self._has_people = root, speaks_of_people(root)
         self.only_chosen = False
         self._names = namer(root)
         # The steps that bring in new variables, in order; those of each quantifier; their facts.
@@ -115,6 +116,8 @@ class Instantiation:
             values += self.matched(term)
         elif has_calls_inside(term) and not self.only_chosen:
             values += self.matched(term)[:_MOST_MATCHES]
+        if self._has_people:
+            values = [each for each in values if not any(map(is_personal, each))]
         return self._in_use.setdefault(term, list(dict.fromkeys(values)))
 
     def opened(self, term: Term) -> Quantified:
@@ -130,6 +133,7 @@ class Instantiation:
     def add_roots(self) -> bool:
         """Also take instances that no term need give. False means that there are no new ones."""
         new = [term for term in self._in_use if not (self.only_chosen or term in self._new)]
+        new = [] if self._has_people else new  # No law of continuity knows an average.
         for term in new:
             facts = list(by_continuity(self._context, self.opened(term), self._variable))
             self._new[term] = [fact.step.args[:1] for fact in facts]
@@ -168,6 +172,7 @@ class Instantiation:
         rest = sorted(subterms(self._ground), key=lambda t: bool(t.args))
         arguments = [arg for t in rest if t.op is Op.CALL for arg in t.args]
         found = dict.fromkeys([ZERO, ONE, *own, *arguments, *rest])
+        unit -= personal_terms(*found) if self._has_people else set()
         usable = (t for t in found if t in unit or t in (ZERO, ONE))
         return list(islice(usable, 4 * _MOST_PARTS))
 

@@ -19,7 +19,7 @@ from bl_verify.kernel.sequents import Sequent, namer
 from bl_verify.language.logics import read_tnorms
 from bl_verify.logic.functions import LINEAR, function_in, point_of
 from bl_verify.logic.logics import BASE_LOGICS, GODEL, MTL, EveryTNorm, Logic, OneTNorm
-from bl_verify.logic.populations import PEOPLE
+from bl_verify.logic.populations import ANYBODY, PEOPLE, attributes, speaks_of_people
 from bl_verify.logic.quantifiers import fresh_variable, is_quantified
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import (
@@ -295,6 +295,8 @@ class _WithForall(Question):
         """With a value for each variable, and each function defined everywhere."""
         values = simplest_point(self.matrix, *self.trial.values()) | witness.values
         values |= {k.value.name: evaluate(x, GODEL, values) for k, x in self.trial.items()}
+        if speaks_of_people(self.matrix):
+            values[PEOPLE] = values.get(PEOPLE, ANYBODY).listing(attributes(self.matrix))
         for name, arity in self.functions.items():
             function = function_in(values, name)
             rest = LINEAR if arity == 1 and function.points else _0

@@ -1,0 +1,74 @@
+"""A population as n people with weights, so that each average is a sum over them."""
+
+from __future__ import annotations
+
+from bl_verify.kernel.laws.averages import are_closed
+from bl_verify.kernel.laws.normal_forms import NormalForms
+from bl_verify.kernel.rejection import require
+from bl_verify.kernel.sequents import Sequent, at_most, equal, rule
+from bl_verify.logic.folds import Fold, IndexRange
+from bl_verify.logic.instances import element
+from bl_verify.logic.populations import attributes
+from bl_verify.logic.sizes import size_variable
+from bl_verify.logic.terms import (
+    AVERAGES,
+    NEVER,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    all_of,
+    bottom_up,
+    conjuncts,
+    subterms,
+    var,
+)
+from bl_verify.logic.variables import EVENTS, WHOLES, End, reals
+
+_FAMILY, _PERSON, _SIZE = "$person", var("#person", WHOLES), size_variable(0)
+_WEIGHT = element(f"{_FAMILY}_weight", [_PERSON], reals(End(ZERO.value, is_strict=True)))
+
+
+@rule
+def as_sums(sequent: Sequent) -> list[Sequent]:
+    """There are n people, for some n from 1. Their weights are above 0, and add up to 1."""
+    terms = subterms(failure := sequent.failure)
+    require(are_closed(x for x in terms if x.op in AVERAGES), "an average has a bound variable")
+    is_taken = any(
+        x.op in (Op.FOLD, Op.ELEMENT)
+        or (x.range and (x.range is WHOLES or x.value.family.startswith(_FAMILY)))
+        for x in terms
+    )
+    require(not is_taken, "it already speaks of a size, or of these people")
+    own = {x: element(f"{_FAMILY}{at}", [_PERSON]) for at, x in enumerate(attributes(failure))}
+
+    def step(term: Term, args: list[Term]) -> Term:
+        if term.op is Op.HOLDS and term.args[0].range is EVENTS:
+            return args[0].args[0]
+        if term in own:
+            return _where(at_most(ONE, own[term]), ONE) if term.range is EVENTS else own[term]
+        if term.op not in AVERAGES:
+            return Term(term.op, tuple(args), term.value)
+        subject, *given = args
+        subject = _where(subject, ONE) if term.op is Op.PROBABILITY else subject
+        if not given:
+            return _total(subject)
+        return Term(Op.DIV, tuple(_total(_where(all_of(given), x)) for x in (subject, ONE)))
+
+    forms = NormalForms((1,))
+    *premises, last = map(forms.normal, conjuncts(bottom_up(failure, step)))
+    while last.op is Op.NOT and last.args[0].op is Op.IMPLIES:
+        premise, conclusion = last.args[0].args
+        premises, last = [*premises, premise], Term(Op.NOT, (conclusion,))
+    premises, goal = (premises, last.args[0]) if last.op is Op.NOT else ([*premises, last], NEVER)
+    everyone = forms.normal(equal(_total(ONE), ONE))
+    return [Sequent(sequent.logic, forms, (at_most(ONE, _SIZE), everyone, *premises), goal)]
+
+
+def _where(condition: Term, value: Term) -> Term:
+    return Term(Op.IF, (condition, value, ZERO))
+
+
+def _total(value: Term) -> Term:
+    weighted = _WEIGHT if value is ONE else Term(Op.MUL, (_WEIGHT, value))
+    return Fold(Op.ADD, (IndexRange(_PERSON, ONE, _SIZE),), weighted).closed()
