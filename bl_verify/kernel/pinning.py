@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from bl_verify.kernel.definedness import within_unit
-from bl_verify.kernel.laws.settling import indicator, plus, settled, times
+from bl_verify.kernel.laws.settling import indicator, plus, settled, times, with_values
 from bl_verify.logic.functions import ELSEWHERE, LINEAR, Function, function_in
 from bl_verify.logic.populations import PEOPLE, attributes
 from bl_verify.logic.quantifiers import fresh_variable
@@ -88,15 +88,8 @@ def over_rows(root: Term, rows: Sequence[tuple[Term, Mapping[Term, Term]]]) -> T
             return Term(term.op, tuple(args), term.value)
         subject = indicator(args[0]) if term.op is Op.PROBABILITY else args[0]
         parts = (settled(Op.IF, all_of(args[1:]), x, ZERO) for x in (subject, ONE))
-        sums = (plus(*(times(w, _for_row(x, row)) for w, row in rows)) for x in parts)
+        sums = (plus(*(times(w, with_values(x, row)) for w, row in rows)) for x in parts)
         return settled(Op.DIV, *sums)
-
-    return bottom_up(root, step)
-
-
-def _for_row(root: Term, row: Mapping[Term, Term]) -> Term:
-    def step(term: Term, args: list[Term]) -> Term:
-        return settled(term.op, *args, value=term.value) if args else row.get(term, term)
 
     return bottom_up(root, step)
 

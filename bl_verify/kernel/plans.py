@@ -13,6 +13,7 @@ from bl_verify.kernel.laws import (
     folds,
     logics,
     monoid,
+    persons,
     products,
     quantifiers,
     quotients,
@@ -36,7 +37,12 @@ _FOR_LEAVES = disjunctions, logics, monoid, products, quotients, short_factors, 
 _AMONG_PEOPLE = {
     each.step().rule
     for each in (
-        *(averages.name_averages, averages.chain_rule, averages.by_cells, weights.as_sums),
+        *(
+            averages.name_averages,
+            averages.chain_rule,
+            averages.by_cells,
+        ),
+        *(persons.person_by_person, weights.as_sums),
         *(quantifiers.first_order, quantifiers.witness, quantifiers.instance),
         *(quantifiers.instantiate, quantifiers.name_calls),
     )

@@ -23,7 +23,7 @@ from bl_verify.logic.instances import element
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.operations import BY_NAME, Level
 from bl_verify.logic.quantifiers import Quantified
-from bl_verify.logic.terms import ALWAYS, BOOLEAN, Op, Term, const, named, subterms
+from bl_verify.logic.terms import ALWAYS, AVERAGES, BOOLEAN, Op, Term, const, named, subterms
 from bl_verify.logic.variables import UNIT_INTERVAL, VariableRange, range_named
 
 # Each of these laws gives one condition.
@@ -111,6 +111,8 @@ def _takes(op: Op, args: tuple[Term, ...]) -> bool:
     row, sorts = op.row, [x.is_condition for x in args]
     if op is Op.IF:
         return sorts in ([True, False, False], [True, True, True])
+    if op in AVERAGES:
+        return sorts[:1] == [op is Op.PROBABILITY] and all(sorts[1:])
     count = len(args) if row.is_variadic else len(row.trends)
     has_value = row.level is Level.POWER and count == 1
     return count > 0 and not has_value and sorts == [op in BOOLEAN] * count

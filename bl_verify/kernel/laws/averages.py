@@ -10,17 +10,21 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bl_verify.base import budget
+from bl_verify.kernel.definedness import clamped
 from bl_verify.kernel.laws.cells import Averaged, Block, blocks_of
 from bl_verify.kernel.laws.moments import Moments
 from bl_verify.kernel.laws.settling import indicator, plus, settled, times
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, equal, namer, provided, rule
 from bl_verify.logic.binders import BINDERS
+from bl_verify.logic.defined import spelled_out
+from bl_verify.logic.logics import Logic, TNorm
 from bl_verify.logic.populations import given_in
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
     ALWAYS,
     AVERAGES,
+    LOGIC_DEPENDENT,
     NEVER,
     ONE,
     ZERO,
@@ -33,7 +37,7 @@ from bl_verify.logic.terms import (
     subterms,
     var,
 )
-from bl_verify.logic.variables import REALS, UNIT_INTERVAL
+from bl_verify.logic.variables import RANDOM, REALS, UNIT_INTERVAL
 
 _UNKNOWN_TO_CELLS = {*BINDERS, Op.BOUND, Op.ELEMENT}
 
@@ -76,7 +80,7 @@ _NOBODY = _Ratio(ZERO, ZERO, NEVER, NEVER)
 class Linked(Unlinked, ABC):
     """The averages are functions of unknowns that every population gives values to."""
 
-    def __init__(self, root: Term, order: Sequence[Term]) -> None:
+    def __init__(self, root: Term, logic: Logic, order: Sequence[Term] = ()) -> None:
         super().__init__(root)
         new = substitutions([x for each in self.averages for x in each.args], self.names)
         parts = [
@@ -86,13 +90,17 @@ class Linked(Unlinked, ABC):
             )
             for x in self.averages
         ]
+        if isinstance(logic, TNorm):
+            parts = [Averaged(*(_in_arithmetic(x, logic) for x in each)) for each in parts]
         self.blocks = blocks_of(parts, order)
         self.cells = [block for block in self.blocks if not block.pivot]
         self.shares: dict[Block, Term] = {}
         self.moments: dict[Block, Moments] = {}
         self._facts: list[Term] = []
         ratios = dict(zip(self.averages, self._ratios(), strict=True))
-        self._facts += (fact for each in self.moments.values() for fact in each.facts)
+        self._facts += (
+            fact for each in self.moments.values() for fact in (*each.facts, *each.correlations())
+        )
         self.condition = self._restated(ratios)
 
     @property
@@ -133,6 +141,15 @@ class Linked(Unlinked, ABC):
 
     def _is_written_out(self, value: Term) -> bool:
         return True
+
+
+def _in_arithmetic(root: Term, tnorm: TNorm) -> Term:
+    """A connective of random variables has cells of its own, once it is spelled out."""
+    terms = subterms(root)
+    is_wanted = any(x.range is RANDOM for x in terms) and any(
+        x.op in LOGIC_DEPENDENT for x in terms
+    )
+    return spelled_out(clamped(root), tnorm) if is_wanted else root
 
 
 def _given(known: Iterable[Term], conditions: Sequence[Term]) -> dict[Term, Term]:
@@ -244,10 +261,10 @@ def name_averages(sequent: Sequent) -> list[Sequent]:
 @rule
 def chain_rule(sequent: Sequent, *order: Term) -> list[Sequent]:
     """A cell's share is `Pr(A) * Pr(B | A) * …`, and each of those factors is a variable."""
-    return [sequent.as_if(Chained(sequent.failure, order).condition)]
+    return [sequent.as_if(Chained(sequent.failure, sequent.logic, order).condition)]
 
 
 @rule
 def by_cells(sequent: Sequent) -> list[Sequent]:
     """Each cell's share is a variable, and they add up to 1."""
-    return [sequent.as_if(Celled(sequent.failure, ()).condition)]
+    return [sequent.as_if(Celled(sequent.failure, sequent.logic).condition)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from bl_verify.kernel.laws.polynomials import Coefficient, Monomial
 from bl_verify.kernel.laws.ring import Ring
@@ -10,7 +10,7 @@ from bl_verify.kernel.laws.settling import plus, times
 from bl_verify.kernel.sequents import at_most, provided
 from bl_verify.logic.populations import is_personal
 from bl_verify.logic.ranges import intervals, unit_valued
-from bl_verify.logic.terms import ONE, Term, const, var
+from bl_verify.logic.terms import ONE, Op, Term, const, var
 from bl_verify.logic.variables import RANDOM, REALS, UNIT_INTERVAL
 
 
@@ -46,6 +46,18 @@ class Moments:
     def assume(self, test: Term, is_filled: Term) -> None:
         """What holds of each person holds of their mean, if there are any."""
         self.facts.append(provided(is_filled, Term(test.op, tuple(map(self.of, test.args)))))
+
+    def correlations(self) -> Iterator[Term]:
+        """A covariance's square is at most the product of the two variances."""
+        known = self.unknowns
+
+        def covariance(x: Term, y: Term) -> Term:
+            return Term(Op.SUB, (times(self.scale, known[x, y]), times(known[x,], known[y,])))
+
+        for x, y in (key for key in known if len(key) == 2 and key[0] is not key[1]):
+            if known.keys() >= {(x, x), (y, y)}:
+                both = covariance(x, y)
+                yield at_most(times(both, both), times(covariance(x, x), covariance(y, y)))
 
     def _unknown(self, factors: tuple[Term, ...]) -> Term:
         if not factors or factors in self.unknowns:

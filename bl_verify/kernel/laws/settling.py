@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
 
 from bl_verify.logic.logics import GODEL
-from bl_verify.logic.ranges import unit_valued
+from bl_verify.logic.ranges import intervals, unit_valued
 from bl_verify.logic.semantics import value_given
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -17,6 +18,7 @@ from bl_verify.logic.terms import (
     ZERO,
     Op,
     Term,
+    bottom_up,
     const,
 )
 
@@ -39,6 +41,15 @@ def indicator(condition: Term) -> Term:
     return settled(Op.IF, condition, ONE, ZERO)
 
 
+def with_values(root: Term, values: Mapping[Term, Term]) -> Term:
+    """With these terms for some of its variables."""
+
+    def step(term: Term, args: list[Term]) -> Term:
+        return settled(term.op, *args, value=term.value) if args else values.get(term, term)
+
+    return bottom_up(root, step)
+
+
 def settled(op: Op, *args: Term, value: object = None) -> Term:
     """The term `op(args)`, or a shorter one where a known operand settles it in every t-norm."""
     term = Term(op, args, value)
@@ -46,7 +57,8 @@ def settled(op: Op, *args: Term, value: object = None) -> Term:
     if not known:
         return args[1] if op is Op.IF and args[1] is args[2] else term
     is_plain = op not in LOGIC_DEPENDENT or known.keys() <= {ZERO, ONE}
-    if is_plain and known.keys() >= {*args} and op is not Op.CALL and op not in IRRATIONAL:
+    is_exact = (op.row.group or op in (Op.IF, Op.HOLDS)) and op not in IRRATIONAL
+    if is_plain and is_exact and known.keys() >= {*args}:
         found = value_given(known, term, GODEL, {})
         if isinstance(found, bool):
             return ALWAYS if found else NEVER
@@ -58,6 +70,8 @@ def _shortened(op: Op, args: tuple[Term, ...]) -> Term | None:
     first, last = args[0], args[-1]
     if op is Op.IF:
         return args[2 - _TRUTHS[first]] if first in _TRUTHS else last if args[1] is last else None
+    if op is Op.LE and (low := intervals(first)[first]) and (high := intervals(last)[last]):
+        return ALWAYS if low[1] <= high[0] else NEVER if low[0] > high[1] else None
     if op is Op.IMPLIES:
         return settled(Op.OR, settled(Op.NOT, first), last)
     if op is Op.RESIDUUM:

@@ -45,6 +45,8 @@ def as_sums(sequent: Sequent) -> list[Sequent]:
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is Op.HOLDS and term.args[0].range is EVENTS:
             return args[0].args[0]
+        if everybody := _said_of_everybody(term):
+            return _for_each(Op.AND, bottom_up(everybody, step))
         if term in own:
             return _where(at_most(ONE, own[term]), ONE) if term.range is EVENTS else own[term]
         if term.op not in AVERAGES:
@@ -71,4 +73,18 @@ def _where(condition: Term, value: Term) -> Term:
 
 def _total(value: Term) -> Term:
     weighted = _WEIGHT if value is ONE else Term(Op.MUL, (_WEIGHT, value))
-    return Fold(Op.ADD, (IndexRange(_PERSON, ONE, _SIZE),), weighted).closed()
+    return _for_each(Op.ADD, weighted)
+
+
+def _for_each(op: Op, body: Term) -> Term:
+    return Fold(op, (IndexRange(_PERSON, ONE, _SIZE),), body).closed()
+
+
+def _said_of_everybody(term: Term) -> Term | None:
+    """The condition, if this says that its probability is 1; or its negation, for 0."""
+    match term:
+        case Term(Op.EQ | Op.GE, (Term(Op.PROBABILITY, (condition,)), end)) if end is ONE:
+            return condition
+        case Term(Op.EQ | Op.LE, (Term(Op.PROBABILITY, (condition,)), end)) if end is ZERO:
+            return condition.args[0] if condition.op is Op.NOT else Term(Op.NOT, (condition,))
+    return None

@@ -66,7 +66,8 @@ class Census:
 
         def at(function: Vectorised) -> Array:
             given = {name: arrays[name] for name in function.variables}
-            return np.nan_to_num(function.on(given, blank_undefined=True), posinf=0, neginf=0)
+            found = function.on(given, blank_undefined=True)
+            return np.asarray(np.nan_to_num(found, posinf=0, neginf=0))
 
         def total(each: Array) -> Array:
             if np.ndim(each) == 1:

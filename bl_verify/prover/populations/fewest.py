@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from bl_verify.prover.populations.census import Census
 
 _PLAINEST = [Fraction(0), Fraction(1), Fraction(1, 2)]
+_TENTHS = [Fraction(k, 10) for k in range(11)]
 _MOST_KINDS = 600
 # How many counts one census may go through.
 _TO_GUESS, _TO_POLISH = 100_000, 1_500_000
@@ -102,6 +103,7 @@ class SmallTables:
         values = [kind[at] for kind in own for at in self._random]
         plain = [self._kinds(_PLAINEST[:count]) for count in (2, 3)[: 2 if values else 1]]
         wider = self._kinds([*_PLAINEST[:2], *values]) if values else []
+        plain += [self._kinds(_TENTHS)] if not {*values} <= {*_PLAINEST} else []
         for kinds in dict.fromkeys(map(tuple, [*plain, wider, own])):
             # As many people are enough of a gain, if their values are plainer.
             below = _size(witness) + (bool(values) and kinds == tuple(plain[0]))

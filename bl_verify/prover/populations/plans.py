@@ -17,7 +17,7 @@ from bl_verify.prover.populations.ways import restatements
 def plans_for(obligation: Sequent) -> list[Callable[[], Plan | None]]:
     """First the one that the prover found. The leaves of the others may have solutions."""
     found = kept() if (kept := kept_plans().plan(obligation)) else ()
-    ways = (way.step for way in restatements(obligation.failure))
+    ways = (way.step for way in restatements(obligation.failure, obligation.logic) if way.links)
     plans = dict.fromkeys(filter(None, [found, *((step, LEAF) for step in ways)]))
     listed: list[Callable[[], Plan | None]] = [partial(tuple, each) for each in plans]
     has_random = any(x.range is RANDOM for x in attributes(obligation.failure))

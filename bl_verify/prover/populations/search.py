@@ -34,8 +34,12 @@ if TYPE_CHECKING:
     from bl_verify.prover.populations.sums import WeightedSums
 
 _FIRST_TURN, _TO_POLISH = budget.SECOND / 8, 2 * budget.SECOND
-_MOST_ROWS = 32
-_METHODS = {"chain_rule": "by the chain rule", "by_cells": "by cells"}
+_MOST_ROWS, _ROUNDS_PAST_THE_LIMIT = 32, 2
+_METHODS = {
+    "chain_rule": "by the chain rule",
+    "by_cells": "by cells",
+    "person_by_person": "person by person",
+}
 
 
 class Asking(Protocol):
@@ -60,25 +64,29 @@ class WithPeople(Question):
         self.condition, self.logic, self._finds, self._polish = condition, logic, finds, polish
         self._ask = cache(partial(ask, logic=logic))
         self._tables = Tables(condition, partial(ask, finds=False, polish=False))
+        self._has_random = any(x.range is RANDOM for x in self._tables.attributes)
         self._patterns: list[Kind] = []
         # Once the cells have a solution, or are too many, no other order of them can prove it.
-        self._is_past_cells = self._is_exact = False
+        self._is_past_cells = self._is_exact = self._is_too_large = False
         self._obstacle: Undecided | None = None
         self._last_late = LATE
 
     @cached_property
     def _schedule(self) -> budget.Schedule[_Turn]:
-        turns = [_Turn(partial(self._by, x), x.share) for x in restatements(self.condition)]
+        ways = restatements(self.condition, self.logic)
+        turns = [_Turn(partial(self._by, way), way.share) for way in ways]
         if self._finds:
             turns.append(_Turn(self._by_guesses))
-        turns.append(_Turn(self._by_sums, 2))
-        if self._finds and any(x.range is RANDOM for x in self._tables.attributes):
-            turns += [_Turn(partial(self._by_rows, copies)) for copies in (1, 2)]
+        turns.append(_Turn(self._by_sums, 8))
+        if self._finds and self._has_random:
+            turns += [_Turn(partial(self._by_rows, copies), 1 / 2) for copies in (1, 2)]
         return budget.Schedule(turns, _FIRST_TURN)
 
     def _answer(self) -> Answer:
         for take, share in self._schedule:
-            with self._schedule.turn(share):
+            if self._is_too_large and self._schedule.rounds >= _ROUNDS_PAST_THE_LIMIT:
+                break
+            with self._schedule.turn(share, even_alone=self._is_too_large):
                 answer = take()
             if not self._schedule.was_cut_short and answer:
                 return self._finished(answer)
@@ -105,17 +113,18 @@ class WithPeople(Question):
         return answer
 
     def _by(self, way: Restatement) -> Answer | None:
-        if self._is_past_cells:
+        if self._is_past_cells and way.links:
             return None
         try:
             with budget.allow(inf, extra=True):
                 made = way.made()
         except TooLarge as error:
-            self._is_past_cells, self._obstacle = True, Undecided(Cause.TOO_LARGE, error.cause)
+            self._is_past_cells = self._is_too_large = True
+            self._obstacle = Undecided(Cause.TOO_LARGE, error.cause)
             return None
         if isinstance(made, Linked) and not self._patterns:
             self._patterns, self._is_exact = self._tables.patterns(made), made.is_exact
-        answer = self._asked(made.condition, finds=self._finds and isinstance(made, Linked))
+        answer = self._asked(made.condition, finds=self._finds and way.links)
         if isinstance(answer, Impossible):
             method = ", ".join(filter(None, [answer.method, _METHODS.get(way.step.rule)]))
             return Impossible(method, answer.evidence, (way.step, *answer.plan))
@@ -153,7 +162,11 @@ class WithPeople(Question):
                 return None
 
     def _by_sums(self) -> Impossible | None:
-        return None if self._is_exact else self._sums.proof()
+        return (
+            None
+            if self._is_exact or (self._is_too_large and not self._has_random)
+            else self._sums.proof()
+        )
 
     @cached_property
     def _sums(self) -> WeightedSums:

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from bl_verify.base import budget
-from bl_verify.base.errors import TooLarge
+from bl_verify.base.errors import InputError
 from bl_verify.kernel.laws.averages import Chained, Linked
 from bl_verify.kernel.laws.cells import Block
 from bl_verify.kernel.laws.settling import plus
@@ -133,7 +133,7 @@ class Tables:
         try:
             job = partial(self._holds, witness)
             return watched(job) if is_irrational else job()
-        except TooLarge:
+        except InputError:  # A value is too large, or a function has none there.
             return False
 
     def _holds(self, witness: Witness) -> bool:

@@ -12,7 +12,9 @@ from typing import NamedTuple
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws import averages as rules
 from bl_verify.kernel.laws.averages import Celled, Chained, Linked, Unlinked, are_closed
+from bl_verify.kernel.laws.persons import Singled, person_by_person
 from bl_verify.kernel.sequents import Step
+from bl_verify.logic.logics import Logic
 from bl_verify.logic.populations import outside_averages, personal_terms
 from bl_verify.logic.quantifiers import has_quantifier_or_call
 from bl_verify.logic.terms import AVERAGES, COMPARISONS, LOGIC_DEPENDENT, Op, Term, subterms
@@ -24,38 +26,43 @@ _Conditioning = tuple[frozenset[Term], frozenset[Term]]
 
 
 class Restatement(NamedTuple):
-    """The kernel's `step`, what it makes, and how long its turns are beside the others'."""
+    """The kernel's `step`, what it makes, and how long its turns are beside the others'.
+
+    If it `links` the averages by cells, a solution suggests a population.
+    """
 
     step: Step
     made: Callable[[], Unlinked]
     share: float = 1
+    links: bool = True
 
 
-def restatements(condition: Term) -> list[Restatement]:
+def restatements(condition: Term, logic: Logic) -> list[Restatement]:
     terms = subterms(condition)
     averages = [term for term in terms if term.op in AVERAGES]
     first, *others = (
-        Restatement(rules.chain_rule.step(*x), cache(partial(Chained, condition, x)))
+        Restatement(rules.chain_rule.step(*x), cache(partial(Chained, condition, logic, x)))
         for x in _orders(averages)
     )
-    cells = Restatement(rules.by_cells.step(), cache(partial(Celled, condition, ())))
+    cells = Restatement(rules.by_cells.step(), cache(partial(Celled, condition, logic)))
     is_linear = not any(each.args[1:] for each in averages)
     found = [cells._replace(share=3), first] if is_linear else [first._replace(share=2), cells]
+    singled = Restatement(person_by_person.step(), cache(partial(Singled, condition)), links=False)
+    found.insert(0 if any(x.range is RANDOM for x in terms) else 2, singled)
     if has_quantifier_or_call(terms) or any(term.op in LOGIC_DEPENDENT for term in terms):
         named = cache(partial(Unlinked, condition))
-        found.insert(0, Restatement(rules.name_averages.step(), named, 1 / 2))
+        found.insert(0, Restatement(rules.name_averages.step(), named, 1 / 2, links=False))
     return [*found, *([] if is_linear else others)]
 
 
-def equivalent(condition: Term) -> Term | None:
+def equivalent(condition: Term, logic: Logic) -> Term | None:
     """One with no average and more variables, that has a solution at just the same other values."""
     if not (averages := [term for term in subterms(condition) if term.op in AVERAGES]):
         return condition
     if are_closed(averages):
-        made = (way.made() for way in restatements(condition))
         with suppress(TooLarge):
-            linked = next(each for each in made if isinstance(each, Linked))
-            return linked.condition if linked.is_exact else None
+            made = next(way for way in restatements(condition, logic) if way.links).made()
+            return made.condition if isinstance(made, Linked) and made.is_exact else None
     return None
 
 

@@ -6,6 +6,7 @@ from bl_verify.kernel.laws import quantifiers as rules
 from bl_verify.kernel.laws.functions import Calls
 from bl_verify.kernel.sequents import LEAF
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.populations import speaks_of_people
 from bl_verify.logic.terms import (
     Term,
 )
@@ -31,7 +32,10 @@ class WithCalls(Question):
     def _answer(self) -> Answer:
         if isinstance(answer := self._plain.ask(), Found):
             return answer._replace(witness=with_functions(self._calls, answer.witness))
-        return answer._replace(plan=BY_CALLS) if isinstance(answer, Impossible) else answer
+        if not isinstance(answer, Impossible):
+            return answer
+        is_restated = speaks_of_people(self._calls.condition)
+        return answer._replace(plan=(BY_CALLS[0], *answer.plan) if is_restated else BY_CALLS)
 
 
 def with_functions(calls: Calls, witness: Witness) -> Witness:

@@ -54,7 +54,7 @@ def exception(
     if has_average(subterms(possible, impossible)):
         from bl_verify.prover.populations.ways import equivalent
 
-        one, other = equivalent(possible), equivalent(impossible)
+        one, other = equivalent(possible, logic), equivalent(impossible, logic)
         if not (one and other):
             return Undecided(Cause.UNSUPPORTED, "means that no restatement describes exactly")
         possible, impossible = one, other

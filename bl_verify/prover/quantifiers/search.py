@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
+from typing import Any
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
@@ -293,10 +294,10 @@ class _WithForall(Question):
 
     def _completed(self, witness: Witness) -> Witness:
         """With a value for each variable, and each function defined everywhere."""
-        values = simplest_point(self.matrix, *self.trial.values()) | witness.values
+        values: dict[str, Any] = simplest_point(self.matrix, *self.trial.values()) | witness.values
         values |= {k.value.name: evaluate(x, GODEL, values) for k, x in self.trial.items()}
         if speaks_of_people(self.matrix):
-            values[PEOPLE] = values.get(PEOPLE, ANYBODY).listing(attributes(self.matrix))
+            values[PEOPLE] = witness.values.get(PEOPLE, ANYBODY).listing(attributes(self.matrix))
         for name, arity in self.functions.items():
             function = function_in(values, name)
             rest = LINEAR if arity == 1 and function.points else _0

@@ -3,7 +3,7 @@
 A row is `[LOGIC] [from LEAST N,M] PREMISES |- GOAL by RULE ARGUMENTS by ...`, with `;` in lists.
 The lines under it are the sequents that are left, or why the step is rejected. `k` is any whole
 number, `two` is 2, and `sum{B[i]}` is over 1..n. For new variables there are the whole `w` and `z`,
-the real `r`, and the truth values `V` and `T`.
+the real `r`, and the truth values `V` and `T`. `EA` and `EB` are events, and `RA` and `RB` random.
 """
 
 import re
@@ -31,7 +31,7 @@ from bl_verify.logic.terms import (
     subterms,
     var,
 )
-from bl_verify.logic.variables import REALS, WHOLES
+from bl_verify.logic.variables import EVENTS, RANDOM, REALS, WHOLES
 from tests.strategies import SIZE
 
 PATH = Path(__file__).with_suffix(".txt")
@@ -40,6 +40,7 @@ _NAMES = {name: var(f"${name}", WHOLES) for name in ("k", "w", "z", "two")} | {"
 _NAMES |= {"m": size_variable(1)}
 _NAMES |= {"r": var("$r", REALS), "V": var("$V"), "T": var("$T"), "none": NEVER}
 _NAMES |= {"kernels": var("#length.0", WHOLES), "W1": member("$W", (1,), WHOLES)}
+_NAMES |= {x: var(x, EVENTS) for x in ("EA", "EB")} | {x: var(x, RANDOM) for x in ("RA", "RB")}
 
 
 def rows():
@@ -52,7 +53,9 @@ def rows():
 def term(text):
     text = re.sub(r"\{(.*?)\}", r"(\1 for i in 1..n)", text)
     text = re.sub(r"⟨(.*?)⟩", r"(\1 for j in 1..n)", text)
-    found = Reader().term(text, local=_NAMES)
+    found = (
+        _NAMES[text.strip()] if text.strip() in ("EA", "EB") else Reader().term(text, local=_NAMES)
+    )
     return substitute(found, {_NAMES["two"]: const(2)})
 
 

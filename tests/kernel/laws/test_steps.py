@@ -13,6 +13,7 @@ from bl_verify.claims.logics import tnorms_of
 from bl_verify.kernel.sequents import RULES
 from bl_verify.logic.binders import is_closed
 from bl_verify.logic.logics import EveryTNorm
+from bl_verify.logic.populations import speaks_of_people
 from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import IRRATIONAL, Op, subterms
@@ -21,6 +22,7 @@ from soundness.expansion import defined, expanded
 from soundness.forms import FALSE
 from soundness.trials import holds
 from tests.kernel.certificates.reference import Reference
+from tests.kernel.laws.populations import check_at_populations
 from tests.kernel.laws.steps import left_by, outcome, read, rows, term
 
 ROWS = rows()
@@ -42,6 +44,9 @@ def test_a_step_gives_what_it_always_gave(row):
 def test_a_step_loses_no_counterexample(row):
     """Where the sequent fails, so does one of those left, at some values of its new variables."""
     sequent, plan = read(row)
+    if speaks_of_people(sequent.failure):
+        check_at_populations(sequent, plan)
+        return
     left = left_by(sequent, plan)
     before, after = ({*subterms(*(x.failure for x in each))} for each in ([sequent], left))
     made = (x for x in after - before if x.range and x.value.name.startswith("$"))
