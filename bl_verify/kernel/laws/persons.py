@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from bl_verify.kernel.laws.averages import Unlinked
 from bl_verify.kernel.laws.settling import indicator, with_values
+from bl_verify.kernel.laws.structure import halves
 from bl_verify.kernel.sequents import Sequent, at_most, implies, provided, rule
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.polarity import DOWN, UP, polarities
@@ -27,7 +28,7 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import EVENTS
 
-_MOST_PERSONS = 8
+_MOST_COMPARISONS = 8
 
 
 def _linear(term: Term) -> tuple[Term, ...]:
@@ -46,11 +47,12 @@ class Singled(Unlinked):
         super().__init__(root)
         polarity, facts = polarities(subterms(root)), list[Term]()
         parts = subterms(conjuncts(root)[-1], operands=_conditions_in)
-        for comparison in [x for x in parts if x.op in COMPARISONS][:_MOST_PERSONS]:
-            if polarity[comparison] & UP and comparison.op is not Op.EQ:
-                facts += self._of_somebody(comparison, is_met=True)
-            if polarity[comparison] & DOWN and comparison.op is not Op.NE:
-                facts += self._of_somebody(comparison, is_met=False)
+        for whole in [x for x in parts if x.op in COMPARISONS][:_MOST_COMPARISONS]:
+            for comparison in (whole.op is not Op.EQ and halves(whole)) or [whole]:
+                if polarity[whole] & UP and comparison.op is not Op.EQ:
+                    facts += self._of_somebody(comparison, is_met=True)
+                if polarity[whole] & DOWN and comparison.op is not Op.NE:
+                    facts += self._of_somebody(comparison, is_met=False)
         self.condition = all_of([self.condition, *facts])
 
     def _of_somebody(self, comparison: Term, *, is_met: bool) -> Iterator[Term]:
