@@ -15,6 +15,8 @@ from soundness import engines, routes
 from soundness.cases import Case
 from soundness.families import FAMILIES
 from soundness.generator import Generator
+from soundness.people import PeopleGenerator
+from soundness.populations import complaints
 from soundness.trials import Trial, rejections
 
 
@@ -64,14 +66,26 @@ def run(
     for number in numbers:
         random = Random(key := f"{seed}/{number}")
         (name,) = random.choices(families, [FAMILIES[each].weight for each in families])
-        drawn = Generator(FAMILIES[name], random).case()
         work, only = FAMILIES[name].work * (8 if thorough else 1), ROUTES if thorough else None
+        if FAMILIES[name].people:
+            own = PeopleGenerator(random).case()
+            batch.digests[name].append(_digest(own))
+            for complaint in [*complaints(own, key, work, batch.tallies[name], thorough=thorough)][
+                :1
+            ]:
+                batch.reports.append(f"# seed {seed}, case {number}: {complaint}\n{own}")
+            continue
+        drawn = Generator(FAMILIES[name], random).case()
         for case in filter(None, [drawn, drawn.reordered()]):
-            batch.digests[name].append(blake2b(str(case).encode(), digest_size=6).hexdigest())
+            batch.digests[name].append(_digest(case))
             if found := next(disagreements(case, key, work, batch.tallies[name], only), None):
                 case, complaint = _shrunk(case, key, work, *found)
                 batch.reports.append(f"# seed {seed}, case {number}: {complaint}\n{case}")
     return batch
+
+
+def _digest(case: object) -> str:
+    return blake2b(str(case).encode(), digest_size=6).hexdigest()
 
 
 def disagreements(

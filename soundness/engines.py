@@ -43,7 +43,7 @@ from soundness.trees import Tree, is_condition, operands, renamed, words
 from soundness.trials import Trial, counted, within
 
 # Why there may be no certificate though nothing is wrong.
-_EXCUSE = re.compile(
+EXCUSE = re.compile(
     r"(the laws of .* are not, as )?"
     r"(the time ran out|no [a-z ]+ (was|were) found [^:]*|[^:]* (over|than) the limits? .*)"
 )
@@ -71,7 +71,7 @@ def certificate(trial: Trial) -> Findings:
         if obstacle.startswith("it uses "):  # That claim has the reason.
             subjects += rests_on(subject, trial.verdict)
         else:
-            yield None if again.certified or _EXCUSE.fullmatch(obstacle) else again.reason
+            yield None if again.certified or EXCUSE.fullmatch(obstacle) else again.reason
 
 
 def _plain(trial: Trial, *, is_transcendental: bool = False) -> Tree | None:

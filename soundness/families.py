@@ -47,6 +47,7 @@ class Family(NamedTuple):
     uses: bool = False
     names: bool = False
     reals: bool = False
+    people: bool = False  # It is about populations, and `people` draws it.
 
 
 _PLAIN = {"connectives": 3, "connectives numbers": 3, "connectives numbers arithmetic": 1}
@@ -143,6 +144,7 @@ FAMILIES = {
         _LINEAR | {"Product": 2, "BL": 3, "MTL": 2, "nonlinear": 1},
         filled=0.4,
     ),
+    "populations": Family(2, 0.4, {}, {}, {}, people=True),
     "growth": Family(0.7, 0.3, {"growth": 1}, _QUANTIFIED, {"BL": 4, "MTL": 2, "base": 3}),
     "monoids": Family(
         1,

@@ -42,7 +42,7 @@ _AMONG_PEOPLE = {
             averages.chain_rule,
             averages.by_cells,
         ),
-        *(persons.person_by_person, weights.as_sums),
+        *(persons.person_by_person, weights.among, weights.as_sums),
         *(quantifiers.first_order, quantifiers.witness, quantifiers.instance),
         *(quantifiers.instantiate, quantifiers.name_calls),
     )
@@ -99,6 +99,7 @@ def _has_people(sequent: Sequent) -> bool:
 
 def _require_fit_for_people(sequent: Sequent, step: Step) -> None:
     require(step.rule in _AMONG_PEOPLE, "this step does not apply to a population")
-    terms = [sequent.failure, *(step.args if step.rule != averages.chain_rule.step().rule else ())]
+    takes_conditions = step.rule in (averages.chain_rule.step().rule, weights.among.step().rule)
+    terms = [sequent.failure, *(() if takes_conditions else step.args)]
     is_sound = not (any(map(is_personal, terms)) or misplaced(*terms))
     require(is_sound, "a person's value stands where it has no meaning")

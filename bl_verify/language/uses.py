@@ -201,6 +201,8 @@ def _for_a_person(range: VariableRange, value: Node, expander: Expander, local: 
     term = expander.for_a_person(value, expander.scope, local)
     if term.is_condition or range is RANDOM or term.range is EVENTS:
         return term
+    if term in (ZERO, ONE):
+        return as_condition(term)
     raise expander.scope.error("this is no condition", value, "an event stands for a condition")
 
 

@@ -34,7 +34,7 @@ def test_each_law_is_drawn_and_reads_back_as_it_is_spelled():
             assert as_condition(read(text)) == part
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", [name for name in FAMILIES if not FAMILIES[name].people])
 def test_no_condition_is_drawn_in_place_of_a_formula(name):
     for seed in range(60):
         case = Generator(FAMILIES[name], Random(seed)).case()

@@ -14,6 +14,7 @@ from bl_verify.kernel.definedness import clamped
 from bl_verify.kernel.laws.cells import Averaged, Block, blocks_of
 from bl_verify.kernel.laws.moments import Moments
 from bl_verify.kernel.laws.settling import indicator, plus, settled, times
+from bl_verify.kernel.laws.spans import LinearSpan
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, equal, namer, provided, rule
 from bl_verify.logic.binders import BINDERS
@@ -131,13 +132,35 @@ class Linked(Unlinked, ABC):
         named = {self.names[x]: ratio for x, ratio in ratios.items() if self.names[x] in used}
         whole = {x: y.top for x, y in named.items() if y.bottom is ONE and y.is_met is ALWAYS}
         guards = _given(conjuncts(substitute(root, whole)), [x.is_met for x in named.values()])
-        values, links = dict[Term, Term](), []
+        values, links, combined = dict[Term, Term](), [], self._combinations(named)
         for name, (top, bottom, is_met, _) in named.items():
-            if guards[is_met] is ALWAYS and bottom is ONE and self._is_written_out(top):
+            guard = guards[is_met]
+            if name in combined:
+                top, bottom, guard = combined[name], ONE, self._if_filled(bottom, guard)
+            if guard is ALWAYS and bottom is ONE and self._is_written_out(top):
                 values[name] = substitute(top, values)
             else:
-                links.append(provided(guards[is_met], equal(times(name, bottom), top)))
+                links.append(provided(guard, equal(times(name, bottom), top)))
         return substitute(all_of([root, *links, *self._facts]), values)
+
+    def _combinations(self, named: dict[Term, _Ratio]) -> dict[Term, Term]:
+        """Each ratio that is linear in earlier ones over the same cells, as `1 - Pr(C | A)` is."""
+        parts: list[dict[Block, Averaged]] = [{} for _ in self.averages]
+        for cell in self.cells:
+            for at, part in cell.parts.items():
+                parts[at][cell] = part
+        spans, found = dict[tuple[Block, ...], LinearSpan](), {}
+        for name, own in zip(self.names.values(), parts, strict=True):
+            is_plain = all(x.op is Op.CONST and given is ALWAYS for x, given in own.values())
+            if own and is_plain and name in named and named[name].bottom is not ONE:
+                span = spans.setdefault(tuple(own), LinearSpan(len(own)))
+                if value := span.spelled(name, [x.value for x, _ in own.values()]):
+                    found[name] = value
+        return found
+
+    def _if_filled(self, bottom: Term, is_met: Term) -> Term:
+        """The condition that somebody meets what is given."""
+        return is_met
 
     def _is_written_out(self, value: Term) -> bool:
         return True
@@ -235,6 +258,9 @@ def _mixed(share: Term, yes: _Ratio, no: _Ratio) -> _Ratio:
 
 class Celled(Linked):
     """A cell's unknown is its share of all people."""
+
+    def _if_filled(self, bottom: Term, is_met: Term) -> Term:
+        return Term(Op.LT, (ZERO, bottom))
 
     def _ratios(self) -> list[_Ratio]:
         self.shares = {cell: var(self._new()) for cell in self.cells}

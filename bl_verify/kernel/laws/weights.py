@@ -1,14 +1,14 @@
-"""A population as n people with weights, so that each average is a sum over them."""
+"""A population, or a part of it, as n people with weights. Each average is then a sum."""
 
 from __future__ import annotations
 
-from bl_verify.kernel.laws.averages import are_closed
+from bl_verify.kernel.laws.averages import Unlinked, are_closed
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, at_most, equal, rule
 from bl_verify.logic.folds import Fold, IndexRange
 from bl_verify.logic.instances import element
-from bl_verify.logic.populations import attributes
+from bl_verify.logic.populations import attributes, given_in, probability
 from bl_verify.logic.sizes import size_variable
 from bl_verify.logic.terms import (
     AVERAGES,
@@ -65,6 +65,35 @@ def as_sums(sequent: Sequent) -> list[Sequent]:
     premises, goal = (premises, last.args[0]) if last.op is Op.NOT else ([*premises, last], NEVER)
     everyone = forms.normal(equal(_total(ONE), ONE))
     return [Sequent(sequent.logic, forms, (at_most(ONE, _SIZE), everyone, *premises), goal)]
+
+
+def is_known_filled(failure: Term, condition: Term) -> bool:
+    """Whether one of its conjuncts says that somebody meets the condition."""
+    share = probability(condition)
+    forms = {Term(Op.GT, (share, ZERO)), Term(Op.LT, (ZERO, share))}
+    if condition.op is Op.NOT:
+        forms.add(Term(Op.LT, (probability(*condition.args), ONE)))
+    return not forms.isdisjoint(conjuncts(failure))
+
+
+@rule
+def among(sequent: Sequent, condition: Term) -> list[Sequent]:
+    """Those who meet a condition are a population too. An average over others is a variable."""
+    require(is_known_filled(failure := sequent.failure, condition), "nobody may meet it")
+    names, wanted = Unlinked(failure).names, conjuncts(condition)
+
+    def step(term: Term, args: list[Term]) -> Term:
+        if term.op not in AVERAGES:
+            return Term(term.op, tuple(args), term.value)
+        if not {*wanted} <= {*conjuncts(given_in(term))}:
+            return names[term]
+        pairs = zip(term.args[1:], args[1:], strict=True)
+        return Term(
+            term.op, (args[0], *(x for old, x in pairs if not {*conjuncts(old)} <= {*wanted}))
+        )
+
+    everybody = equal(probability(bottom_up(condition, step)), ONE)
+    return [sequent.as_if(all_of([everybody, bottom_up(failure, step)]))]
 
 
 def _where(condition: Term, value: Term) -> Term:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
@@ -27,6 +27,9 @@ from bl_verify.prover.kept_plans import keeping, kept_plans
 from bl_verify.prover.leaves import Exclusion
 from bl_verify.prover.plain import routes
 from bl_verify.prover.search import exclude, question
+
+if TYPE_CHECKING:
+    from bl_verify.prover.populations.plans import Planner
 
 # For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
 _UNPRUNED, _FIRST_TURN = budget.SECOND / 4, budget.SECOND
@@ -58,7 +61,7 @@ class _ProofWriter:
         self.plans: list[Plan] = []
         self._pruned: dict[int, Plan] = {}
         self._ways: dict[tuple[Term, Logic], budget.Schedule[Closing | Exclusion]] = {}
-        self._restated: dict[int, budget.Schedule[Callable[[], Plan | None]]] = {}
+        self._restated: dict[int, budget.Schedule[Planner]] = {}
         self._refutations: dict[tuple[Term, Logic], dict[str, Any]] = {}
 
     def proof(self) -> dict[str, Any]:
@@ -111,9 +114,9 @@ class _ProofWriter:
 
         obligation = self.wanted[at]
         if at not in self._restated:
-            self._restated[at] = budget.Schedule(plans_for(obligation), 2 * _FIRST_TURN)
-        for way in (schedule := self._restated[at]):
-            with schedule.turn(), suppress(TooLarge):
+            self._restated[at] = budget.Schedule(plans_for(obligation), _FIRST_TURN)
+        for way, share in (schedule := self._restated[at]):
+            with schedule.turn(share), suppress(TooLarge):
                 if (plan := way()) and (closed := self._closed(obligation, plan)):
                     return closed
         return None

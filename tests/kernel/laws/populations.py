@@ -8,7 +8,7 @@ from bl_verify.logic.instances import term_at
 from bl_verify.logic.logics import examples_of
 from bl_verify.logic.populations import PEOPLE, Population
 from bl_verify.logic.semantics import Undefined, trace
-from bl_verify.logic.terms import AVERAGES, Op, all_of, apply, const, point_variables
+from bl_verify.logic.terms import AVERAGES, Op, apply, const, point_variables
 from bl_verify.prover.answers import Impossible
 from bl_verify.prover.search import exclude
 from bl_verify.prover.solving.solver import run_of
@@ -34,10 +34,10 @@ def check_at_populations(sequent, plan):
             apply(Op.EQ, x, const(0 if isinstance(values[x], Undefined) else values[x]))
             for x in wanted
         ]
-        is_true = values[sequent.failure] is True
-        condition = sequent.failure if is_true else apply(Op.NOT, sequent.failure)
-        if tried < 4 and not isinstance(values[sequent.failure], Undefined):
-            (left,) = taken(sequent.as_if(all_of([*pins, condition])), step)
+        is_met = all(values[each] is True for each in sequent.premises)
+        if tried < 4 and is_met and not isinstance(holds := values[sequent.goal], Undefined):
+            goal = apply(Op.NOT, sequent.goal) if holds else sequent.goal
+            (left,) = taken(sequent.knowing(*pins)._replace(goal=goal), step)
             with run_of(10):
                 answer = exclude(term_at(left.failure, (_ROWS,)), left.logic)
             assert not isinstance(answer, Impossible), point

@@ -4,6 +4,7 @@ A row is `[LOGIC] [from LEAST N,M] PREMISES |- GOAL by RULE ARGUMENTS by ...`, w
 The lines under it are the sequents that are left, or why the step is rejected. `k` is any whole
 number, `two` is 2, and `sum{B[i]}` is over 1..n. For new variables there are the whole `w` and `z`,
 the real `r`, and the truth values `V` and `T`. `EA` and `EB` are events, and `RA` and `RB` random.
+A condition on a person starts with `@`.
 """
 
 import re
@@ -53,9 +54,9 @@ def rows():
 def term(text):
     text = re.sub(r"\{(.*?)\}", r"(\1 for i in 1..n)", text)
     text = re.sub(r"⟨(.*?)⟩", r"(\1 for j in 1..n)", text)
-    found = (
-        _NAMES[text.strip()] if text.strip() in ("EA", "EB") else Reader().term(text, local=_NAMES)
-    )
+    if text.strip().startswith("@"):
+        return term(f"Pr({text.strip()[1:]})").args[0]
+    found = Reader().term(text, local=_NAMES)
     return substitute(found, {_NAMES["two"]: const(2)})
 
 
