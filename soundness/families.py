@@ -61,7 +61,7 @@ _SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        66.3,
+        64.3,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,
