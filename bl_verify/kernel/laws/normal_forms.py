@@ -39,7 +39,12 @@ from bl_verify.logic.terms import (
 )
 
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.WEAK_NOT, Op.MUL, Op.POW, Op.DIV}
-_MOST_MONOMIALS, _HIGHEST_POWER = 40, 4
+_MOST_MONOMIALS, _HIGHEST_POWER, _MOST_BITS = 40, 4, 20_000
+
+
+def _has_a_long_number(f: Polynomial) -> bool:
+    """Squaring it again and again would use up the memory."""
+    return any(max(abs(c.numerator), c.denominator).bit_length() > _MOST_BITS for _, c in f)
 
 
 def _with_simple_totals(root: Term, depth: int = 0) -> Term:
@@ -107,6 +112,8 @@ class NormalForms:
                 return scaled(-1, f)
             case Op.WEAK_NOT, [f] if term.args[0] in unit_valued(term.args[0]):
                 return minus(constant(1), f)
+            case Op.MUL | Op.POW | Op.DIV, _ if any(map(_has_a_long_number, args)):
+                return None
             case Op.MUL, [f, g] if degree(f) + degree(g) <= 2 * _HIGHEST_POWER:
                 return self.times(f, g)
             case Op.POW, [f] if term.value * degree(f) <= _HIGHEST_POWER >= term.value:

@@ -11,7 +11,9 @@ from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, at_most, rule
 from bl_verify.logic.folds import Fold, IndexRange, fresh_indices, is_simple_fold
 from bl_verify.logic.ranges import intervals
-from bl_verify.logic.terms import NEVER, ONE, ZERO, Op, Term, apply, chain
+from bl_verify.logic.terms import COMPARISONS, NEVER, ONE, ZERO, Op, Term, apply, chain, subterms
+
+_MOST_MONOMIALS = 500_000
 
 
 class Summand(NamedTuple):
@@ -29,6 +31,8 @@ class Summand(NamedTuple):
         spans, signs = list[IndexRange](), list[Term]()
         while is_simple_fold(term) and term.value.op is Op.AND:
             fold = Fold.of(term, fresh_indices(term, f"summand{len(spans)}"))
+            ((index, *ends),) = fold.ranges
+            require(index not in subterms(*ends), "a range depends on its own index")
             spans, term = [*spans, *fold.ranges], fold.body
         while term.op is Op.AND:
             term, last = term.args
@@ -57,7 +61,7 @@ class Summand(NamedTuple):
         zeros = [sign for sign in self.signs if sign.op is Op.EQ]
         signs = zeros or [*self.signs]
         is_sign = all(x.op in (Op.LT, Op.LE, Op.EQ) and x.args[0] is ZERO for x in signs)
-        require(is_sign, "a factor has no sign")
+        require(is_sign and all(x.op in COMPARISONS for x in self.signs), "a factor has no sign")
         require(not any(x.args[1].is_condition for x in self.signs), "a factor is a condition")
         signs = [*map(_of_divisor, signs)]
         found = [throughout(self.spans, sign) for sign in signs if not _is_plain(sign)]
@@ -91,7 +95,7 @@ def denied(sequent: Sequent) -> Sequent:
 @rule
 def by_signs(sequent: Sequent, *terms: Term) -> list[Sequent]:
     """The summands cancel, though none is below 0 and one is above. Their signs must be shown."""
-    summands, ring = [*map(Summand.of, terms)], SumRing(sequent.forms)
+    summands, ring = [*map(Summand.of, terms)], SumRing(sequent.forms, _MOST_MONOMIALS)
     needs = [need for each in summands for need in each.needs()]
     require(any(each.is_strict for each in summands), "no summand is above 0")
     total = combined(part for each in summands for part in ring.polynomial(each.value))

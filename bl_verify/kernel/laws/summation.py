@@ -10,11 +10,14 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import count, islice, permutations
+from math import inf
 
 from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws.folds import ends, require_indices
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.polynomials import (
+    Coefficient,
     Monomial,
     Polynomial,
     combined,
@@ -28,6 +31,7 @@ from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import at_most
 from bl_verify.logic.folds import Fold, IndexRange, is_simple_fold, is_whole
 from bl_verify.logic.terms import (
+    BOOLEAN,
     ONE,
     ZERO,
     Op,
@@ -44,6 +48,8 @@ from bl_verify.logic.variables import WHOLES
 Ends = tuple[Term, Term]
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.MUL, Op.DIV, Op.IF, Op.AND, Op.OR, Op.NOT}
 _HIGHEST_POWER, _MOST_ORDERS, _NEAR = 8, 24, 4
+# The monomials that one may become at other indices; and the indices of one sum.
+_MOST_RENAMED, _MOST_BOUND = 1_000, 32
 _ONE = constant(1)
 
 
@@ -63,11 +69,12 @@ class SumRing:
     """Atoms are numbered from 1, and -k is the reciprocal of k. A condition counts as 1 or 0.
 
     Each of its indices belongs to one range. If all of the `needs` hold, a term is equal to its
-    polynomial wherever those indices are in their ranges.
+    polynomial wherever those indices are in their ranges. It makes only so many monomials as it
+    has `room` for.
     """
 
-    def __init__(self, forms: NormalForms) -> None:
-        self.forms = forms
+    def __init__(self, forms: NormalForms, room: float = inf) -> None:
+        self.forms, self._room = forms, room
         self.needs: dict[Term, None] = {}
         self.spans: dict[Term, IndexRange] = {}
         self.ranges: list[Ends] = []
@@ -93,9 +100,14 @@ class SumRing:
         return tuple(part for part in subterms(*terms) if part in self.spans)
 
     def _need(self, condition: Term) -> None:
-        self.needs[throughout([self.spans[x] for x in self.indices_in(condition)], condition)] = (
-            None
-        )
+        spans = [self.spans[index] for index in self.indices_in(condition)]
+        self.needs[throughout(spans, condition)] = None
+
+    def _counted(self, f: Polynomial) -> Polynomial:
+        self._room -= 1 + len(f)
+        if self._room < 0:
+            raise TooLarge("a sum is too long to multiply out")
+        return f
 
     def term(self, atom: int) -> Term:
         if atom < 0:
@@ -124,13 +136,16 @@ class SumRing:
 
         for term in () if root in known else subterms(root, operands=operands):
             if term not in known:
-                known[term] = self._expanded(term, [known[arg] for arg in operands(term)])
+                args = [known[arg] for arg in operands(term)]
+                known[term] = self._counted(self._expanded(term, args))
         return known[root]
 
     def _opens(self, term: Term) -> bool:
-        return term.op in _RING or (term.op is Op.POW and term.value <= _HIGHEST_POWER)
+        return term.op in _RING or (term.op is Op.POW and 0 <= term.value <= _HIGHEST_POWER)
 
     def _expanded(self, term: Term, args: list[Polynomial]) -> Polynomial:
+        tests = term.args if term.op in BOOLEAN else term.args[: term.op is Op.IF]
+        require(all(test.is_condition for test in tests), "this is no condition")
         match term.op, args:
             case Op.CONST, _:
                 return constant(term.value)
@@ -183,7 +198,7 @@ class SumRing:
         return found
 
     def times(self, f: Polynomial, g: Polynomial) -> Polynomial:
-        return combined((self.reduced(monomial), c) for monomial, c in product(f, g))
+        return combined((self.reduced(m), c) for m, c in self._counted(product(f, g)))
 
     def reduced(self, monomial: Iterable[int]) -> Monomial:
         """An atom cancels its reciprocal, and a test is its own square."""
@@ -212,6 +227,7 @@ class SumRing:
         require_indices(first, last)
         plus, gap = self.forms.plus, self.forms.offset(last, first)
         if gap is not None and gap < _NEAR:
+            budget.check()
             members = (Fold.of(term, [plus(first, at)]).body for at in range(gap + 1))
             return combined(part for each in members for part in self.polynomial(each))
         if outer := self.indices_in(first, last):
@@ -262,6 +278,8 @@ class SumRing:
             own, member = self.sums.get(atom, ((), (atom,)))
             new, member = self.moved(own, member, [*free, *bound])
             bound, factors = [*bound, *new], [*factors, *member]
+        if len(bound) > _MOST_BOUND:
+            raise TooLarge("a sum has too many indices")
         orders = islice(permutations(bound), _MOST_ORDERS)
         new, member = min((self.moved(x, factors, free) for x in orders), key=lambda x: x[1])
         if (key := (frozenset(new), member)) not in self._numbers:
@@ -283,7 +301,7 @@ class SumRing:
     def renamed(self, monomial: Sequence[int], values: Mapping[Term, Term]) -> Polynomial:
         """With these for its indices. They must be in the same ranges."""
         budget.spend(4 * len(monomial))
-        found: Iterable[tuple[Monomial, Fraction | int]] = _ONE
+        found: Collection[tuple[Monomial, Coefficient]] = _ONE
         for atom in monomial:
             old = self.indices[abs(atom)]
             if (key := (atom, tuple(values.get(x, x) for x in old))) not in self._renamed:
@@ -292,5 +310,7 @@ class SumRing:
                     if key[1] == old
                     else self.polynomial(substitute(self.term(atom), values))
                 )
+            if len(found) * len(self._renamed[key]) > _MOST_RENAMED:
+                raise TooLarge("a product is too long to multiply out")
             found = [(m + k, c * d) for m, c in found for k, d in self._renamed[key]]
-        return combined((self.reduced(m), c) for m, c in found)
+        return self._counted(combined((self.reduced(m), c) for m, c in found))

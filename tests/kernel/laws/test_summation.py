@@ -8,8 +8,7 @@ import pytest
 
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.summation import SumRing
-from bl_verify.logic.terms import Op, apply
-from bl_verify.prover.sums.atoms import Atoms
+from bl_verify.logic.terms import ZERO, Op, apply, chain, const
 from tests.kernel.certificates.reference import Reference
 from tests.kernel.laws.steps import term
 
@@ -54,24 +53,52 @@ def formula(random, around, depth):
     return (members | {"i": at}).get(kind, kind)
 
 
+def compare(text, random, sizes):
+    """At a point for each size. It says at how many the ring's needs were met."""
+    ring, compared = SumRing(forms := NormalForms()), 0
+    written = forms.normal(term(text))
+    f = ring.polynomial(written)
+    parts = (chain(Op.MUL, [const(c), *map(ring.term, monomial)]) for monomial, c in f)
+    normal = chain(Op.ADD, [ZERO, *parts])
+    for n in sizes:
+        grid = random.choice((1, 3))
+        family = {x: cache(lambda *_, g=grid: Fraction(random.randint(0, g), g)) for x in "BCUX"}
+        at = Reference(None, family | {"X": family["X"](), "n": n, "$k": random.randint(0, 3)})
+        if all(map(at, ring.needs)):
+            compared += 1
+            assert at(written) == at(normal), (text, n)
+    return compared
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_term_has_the_value_of_its_normal_form(seed):
-    random, compared = Random(seed), 0
-    for _ in range(45):
-        forms = NormalForms()
-        ring, text = SumRing(forms), formula(random, [], 3)
-        written = forms.normal(term(text))
-        normal = Atoms(ring).spelled(ring.polynomial(written))
-        for n in range(4):
-            grid = random.choice((1, 3))
-            family = {
-                x: cache(lambda *_, g=grid: Fraction(random.randint(0, g), g)) for x in "BCUX"
-            }
-            at = Reference(None, family | {"X": family["X"](), "n": n, "$k": random.randint(0, 3)})
-            if all(map(at, ring.needs)):
-                compared += 1
-                assert at(written) == at(normal), (text, n)
-    assert compared > 80
+    random = Random(seed)
+    assert sum(compare(formula(random, [], 3), random, range(4)) for _ in range(45)) > 80
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prod{1 + B[i]} - max(B[i] for i in 0..n)",
+        "sum{C[i] / B[i]} + 1 / X",
+        "1 / (1 + X) - 1 / (2 + X)",
+        "sum{1 / (1 + B[i] - B[i] + X)} + 1 / (1 + X)",
+        "(if X <= 0 then 1 else 0) + (if 0 <= X - B[1] then 2 else 0)",
+        "(if X <= B[1] then 1 else 0) - (if B[1] <= X then 2 else 0)",
+        "X + (if X <= B[1] then 1 else 0) - (if X = B[1] then 2 else 0)",
+        "sum(B[i] for i in 4..n) + sum{1 + B[i]} + sum(1 + B[i] for i in 0..n)",
+        "sum(B[i] for i in 3..n) + sum(C[i] for i in 1..n + 1)",
+        "sum(B[i] for i in 2..n) + sum(C[i] for i in 1..n + 1)",
+        "sum{if i <= k then 1 + B[i] else 0} + sum{if i + 1 <= k then B[i] else 0}",
+        "sum{if k <= i then 1 + B[i] else 0} + sum{if 2 <= i then B[i] else 0}",
+        "sum{sum(if i = j then 1 + U[i, j] else 0 for j in 1..k)}",
+        "sum{if 2 * i = k then 1 + B[i] else 0}",
+        "sum{if i = 1 + X then 1 + B[i] else 0}",
+        "sum{if i = 2 then i * i * B[i] * (if k + 1 <= i then 1 else 0) else 0}",
+    ],
+)
+def test_so_has_each_that_a_slip_would_get_wrong(text):
+    assert compare(text, Random(0), [0, 1, 2, 3] * 5)
 
 
 @pytest.mark.parametrize(
@@ -85,8 +112,18 @@ def test_a_term_has_the_value_of_its_normal_form(seed):
         ("sum{B[i] / sum⟨B[j]⟩}", "1"),
         ("sum{B[i]}", "B[1] + sum(B[i] for i in 2..n + 1) - B[n + 1]"),
         ("(if X < Y then 1 else 0)**2", "if Y <= X then 0 else 1"),
+        ("if X = Y then 1 else 0", "if Y - X = 0 then 1 else 0"),
+        ("1 / (X + Y)", "1 / (Y + X)"),
+        ("if X < 1 and not (Y < 1 or X < 1) then 1 else 0", "0"),
     ],
 )
 def test_equal_sums_have_one_normal_form(one, other):
     ring = SumRing(NormalForms())
     assert ring.polynomial(ring.forms.normal(apply(Op.SUB, term(one), term(other)))) == ()
+
+
+def test_an_atom_has_no_index_that_its_term_lacks():
+    ring = SumRing(NormalForms())
+    ring.polynomial(term("sum{1 / (B[i] - B[i] + 1 + X)}"))
+    (((atom,), _),) = ring.polynomial(term("1 / (1 + X)"))
+    assert ring.indices[atom] == ()
