@@ -30,6 +30,22 @@ def _after_definitions(definitions: _Values, others: _Values) -> list[tuple[str,
     return [*(each for each in definitions if each[0] not in shown), *others]
 
 
+@dataclass(frozen=True)
+class Explanation:
+    """Why a claim holds, and the assumptions that this proof did not need."""
+
+    steps: tuple[str, ...]
+    unused: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, list[str]]:
+        return {"steps": [*self.steps], "unused": [*self.unused]}
+
+    @property
+    def _lines(self) -> list[str]:
+        unused = " or ".join(f"`{each}`" for each in self.unused)
+        return [*self.steps, *[f"This proof does not need {unused}."] * bool(unused)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """One item in one logic. docs/commands.md describes each field."""
@@ -57,6 +73,7 @@ class Result:
     warnings: tuple[str, ...] = ()
     cross_check: str | None = None
     certified: bool | None = None
+    explanation: Explanation | None = None
     _library_defects: tuple[str, ...] = field(default=(), repr=False, compare=False)
     # The sides, with the names of definitions in their formulas.
     _own_sides: tuple[tuple[str, Any], ...] = field(default=(), repr=False, compare=False)
@@ -93,6 +110,7 @@ class Result:
             "seconds": round(self.seconds, 6),
             "counterexample": self.counterexample and self.counterexample.to_dict(),
             "size": self.size if self._size and not self.counterexample else None,
+            "explanation": self.explanation and self.explanation.to_dict(),
             "sides": _json_values(self.sides) or None,
             "definitions": _json_values(self.definitions) or None,
             "warnings": list(self.warnings) if self.warnings or self.kind == "fairness" else None,

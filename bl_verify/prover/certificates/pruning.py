@@ -17,7 +17,12 @@ from bl_verify.prover.search import question
 
 T = TypeVar("T")
 _GIVEN, _INDUCTION = structure.given.step().rule, structure.induction.step().rule
-_BRANCHING = signs.by_signs.step().rule, structure.either.step().rule, structure.cut.step().rule
+_BRANCHING = (
+    _GIVEN,
+    signs.by_signs.step().rule,
+    structure.either.step().rule,
+    structure.cut.step().rule,
+)
 # What z3 is given for a leaf with less in it, beside what it took for the whole.
 _PATIENCE, _LEAST_STEPS = 2, budget.SECOND / 50
 
@@ -32,14 +37,14 @@ def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
     step = next(steps)
     later = taken(sequent, step)
     if step.rule == _GIVEN:
-        rest = [*_skipped(later[0], steps)]
-        if not any(each.rule in _BRANCHING for each in rest):
+        rest = [*steps_for(later[0], steps)]
+        if is_a_leaf(rest):
             return _leaf(sequent, step, rest, used)
         steps = iter(rest)
     if step.rule != _INDUCTION:
         used.update(step.args)
         return (step, *(x for each in later for x in _branch(each, steps, used)))
-    own = [*_skipped(later[0], steps), *_skipped(later[1], steps)]
+    own = [*steps_for(later[0], steps), *steps_for(later[1], steps)]
     needed = set[Term]()
     last = _branch(later[2], steps, needed)
     used |= needed
@@ -49,7 +54,13 @@ def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
     return (step, *_branch(later[0], again, used), *_branch(later[1], again, used), *last)
 
 
-def _skipped(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
+def is_a_leaf(plan: Sequence[Step]) -> bool:
+    """For what follows a `given`: whether it only states laws, and then leaves the rest to z3."""
+    return not any(step.rule in _BRANCHING for step in plan)
+
+
+def steps_for(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
+    """The next steps, as far as they are for this sequent."""
     waiting = [sequent]
     while waiting:
         yield (step := next(steps))

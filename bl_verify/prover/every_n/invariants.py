@@ -178,6 +178,7 @@ class _Guesses:
         """That the margin of a series shrinks, from its first member on, like a power of 1 / k."""
         margin = self._partial(self._excess(atom))
         first = written_out(substitute(margin, {self.counter: const(self.empty + 1)}))
+        first = self.forms.term(self.forms.polynomial(first))
         taken = self.forms.plus(self.counter, -self.empty)
         for total in (fold for fold in _simple_folds(atom) if fold in self.prefixes):
             (index,) = fresh_indices(total, "tail")

@@ -86,27 +86,36 @@ class Atoms:
         return combined((m, c * d) for each, c in f for m, d in self._totals[each, scope])
 
     def degree(self, monomial: Monomial) -> int:
-        """Lengths and tests do not count, and a reciprocal counts against it."""
+        """Lengths do not count, nor tests outside a sum. A reciprocal counts against it."""
         return sum(self._degrees.get(k) or self._degree(k) for k in monomial)
 
     def _degree(self, atom: int) -> int:
         if atom < 0:
             found = -self.degree((-atom,))
         elif atom in self.ring.sums:
-            found = self.degree(self.ring.sums[atom][1])
+            member = self.ring.sums[atom][1]
+            found = self.degree(member) + any(k in self.ring.tests for k in member)
         else:
             found = int(atom not in self.lengths and atom not in self.ring.tests)
         self._degrees[atom] = found
         return found
 
+    def _as_a_mean(self, atom: int, others: list[int]) -> Term:
+        """A sum over one index takes the reciprocal of its length from the other factors."""
+        match [self.length(index) for index in self.ring.sums.get(atom, ((), ()))[0]]:
+            case [(length,)] if -length in others:
+                others.remove(-length)
+                return apply(Op.DIV, self.ring.term(atom), self.ring.term(length))
+        return self.ring.term(atom)
+
     def spelled(self, f: Polynomial) -> Term:
         """With its positive parts first, and each reciprocal as a divisor."""
         total = None
         for monomial, c in sorted(f, key=lambda part: (part[1] < 0, not part[0])):
-            top = [const(max(c, -c))] * (c * c != 1) + [
-                self.ring.term(k) for k in monomial if k > 0
-            ]
-            divisors = (self.ring.term(-k) for k in monomial if k < 0)
+            left, top = [*monomial], [const(max(c, -c))] * (c * c != 1)
+            for atom in (k for k in monomial if k > 0):
+                top.append(self._as_a_mean(atom, left))
+            divisors = (self.ring.term(-k) for k in left if k < 0)
             part = chain(Op.DIV, [chain(Op.MUL, top or [ONE]), *divisors])
             if total is None:
                 total = part if c > 0 else apply(Op.NEG, part)

@@ -6,6 +6,7 @@ A fact here is only a belief. The kernel asks for a proof of each one that is us
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import NamedTuple
 
 from bl_verify.base import budget
@@ -26,14 +27,16 @@ from bl_verify.logic.terms import (
     Term,
     all_of,
     apply,
+    substitute,
     subterms,
     var,
 )
-from bl_verify.logic.variables import WHOLES
+from bl_verify.logic.variables import WHOLES, End, reals
 from bl_verify.prover.sums.atoms import Atoms, Factor
 from bl_verify.prover.sums.comparisons import taken_apart
 
 _MOST_FACTS, _MOST_INDICES, _MOST_GUARDS = 400, 4, 3
+_POSITIVE = reals(End(Fraction(0), is_strict=True))
 _ORDERS = Op.LE, Op.LT, Op.GE, Op.GT
 _RESIDUA = {Op.RESIDUUM, Op.BIRESIDUUM}
 _DENIED = {Op.LE: Op.GT, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.EQ: Op.NE, Op.NE: Op.EQ}
@@ -324,6 +327,9 @@ def _margin(op: Op, *sides: Term) -> tuple[Op, Term]:
 
 
 def _by_signs(relation: Op, margin: Term) -> bool:
+    """A size is likely to be above 0."""
+    sizes = (x for x in subterms(margin) if x.range is WHOLES and x.value.name[0] == "n")
+    margin = substitute(margin, {x: var(x.value.name, _POSITIVE) for x in sizes})
     return signs(margin)[margin] <= ({1} if relation is Op.LT else {0, 1})
 
 

@@ -122,6 +122,7 @@ class Facts(Reading):
         for factor in [x for x in self.known.values() if x.sources]:
             setting = Setting(factor.sources, factor.indices, is_wanted=factor in self.wanted)
             found = [*self._logarithms.without_logarithms(factor.relation, factor.f)]
+            found = found if self.ring.ranges else []
             found += (
                 self._logarithms.of_both_sides(factor.relation, factor.f)
                 if setting.is_wanted
