@@ -21,12 +21,13 @@ def register(shell: InteractiveShell) -> None:
     parser = MagicArgumentParser("%%bl")
     parser.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT)
     parser.add_argument("--certify", action="store_true")
+    parser.add_argument("--explain", action="store_true")
 
     def bl(line: str, cell: str) -> CellResults:
-        """%%bl [--timeout SECONDS] [--certify]: check .bl text, whose names then carry over."""
+        """%%bl [--timeout SECONDS] [--certify] [--explain]: check .bl text. Its names carry over."""
         options = parser.parse_argstring(line)
         try:  # The first line is the magic's own.
-            return cells.run(f"cell {next(numbers)}", f"\n{cell}", options.timeout, options.certify)
+            return cells.run(f"cell {next(numbers)}", f"\n{cell}", **vars(options))
         except InputError as error:
             raise UsageError(error) from None  # IPython shows this one with no traceback.
 

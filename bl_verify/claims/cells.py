@@ -9,12 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 
 from bl_verify.base.errors import Place, raise_all
-from bl_verify.claims.certificates.certify import certifying
 from bl_verify.claims.results import text
 from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.results.result import Result
 from bl_verify.claims.runner.checks import checks_of
 from bl_verify.claims.runner.execution import run_checks, within
+from bl_verify.claims.runner.extras import extended
 from bl_verify.claims.typesetting.document import Document
 from bl_verify.claims.typesetting.html import document_html
 from bl_verify.claims.typesetting.names import words_in
@@ -69,10 +69,18 @@ class NotebookCells:
     def __init__(self) -> None:
         self._cells: list[Source] = []
 
-    def run(self, name: str, written: str, timeout: float, certify: bool = False) -> CellResults:
+    def run(
+        self,
+        name: str,
+        written: str,
+        timeout: float,
+        *,
+        certify: bool = False,
+        explain: bool = False,
+    ) -> CellResults:
         """Check this cell's items. Of the earlier cells, it takes only what it names."""
         run, cell = within(timeout), Source(name, written)
-        run = certifying(run, timeout, keep=True) if certify else run
+        run = extended(run, timeout, certify=certify, explain=explain, keep=True)
         # On its own, so that an unfinished cell does not run on into another.
         raise_all(part.error for part in parse_file(cell)[1])
         source = _Joined([cell, *self._cells])

@@ -19,6 +19,7 @@ from bl_verify.claims.runner.checks import collect_from, files_to_check
 from bl_verify.claims.runner.cross_check import with_cross_check
 from bl_verify.claims.runner.decider import Decider, Pending
 from bl_verify.claims.runner.execution import within
+from bl_verify.claims.runner.extras import extended
 from bl_verify.language.arguments import Paths, Texts, text_list
 from bl_verify.language.rereading import Rereader
 
@@ -41,6 +42,7 @@ def watch(
     timeout: float = DEFAULT_TIMEOUT,
     cross_check: bool = False,
     certify: bool = False,
+    explain: bool = False,
     jobs: int = 2,
     progress: Progress | None = None,
 ) -> Generator[Round | InputError, None, None]:
@@ -51,11 +53,8 @@ def watch(
     """
     listed, logic = listed_paths(paths), None if logic is None else text_list(logic)
     run = (with_cross_check if cross_check else within)(timeout)
-    if certify:
-        from bl_verify.claims.certificates.certify import certifying
-
-        run = certifying(run, timeout)
-    arrived, is_plain, reader = Event(), not (cross_check or certify), None
+    run = extended(run, timeout, certify=certify, explain=explain)
+    arrived, is_plain, reader = Event(), not (cross_check or certify or explain), None
     with closing(Decider(run, arrived.set, is_plain=is_plain, workers=jobs)) as decider:
         while True:
             is_first, reader, files = reader is None, Rereader(reader), _listing(listed)

@@ -10,7 +10,7 @@ from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.structure import is_evident
 from bl_verify.language.calls import names_of, spelled
 from bl_verify.language.printer import show
-from bl_verify.logic.binders import is_closed
+from bl_verify.logic.binders import BINDERS, is_closed
 from bl_verify.logic.folds import POWER_NAMES, is_simple_fold
 from bl_verify.logic.items import DefCall
 from bl_verify.logic.sizes import Sizes
@@ -43,7 +43,9 @@ def tidied(root: Term) -> Term:
 
 def _tidy(term: Term) -> Term:
     match term:
-        case Term(Op.SUB, (x, y)) if y is ZERO:
+        case Term(Op.SUB | Op.ADD, (x, y)) if y is ZERO:
+            return x
+        case Term(Op.IFF | Op.AND, (x, y)) if y is ALWAYS:
             return x
         case Term(Op.SUB, (x, y)) if x is ZERO:
             return _tidy(apply(Op.NEG, y))
@@ -97,6 +99,8 @@ class Phrases:
         self._taken = {*named, *(call.name for call in calls)}
         self._taken |= {x.value.family for x in subterms(*terms) if x.op in (Op.VAR, Op.ELEMENT)}
         self._forms = forms = NormalForms(sizes.least if sizes else ())
+        binders = (x for x in subterms(*terms) if x.op in BINDERS and is_closed(x))
+        self._as_written = {forms.normal(term): term for term in binders}
         own = names_of(spelled(calls, {call.term for call in calls}))
         self._names = {self._plain(forms.normal(term)): name for term, name in own.items()}
         self._names |= {self._plain(term): name for term, name in own.items()}
@@ -113,7 +117,7 @@ class Phrases:
                 self._taken.add(name := next(x for x in letters if x not in self._taken))
                 self._new[term] = var(name, term.range)
         idle = {x: x.args[-1] for x in subterms(root) if self._is_idle(x)}
-        return tidied(substitute(substitute(root, idle), self._new))
+        return tidied(substitute(substitute(root, idle | self._as_written), self._new))
 
     def _is_idle(self, term: Term) -> bool:
         """Whether it is a `forall` whose index is not used."""

@@ -30,7 +30,7 @@ from bl_verify.prover.kept_plans import kept_plans
 from bl_verify.prover.search import question
 from bl_verify.prover.sums.search import SumSearch
 
-_FOR_A_PROGRAMME, _LEVELS, _MOST_CASES, _MOST_TERMS = budget.SECOND, 5, 4, 120
+_FOR_A_PROGRAMME, _LEVELS, _MOST_CASES, _MOST_TERMS = budget.SECOND / 2, 5, 4, 120
 _ON_PREMISES = structure.specialise.step().rule, structure.peel.step().rule
 _INSTANCE = "instance"
 

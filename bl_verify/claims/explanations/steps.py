@@ -189,7 +189,7 @@ class Narrator:
         goal, laws = self._say(tree.sequent.goal), tree.laws
         facts = self._facts([*(x for x in tree.step.args if x not in place.cases), *laws])
         if facts == (goal,):
-            reason = "holds of any fold" if laws else "is known"
+            reason = "is a law of folds" if laws else "is known"
             yield Line(f"`{goal}` {reason}.", place.given, facts)
             return
         stated = subterms(tree.sequent.goal, *tree.step.args)
@@ -204,7 +204,11 @@ class Narrator:
             text += f". It needs only {listed(facts)}"
         new = [self._say(x) for x in subterms(*laws) if self._say.is_new(x) and x not in stated]
         text += f", for some {listed(new)}" if new and facts else ""
-        if values := [", ".join(map(self._say, each)) for each in tree.instances]:
+        if values := [
+            ", ".join(map(self._say, each))
+            for each in tree.instances
+            if not any(map(self._say.is_new, subterms(*each)))
+        ]:
             text += f". It takes the quantifiers at {listed(values[:_MOST_FACTS])}"
         yield Line(f"{text}.", place.given, (goal, *(() if new else facts)))
 
@@ -240,6 +244,8 @@ class Narrator:
         if not terms:
             sides = margin.args if margin.op is Op.SUB else (factor, ZERO)
             equation = " = ".join(sorted(map(self._say, sides), key=lambda x: (-len(x), x)))
+            if len({*map(self._say, sides)}) == 1:
+                return [Line("Its two sides are the same.")]
             return [Line(f"Multiplied out, `{equation}`.", place.given, (equation,)), *support]
         if self._say(margin) == total and (lines := [*support]):
             return lines
@@ -261,8 +267,9 @@ class Narrator:
         groups: dict[str, list[str]] = {lead: [] for lead in (_BY_TANGENTS, _FOR_SIGNS, _FOR_ZEROS)}
         for addend in found:
             for sign in sums.notable(addend):
-                is_a_law = all(map(_is_a_domain, addend.signs[sign])) and has_transcendentals(sign)
-                is_a_tangent = is_a_law and sign.args[-1].op is Op.SUB
+                given = (x for x in addend.signs[sign] if x.op is not Op.IF)
+                is_a_law = has_transcendentals(sign) and not any(map(has_transcendentals, given))
+                is_a_tangent = is_a_law and sign.args[-1].op in (Op.ADD, Op.SUB)
                 lead = (
                     _FOR_ZEROS if addend.is_zero else _BY_TANGENTS if is_a_tangent else _FOR_SIGNS
                 )
@@ -270,10 +277,3 @@ class Narrator:
         for lead, facts in groups.items():
             if texts := tuple(x for x in dict.fromkeys(facts) if x not in place.given):
                 yield Line(f"{lead} {listed(texts)}.", place.given, texts)
-
-
-def _is_a_domain(premise: Term) -> bool:
-    """Whether it says only that something is above 0, or where an index or a parameter lies."""
-    while premise.op is Op.FOLD:
-        premise = premise.args[-1]
-    return is_on_indices(premise) or any(x.op is Op.CONST for x in premise.args)

@@ -11,6 +11,7 @@ from bl_verify.claims.explanations.phrases import Phrases, tidied
 from bl_verify.claims.explanations.proofs import ProofTree
 from bl_verify.kernel.laws.signs import Summand
 from bl_verify.logic.folds import IndexRange
+from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.terms import (
     ONE,
     ZERO,
@@ -149,10 +150,11 @@ def notable(addend: Addend) -> Iterator[Term]:
     """The signs that a reader would not take for granted."""
     for sign in addend.signs:
         factor = sign.args[-1]
-        is_a_square = sign.op is Op.LE and factor.op is Op.POW and factor.value == 2
+        is_plain = sign.op is Op.LE and factor.op is Op.POW and factor.value == 2
         parts = factor.args if factor.op is Op.SUB and factor.args[0].op is Op.CONST else [factor]
         is_a_range = all(x.op in (Op.VAR, Op.ELEMENT, Op.CONST) for x in parts)
+        is_plain |= sign.op is Op.LE and factor in unit_valued(factor) and factor.op is not Op.SUB
         is_needed = addend.is_zero == (sign.op is Op.EQ)
         needs_a_premise = any(x.op is not Op.GE or x.args[0].args for x in addend.signs[sign])
-        if is_needed and not is_a_square and (not is_a_range or needs_a_premise):
+        if is_needed and not is_plain and (not is_a_range or needs_a_premise):
             yield sign

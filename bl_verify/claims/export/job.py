@@ -18,6 +18,7 @@ from bl_verify.claims.results.text import standing
 from bl_verify.claims.runner.checks import Check, collect_from, load_files
 from bl_verify.claims.runner.cross_check import gather
 from bl_verify.claims.runner.execution import run_checks, seconds_allowed, within
+from bl_verify.claims.runner.extras import extended
 from bl_verify.claims.runner.lemmas import checked_lemmas, with_cited
 from bl_verify.language.arguments import Paths
 from bl_verify.language.modules import Module
@@ -34,13 +35,14 @@ def export(
     timeout: float = DEFAULT_TIMEOUT,
     fragment: bool = False,
     certify: bool = False,
+    explain: bool = False,
     progress: Progress | None = None,
 ) -> Export:
     """Export obligations as SMT-LIB, lemmas as Metamath, or items and verdicts as LaTeX.
 
     With no path, it is the shipped library. `output` is a file; or a folder, which gets a file
     for each script. `select` is the command's `-k`. A LaTeX `fragment` is a part to `\\input`; with
-    `certify`, LaTeX says which verdicts have a certificate.
+    `certify`, LaTeX says which verdicts have a certificate, and with `explain` why they hold.
     """
     if to not in list(KINDS):
         hint = did_you_mean(str(to), KINDS) or "export to smtlib, metamath or latex"
@@ -49,18 +51,18 @@ def export(
     with Outputs(paths) as outputs:
         if destination := None if target is None else Destination(target, to):
             destination.prepare(outputs)
-        if (fragment or certify) and to != "latex":
-            flag = "--fragment" if fragment else "--certify"
-            raise InputError(f"{flag} is about LaTeX", hint="leave it out, or export to latex")
+        for flag, is_given in (("fragment", fragment), ("certify", certify), ("explain", explain)):
+            if is_given and to != "latex":
+                raise InputError(
+                    f"--{flag} is about LaTeX", hint="leave it out, or export to latex"
+                )
         listed, seconds = listed_paths(paths), seconds_allowed(timeout)
         modules = load_files(listed)
         checks = collect_from(modules, listed, select)
         if to == "smtlib":
             exported = _scripts(checks, seconds, progress, target)
         elif to == "latex":
-            from bl_verify.claims.certificates.certify import certifying
-
-            run = certifying(within(seconds), seconds) if certify else within(seconds)
+            run = extended(within(seconds), seconds, certify=certify, explain=explain)
             results = tuple(run_checks(checks, run, progress))
             exported = _paper(modules, results, fragment, target)
         else:

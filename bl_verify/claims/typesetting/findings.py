@@ -114,6 +114,8 @@ def _reasons(result: Result, setter: Setter) -> Iterator[Text]:
         yield from ([Code(line)] for line in reasons)
     else:
         yield from (_message(line[:1].upper() + line[1:], setter) for line in reasons)
+    if result.explanation:
+        yield from (_message(x.removesuffix("."), setter) for x in result.explanation._lines)
     if sides := [side for side in result._values if len(side[0]) <= _LONGEST_SIDE]:
         values = [[", ", *_equation(text, value, setter)] for text, value in sides]
         yield ["There ", *[part for value in values for part in value][1:], "."]
