@@ -30,6 +30,8 @@ from bl_verify.language.parser import place_of
 
 # How long a request waits for its file to be read.
 _PATIENCE_SECONDS = 10.0
+# How long a hover waits for an explanation. A later one shows it, if it comes after that.
+_SECONDS_TO_EXPLAIN = 3.0
 _SYMBOLS = {
     "var": types.SymbolKind.Variable,
     "def": types.SymbolKind.Function,
@@ -44,9 +46,9 @@ _COMPLETIONS = {
 }
 
 
-def serve(run: Run) -> None:
+def serve(run: Run, explain: Run) -> None:
     """Messages are read in this thread, with no event loop, so that a signal ends it at once."""
-    server = Server(run)
+    server = Server(run, explain)
     gc.freeze()  # The protocol's many classes would slow each collection.
     with closing(server.files), closing(_Output(sys.stdout.buffer)) as output:
         server.protocol.set_writer(output)
@@ -70,11 +72,11 @@ class _Output(StdoutWriter):
 
 
 class Server(LanguageServer):
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, explain: Run) -> None:
         super().__init__("bl-verify", VERSION, types.TextDocumentSyncKind.Full)
         # By file: the text, version and diagnostics that were last sent.
         self._sent: dict[str, tuple[Buffer, list[types.Diagnostic]]] = {}
-        self.files = Workspace(run, self)
+        self.files = Workspace(run, explain, self)
         self._on(types.TEXT_DOCUMENT_DID_OPEN, self._edited)
         self._on(types.TEXT_DOCUMENT_DID_CHANGE, self._edited)
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, lambda x: self.files.put(x.text_document.uri, None))
@@ -148,6 +150,7 @@ class Server(LanguageServer):
             parts.append(_fenced(f"from {found.module.name}"))
         elif found.kind not in (*names.VALUES, "local"):
             asked = reading.asked.get(label(found.kind, found.word), [])
+            asked = self.files.explained(asked, _SECONDS_TO_EXPLAIN)
             parts.insert(0, _fenced(verdicts.details(asked) or "not checked"))
         content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts))
         return types.Hover(content, positions.range(name))

@@ -59,8 +59,8 @@ class _Outdated(Exception):
 
 
 class Workspace:
-    def __init__(self, run: Run, listener: Listener) -> None:
-        self._listener = listener
+    def __init__(self, run: Run, explain: Run, listener: Listener) -> None:
+        self._listener, self._explain = listener, explain
         self._changed = threading.Condition()
         self._buffers: dict[str, Buffer] = {}
         self._edited: dict[str, None] = {}  # The newest is last.
@@ -96,6 +96,15 @@ class Workspace:
                 lambda: self._is_closed or uri not in self._buffers or current(), seconds
             )
             return current()
+
+    def explained(self, asked: list[Pending], seconds: float) -> list[Pending]:
+        """Those that have passed, with their explanations if those are ready within so long."""
+        passed = [each.check for each in asked if getattr(each.outcome(), "ok", False)]
+        more = self._decider.want(self._explain, passed, self._explain)
+        with self._changed:
+            self._changed.wait_for(lambda: all(each.is_settled for each in more), seconds)
+        ready = {each.check.logic: each for each in more if each.is_settled}
+        return [ready.get(each.check.logic, each) for each in asked]
 
     def texts(self) -> dict[Path, str]:
         with self._changed:

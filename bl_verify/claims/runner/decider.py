@@ -36,6 +36,7 @@ class _Job:
 
     check: Check | None
     uses: list[Key]
+    run: Run
     outcome: Unplaced | Exception | None = None
     is_slow: bool = False
     was_lost: bool = False
@@ -81,7 +82,7 @@ class Decider:
     ) -> None:
         self._run, self._on_result, self._is_plain = run, on_result, is_plain
         self._meanings = MeaningKeys()
-        self._jobs: OrderedDict[Key, _Job] = OrderedDict()
+        self._jobs: OrderedDict[Hashable, _Job] = OrderedDict()
         self._wanted: dict[Hashable, dict[_Job, None]] = {}
         self._waiting: deque[_Job] = deque()
         self._slow: deque[_Job] = deque()
@@ -96,16 +97,18 @@ class Decider:
         for thread in self._threads:
             thread.start()
 
-    def want(self, owner: Hashable, checks: list[Check]) -> list[Pending]:
-        """These take the place of the checks that the owner wanted before."""
+    def want(self, owner: Hashable, checks: list[Check], run: Run | None = None) -> list[Pending]:
+        """These take the place of those that the owner wanted before. They may have a `run` too."""
         keys, asked = self._meanings.keys(checks), []
+        is_plain = self._is_plain and not run
         with self._changed:
-            for check, (key, *used) in zip(checks, keys, strict=True):
+            for check, (own, *used) in zip(checks, keys, strict=True):
                 if self._is_plain and not check.subject:
-                    asked.append(Pending(check, _Job(None, [], Unplaced(self._run(check))), False))
+                    settled = _Job(None, [], self._run, Unplaced(self._run(check)))
+                    asked.append(Pending(check, settled, False))
                     continue
-                if key not in self._jobs:
-                    self._jobs[key] = _Job(check, used if self._is_plain else [])
+                if (key := (own, run) if run else own) not in self._jobs:
+                    self._jobs[key] = _Job(check, used if is_plain else [], run or self._run)
                 self._jobs.move_to_end(key)
                 job = self._jobs[key]
                 asked.append(Pending(check, job, job.outcome is None))
@@ -182,7 +185,7 @@ class Decider:
             if lane.worker is None:
                 raise BrokenExecutor("its worker process did not start")
             bare, terms = unplaced(job.check, [verdicts.get(key) for key in job.uses])
-            result = lane.worker.call(partial(_decide, self._run, bare))
+            result = lane.worker.call(partial(_decide, job.run, bare))
         except Exception as error:
             return error
         return Unplaced(result, terms[result._place.line or 0] if terms and result._place else None)
