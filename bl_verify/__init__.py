@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from bl_verify.claims.results.outcome import Evaluations as Evaluations
     from bl_verify.claims.results.outcome import Results as Results
     from bl_verify.claims.results.result import Evaluation as Evaluation
+    from bl_verify.claims.results.result import Explanation as Explanation
     from bl_verify.claims.results.result import Result as Result
     from bl_verify.claims.standard_form.job import standard_form as standard_form
     from bl_verify.claims.vectorize import vectorize as vectorize
@@ -88,6 +89,7 @@ _HOMES = {
     "InputError": "base.errors",
     "Results": "claims.results.outcome",
     "Counterexample": "prover.verdicts",
+    "Explanation": "claims.results.result",
     "Result": "claims.results.result",
     "Verdict": "prover.verdicts",
     "Outcome": "display.outcome",

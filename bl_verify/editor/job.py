@@ -5,6 +5,7 @@ from __future__ import annotations
 from bl_verify.base import extras
 from bl_verify.base.limits import DEFAULT_TIMEOUT
 from bl_verify.claims.runner.execution import within
+from bl_verify.claims.runner.extras import extended
 
 
 def lsp(*, timeout: float = DEFAULT_TIMEOUT) -> None:
@@ -13,4 +14,4 @@ def lsp(*, timeout: float = DEFAULT_TIMEOUT) -> None:
     extras.require("editor", "the language server")
     from bl_verify.editor.server import serve
 
-    serve(run)
+    serve(run, extended(run, timeout, certify=False, explain=True))
