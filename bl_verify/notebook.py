@@ -24,7 +24,7 @@ def register(shell: InteractiveShell) -> None:
     parser.add_argument("--explain", action="store_true")
 
     def bl(line: str, cell: str) -> CellResults:
-        """%%bl [--timeout SECONDS] [--certify] [--explain]: check .bl text. Its names carry over."""
+        """%%bl [--timeout SECONDS] [--certify] [--explain]: check a cell. Its names stay."""
         options = parser.parse_argstring(line)
         try:  # The first line is the magic's own.
             return cells.run(f"cell {next(numbers)}", f"\n{cell}", **vars(options))

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 # For a plan as it was found, before it is pruned; and for each way, before the other has a turn.
 _UNPRUNED, _FIRST_TURN = budget.SECOND / 4, budget.SECOND
-_FOR_LEMMAS = budget.SECOND / 3
+# The programme's first turn at a leaf, and how many times as long the lemmas' is.
+_FOR_A_PROGRAMME, _LEMMAS_FIRST = budget.SECOND / 6, 6
 _NO_REFUTATION = "no products of inequalities were found that prove it"
 # Of the time-out, for each thing that a t-norm can do without.
 _SHARE_FOR_EXTRAS = 1 / 8
@@ -151,9 +152,9 @@ class _ProofWriter:
         if key not in self._ways:
             ways: list[Closing | Exclusion] = [Closing(leaf, replay=replay)]
             ways += [] if is_inner else [Exclusion(*key, routes)]
-            self._ways[key] = budget.Schedule(ways, _FOR_LEMMAS)
+            self._ways[key] = budget.Schedule(ways, _FOR_A_PROGRAMME)
         for way in (schedule := self._ways[key]):
-            with schedule.turn():
+            with schedule.turn(1 if isinstance(way, Exclusion) else _LEMMAS_FIRST):
                 if isinstance(way, Exclusion):
                     if way.suits_a_programme and way.programme.answer():
                         return self._of_leaf(leaf, replay=replay, is_inner=False)

@@ -255,7 +255,7 @@ class FoldProver:
             self._programmes[key] = SumSearch(self._sequent(goal, premises), close)
         search = self._programmes[key]
         try:
-            with budget.allow(_FIRST_STEPS * _GROWTH ** (self._effort + 2 * (not levels))):
+            with budget.allow(_FIRST_STEPS * _GROWTH ** (self._effort + (-2 if levels else 2))):
                 proof = search.proof(levels)
         except budget.Exhausted:
             budget.check()
