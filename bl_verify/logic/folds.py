@@ -118,6 +118,13 @@ def is_whole(root: Term) -> bool:
     )
 
 
+def is_on_indices(condition: Term) -> bool:
+    """Whether it only compares whole numbers."""
+    parts = subterms(condition, operands=lambda x: x.args if x.op in BOOLEAN else ())
+    tests = (x for x in parts if x.op not in BOOLEAN)
+    return all(x.op in COMPARISONS and all(map(is_whole, x.args)) for x in tests)
+
+
 def unroll(op: Op, terms: list[Term]) -> Term:
     """The fold of known terms."""
     if op in (Op.MIN, Op.MAX):

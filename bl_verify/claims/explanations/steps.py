@@ -10,7 +10,7 @@ from bl_verify.claims.explanations import sums
 from bl_verify.claims.explanations.phrases import Phrases, listed, tidied
 from bl_verify.claims.explanations.proofs import ProofTree
 from bl_verify.claims.explanations.sums import Addend
-from bl_verify.logic.folds import Fold
+from bl_verify.logic.folds import Fold, is_on_indices
 from bl_verify.logic.terms import (
     ALWAYS,
     LOGIC_DEPENDENT,
@@ -25,7 +25,6 @@ from bl_verify.logic.terms import (
     subterms,
 )
 from bl_verify.logic.variables import WHOLES
-from bl_verify.prover.sums.conditions import is_on_indices
 
 _MOST_FACTS = 8
 # By whether it is strict, and whether it has several terms.
@@ -199,7 +198,8 @@ class Narrator:
             how += f", with {' and '.join(rules)}"
         text = f"z3 shows `{goal}` by a case analysis {how}"
         if len(facts) > _MOST_FACTS:
-            text += f". It needs {listed(facts[:_MOST_FACTS])}, and {len(facts) - _MOST_FACTS} more facts"
+            more = len(facts) - _MOST_FACTS
+            text += f". It needs {listed(facts[:_MOST_FACTS])}, and {more} more facts"
         elif facts:
             text += f". It needs only {listed(facts)}"
         new = [self._say(x) for x in subterms(*laws) if self._say.is_new(x) and x not in stated]

@@ -11,7 +11,8 @@ from bl_verify.kernel.laws.abstraction import abstract
 from bl_verify.kernel.plans import taken
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LAWS, LEAF, Plan, Sequent, Step
-from bl_verify.logic.terms import Term
+from bl_verify.logic.folds import is_on_indices
+from bl_verify.logic.terms import Term, has_transcendentals
 from bl_verify.prover.answers import Impossible
 from bl_verify.prover.search import question
 
@@ -98,7 +99,13 @@ def _leaf(sequent: Sequent, given: Step, whole: list[Step], used: set[Term]) -> 
         return bool(found)
 
     budget.check()
-    if best:
+    if best and has_transcendentals(taken(sequent, given)[0].failure):
+        # Each failure takes long here, so the laws go together, and the bounds on indices stay.
+        indices = [each for each in given.args if is_on_indices(each)]
+        own = [each for each in given.args if each not in indices]
+        stay = indices if suffices([*given.args]) else [x for x in parts if x not in own]
+        _least(own, lambda kept: suffices([*stay, *kept]))
+    elif best:
         _least(parts, suffices)
     plan = best or (given, *whole)
     used.update(plan[0].args)
@@ -107,7 +114,7 @@ def _leaf(sequent: Sequent, given: Step, whole: list[Step], used: set[Term]) -> 
 
 def _least(parts: list[T], suffices: Callable[[list[T]], bool]) -> None:
     """Try to do without ever smaller runs of the parts, the last ones first."""
-    length = len(parts)
+    length = max(len(parts), 2)
     while length > 1:
         length = (length + 1) // 2
         for start in reversed(range(0, len(parts), length)):

@@ -14,11 +14,10 @@ from bl_verify.kernel.laws import folds as laws
 from bl_verify.kernel.laws.polynomials import Polynomial, minus
 from bl_verify.kernel.laws.quotients import numerator
 from bl_verify.kernel.sequents import Fact, Sequent, Step, at_most, equal, namer
-from bl_verify.logic.folds import Fold, fresh_indices, is_whole
+from bl_verify.logic.folds import Fold, fresh_indices, is_on_indices, is_whole
 from bl_verify.logic.ranges import signs
 from bl_verify.logic.terms import (
     ALWAYS,
-    BOOLEAN,
     COMPARISONS,
     NEVER,
     ONE,
@@ -77,12 +76,6 @@ class Split(NamedTuple):
 
     condition: Term
     is_likely: bool
-
-
-def is_on_indices(condition: Term) -> bool:
-    parts = subterms(condition, operands=lambda x: x.args if x.op in BOOLEAN else ())
-    tests = (x for x in parts if x.op not in BOOLEAN)
-    return all(x.op in COMPARISONS and all(map(is_whole, x.args)) for x in tests)
 
 
 def is_likely_positive(divisor: Term) -> bool:

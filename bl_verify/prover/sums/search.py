@@ -13,6 +13,7 @@ from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.signs import Summand
 from bl_verify.kernel.sequents import Sequent, Step, namer
 from bl_verify.logic.binders import outermost
+from bl_verify.logic.folds import is_on_indices
 from bl_verify.logic.terms import (
     COMPARISONS,
     NEVER,
@@ -30,7 +31,7 @@ from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.answers import Planned, joined
 from bl_verify.prover.sums.atoms import Factor, is_a_deviation
 from bl_verify.prover.sums.candidates import Candidate, Candidates
-from bl_verify.prover.sums.conditions import Case, is_on_indices
+from bl_verify.prover.sums.conditions import Case
 from bl_verify.prover.sums.facts import Facts
 from bl_verify.prover.sums.members import member_by_member
 from bl_verify.prover.sums.programme import Column, cancelling
