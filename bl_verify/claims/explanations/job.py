@@ -13,7 +13,7 @@ from bl_verify.claims.certificates.demands import Subject, demands
 from bl_verify.claims.explanations.phrases import Phrases, listed
 from bl_verify.claims.explanations.proofs import trees_of
 from bl_verify.claims.explanations.steps import Line, Narrator
-from bl_verify.claims.logics import lawful
+from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Explanation, Result
 from bl_verify.claims.runner.checks import Check
 from bl_verify.claims.runner.execution import Run, seconds_allowed
@@ -49,7 +49,8 @@ def explained(result: Result, item: Claim | Fairness, logic: Logic, timeout: flo
     began = perf_counter()
     try:
         with keeping(), run_of(timeout):
-            account = Account(item, lawful(logic, timeout), result)
+            ready = admitted(logic, timeout)
+            account = Account(item, logic if isinstance(ready, str) else ready, result)
         found = Explanation(tuple(line.text for line in account.lines), account.unused)
     except (budget.Exhausted, InputError, Rejected) as obstacle:
         cause = getattr(obstacle, "cause", obstacle)

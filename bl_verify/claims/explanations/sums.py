@@ -62,7 +62,7 @@ def addends(tree: ProofTree, phrases: Phrases) -> list[Addend]:
         new: dict[Term, Term] = {}
         for span in summand.spans:
             new[span.variable] = phrases.index(new.values())
-        number, tests, powers, signs = Fraction(1), [], Counter[Term](), {}
+        number, tests, powers, signs = Fraction(1), list[Term](), Counter[Term](), {}
         for sign in (each for each in summand.signs if each.op is not Op.GE):
             goals = map(canonical, Summand(summand.spans, (sign,)).needs())
             premises = set[Term]().union(*(needs.get(goal, ()) for goal in goals))

@@ -140,7 +140,7 @@ def _for_every_size(
     schedule = budget.Schedule(filter(None, ways), _FIRST_TURN)
     with suppress(budget.Exhausted):
         for way in schedule:
-            with schedule.turn(1 if way is search else 2):
+            with schedule.turn(1 if way is search or schedule.rounds > 2 else 2):
                 if isinstance(way, SizeSearch):
                     if found := way.run():
                         return found
