@@ -277,6 +277,10 @@ def continuous_routes(shape: Shape, logic: Logic, is_likely_true: bool = False) 
     """The ways to decide the condition in BL or in an ordinal sum, cheapest first."""
     first, rest = _usual_routes(shape, logic)
     relaxed = _linearised_routes(shape, logic)
+    if is_likely_true and relaxed and not shape.depends_on_logic:
+        # A nonlinear solver can take very long to see that a goal only restates a premise.
+        flat = Route(lambda: direct(Shape(shape.without_products()), GODEL))
+        first = [Route(partial(_opaque, flat), proves=True), *first]
     # Each root doubles the degree of a nonlinear solver's numbers, and z3 counts no steps on them.
     if sum(term.op in IRRATIONAL for term in shape.terms) > _FEW_ROOTS:
         return [*(route._replace(share=10) for route in relaxed), *first, *rest]

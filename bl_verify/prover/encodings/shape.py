@@ -16,15 +16,21 @@ from bl_verify.logic.terms import (
     Op,
     Term,
     bottom_up,
+    substitute,
     subterms,
     var,
 )
-from bl_verify.logic.variables import UNIT_INTERVAL
+from bl_verify.logic.variables import REALS, UNIT_INTERVAL
 
 # As the polarity BOTH, and it also asks for no new unknown, which suits nonlinear solvers.
 EXACT = 7
 _CHOICES = {Op.MIN, Op.MAX, Op.IF}
 _CURVED = IRRATIONAL | {Op.DIV, Op.POW}
+
+
+def _is_curved(term: Term) -> bool:
+    is_a_product = term.op is Op.MUL and all(arg.op is not Op.CONST for arg in term.args)
+    return is_a_product or term.op in _CURVED
 
 
 class Shape:
@@ -62,11 +68,12 @@ class Shape:
     @property
     def multiplies(self) -> bool:
         """Whether its arithmetic is nonlinear."""
-        return any(
-            term.op in _CURVED
-            or (term.op is Op.MUL and all(arg.op is not Op.CONST for arg in term.args))
-            for term in self.terms
-        )
+        return any(map(_is_curved, self.terms))
+
+    def without_products(self) -> Term:
+        """With a new real for each nonlinear formula. Each solution of the condition gives one."""
+        new = {x: var(f"#curved{at}", REALS) for at, x in enumerate(self.terms) if _is_curved(x)}
+        return substitute(self.root, new)
 
     @property
     def has_ratios(self) -> bool:

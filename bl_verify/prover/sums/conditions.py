@@ -99,6 +99,8 @@ class Reading:
         self.wanted: list[Factor] = []
         self.nonzero: list[Factor] = []
         self.margins: dict[Term, None] = {}
+        # For a fact whose divisors were cleared: the two sides that it came from.
+        self.cleared: dict[Term, tuple[Term, Term]] = {}
         self._decided: dict[object, tuple[Term, ...]] = {}
         self._open: list[tuple[list[Term], Setting]] = []
         self._new_name = namer(sequent.failure)
@@ -275,7 +277,8 @@ class Reading:
             and quotients
             and all(map(is_likely_positive, quotients))
         ):
-            self.add(relation, numerator(margin)[0], setting)
+            self.add(relation, top := numerator(apply(Op.SUB, high, low))[0], setting)
+            self.cleared[self.ring.forms.canonical(top)] = high, low
             setting = setting._replace(is_wanted=False)
         self.add(relation, margin, setting)
 

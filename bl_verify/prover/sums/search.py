@@ -10,6 +10,7 @@ from math import inf
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws import signs, structure
+from bl_verify.kernel.laws.quotients import cleared, numerator
 from bl_verify.kernel.laws.signs import Summand
 from bl_verify.kernel.sequents import Sequent, Step, namer
 from bl_verify.logic.binders import outermost
@@ -211,13 +212,18 @@ class SumSearch:
         few = [
             x for x in parts if x in sources or is_on_indices(x) or (not sources and _is_plain(x))
         ]
-        for need in dict.fromkeys(_domains(opened.goal)):
+        sides = self._candidates.facts.cleared.get(opened.goal.args[-1], ())
+        divisors = numerator(apply(Op.SUB, *sides))[1] if sides else ()
+        for need in dict.fromkeys([*_domains(opened.goal), *divisors]):
             need = opened.forms.canonical(need)
             first, opened = structure.cut(opened, need)
             if not (proof := self._from(first, [most], with_programme=True)):
                 return None
             found += [structure.cut.step(need), proof]
             few, most = [*few, need], [*most, need]
+        if sides:
+            found.append(cleared.step(*sides))
+            few, most = ([*each, cleared(*sides)] for each in (few, most))
         ways = [most] if is_a_guess else [few, most]
         proof = self._from(opened, ways, with_programme=not is_a_guess)
         return proof and joined(*found, proof)
