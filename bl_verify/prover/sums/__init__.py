@@ -3,7 +3,7 @@
 search       from a sequent to a plan, case by case
 leaves       the same for a leaf, which has no index
 conditions   premises, read as signs of polynomials; with `comparisons` for extremes and residua
-facts        those, and what `operations` and `logarithms` say of each atom that they speak of
+facts        those, and what `operations`, `logarithms` and `likeness` say of their atoms
 candidates   the products that could cancel the denial of the goal, the likeliest first
 views        a monomial in sums, as one sum
 products     the ways to make its member, from `factors` and `squares`
