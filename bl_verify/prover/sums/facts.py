@@ -26,7 +26,7 @@ from bl_verify.logic.terms import (
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.sums.atoms import Abbreviating, Atoms, Factor
 from bl_verify.prover.sums.conditions import Case, Reading, Setting, is_likely_positive
-from bl_verify.prover.sums.likeness import alike, definitions
+from bl_verify.prover.sums.likeness import Likeness
 from bl_verify.prover.sums.logarithms import Logarithms
 from bl_verify.prover.sums.operations import Operations
 
@@ -57,10 +57,9 @@ class Facts(Reading):
         if not case.is_hopeful or any(x.relation is Op.LT and x.indices for x in self.wanted):
             self._name_weights(parts)
         self._close()
-        defined = definitions(parts)
-        sources = tuple(premise for premise, _ in defined.values())
-        for equation in alike(self._terms(), defined, self.atoms):
-            self.learn(equation, Setting(sources, ring.indices_in(equation)))
+        self.likeness = Likeness(parts, self.atoms)
+        for equation in self.likeness.equations(self._terms()):
+            self.learn(equation, Setting(self.likeness.sources, ring.indices_in(equation)))
         for more in (self._restate, self._relate)[not case.is_hopeful :]:
             if any(x.op.row.is_transcendental for x in self._terms()) and self._has_logarithms():
                 more()

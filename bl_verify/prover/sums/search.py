@@ -214,7 +214,10 @@ class SumSearch:
         ]
         sides = self._candidates.facts.cleared.get(opened.goal.args[-1], ())
         divisors = numerator(apply(Op.SUB, *sides))[1] if sides else ()
-        for need in dict.fromkeys([*_domains(opened.goal), *divisors]):
+        operands = (
+            self._candidates.facts.likeness.operands(opened.goal) if self._case.is_hopeful else ()
+        )
+        for need in dict.fromkeys([*_domains(opened.goal), *divisors, *operands]):
             need = opened.forms.canonical(need)
             first, opened = structure.cut(opened, need)
             if not (proof := self._from(first, [most], with_programme=True)):
