@@ -16,6 +16,7 @@ from bl_verify.claims.results.population import save_population
 from bl_verify.claims.runner.checks import collect_from, load_files
 from bl_verify.claims.runner.cross_check import with_cross_check
 from bl_verify.claims.runner.execution import run_checks, within
+from bl_verify.claims.runner.extras import extended
 from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Texts, path_list
 
@@ -31,6 +32,7 @@ def check(
     timeout: float = DEFAULT_TIMEOUT,
     cross_check: bool = False,
     certify: bool = False,
+    explain: bool = False,
     certificates: str | os.PathLike[str] | None = None,
     junit: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
@@ -44,14 +46,13 @@ def check(
     asks cvc5 too, and `junit` names a file for a JUnit report, `report` one for a web page. With
     an `executor`, the results keep their order, and a check that it loses twice is `unknown`.
     `certify` has the kernel check a certificate of each verdict; so does `certificates`, which
-    names a file to add them to. `write_population` is as for `prove`.
+    names a file to add them to. `explain` says why each proved claim holds.
+    `write_population` is as for `prove`.
     """
     listed = listed_paths(paths)
     run = (with_cross_check if cross_check else within)(timeout)
-    if certify := certify or certificates is not None:
-        from bl_verify.claims.certificates.certify import certifying
-
-        run = certifying(run, timeout, keep=certificates is not None or report is not None)
+    certify, keep = certify or certificates is not None, (certificates, report) != (None, None)
+    run = extended(run, timeout, certify=certify, explain=explain, keep=keep)
     if certificates is not None:
         from bl_verify.claims.certificates.files import earlier_records, save_records
 
@@ -63,7 +64,9 @@ def check(
     else:
         from bl_verify.claims.runner.batches import run_on
 
-        results = Results(run_on(executor, checks, run, timeout * (2 if certify else 1), progress))
+        results = Results(
+            run_on(executor, checks, run, timeout * (1 + certify + explain), progress)
+        )
     if junit is not None:
         save(junit, junit_results(results))
     if report is not None:

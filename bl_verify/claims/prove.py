@@ -13,6 +13,7 @@ from bl_verify.claims.results.outcome import Results
 from bl_verify.claims.results.population import save_population
 from bl_verify.claims.runner.checks import checks_of_item
 from bl_verify.claims.runner.execution import run_checks, within
+from bl_verify.claims.runner.extras import extended
 from bl_verify.display.page import PAGE
 from bl_verify.language.arguments import Paths, Reader, Texts, text_list
 
@@ -30,6 +31,7 @@ def prove(
     imports: Paths = (),
     sizes: Texts | None = None,
     certify: bool = False,
+    explain: bool = False,
     report: str | os.PathLike[str] | None = None,
     write_population: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
@@ -40,13 +42,10 @@ def prove(
     has, for `Pr` and `mean`. `sizes` is a range for folds, such as
     "n in 1..8", or "n in 1.." for every n; or several, as in "n in 1.., m in 1..". `report` names
     a file for a web page. `certify` has the kernel check a certificate of each verdict.
+    `explain` says why a proved claim holds.
     `write_population` names a CSV file for the people of a counterexample, if there are any.
     """
-    run = within(timeout)
-    if certify:
-        from bl_verify.claims.certificates.certify import certifying
-
-        run = certifying(run, timeout)
+    run = extended(within(timeout), timeout, certify=certify, explain=explain)
     assume, real = text_list(assume), text_list(real)
     reader = Reader(imports, real=real, event=event, random=random)
     claim = reader.claim(

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @click.option("--cross-check", is_flag=True, help="Ask cvc5 too, and fail if it disagrees.")
 @options.certify
+@options.explain
 @click.option("--certificates", metavar="FILE", help="Certify, and add them to FILE for `recheck`.")
 @click.option("--junit", metavar="FILE", help="Also write a JUnit XML report.")
 @options.report

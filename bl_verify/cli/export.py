@@ -25,6 +25,7 @@ from bl_verify.cli.progress import progress
 @click.option("--fragment", is_flag=True, help="For LaTeX: a part to include, with no preamble.")
 @click.option("-k", "select", metavar="WORDS", help="Only the checks that match, as in pytest.")
 @options.certify
+@options.explain
 @options.timeout
 @options.output_format
 def command(paths: tuple[str, ...], output: str | None, output_format: str, **given: Any) -> None:

@@ -83,6 +83,7 @@ imports = click.option(
     metavar="FILE",
     help="A .bl file whose definitions may be used. May be repeated.",
 )
+explain = click.option("--explain", is_flag=True, help="Also say why each proved claim holds.")
 certify = click.option(
     "--certify", is_flag=True, help="Also have the kernel check a certificate of each verdict."
 )

@@ -19,6 +19,7 @@ from bl_verify.cli.progress import progress
 @options.sizes
 @options.imports
 @options.certify
+@options.explain
 @options.report
 @options.write_population
 @options.timeout

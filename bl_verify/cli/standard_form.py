@@ -25,6 +25,7 @@ from bl_verify.cli.progress import progress
 @click.option("--strict", is_flag=True, help="Pass only `standard`; show where Equation 5 fails.")
 @click.option("--closed-form", is_flag=True, help="Show the bias in ordinary arithmetic too.")
 @options.certify
+@options.explain
 @options.write_population
 @picture_options
 @click.option(

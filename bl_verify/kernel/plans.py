@@ -42,6 +42,7 @@ _AMONG_PEOPLE = {
             averages.chain_rule,
             averages.by_cells,
         ),
+        *(structure.given, structure.both),
         *(persons.person_by_person, weights.among, weights.as_sums),
         *(quantifiers.first_order, quantifiers.witness, quantifiers.instance),
         *(quantifiers.instantiate, quantifiers.name_calls),

@@ -7,13 +7,11 @@ from functools import cached_property
 
 from bl_verify.base import budget
 from bl_verify.kernel.laws import signs, structure
-from bl_verify.kernel.laws.abstraction import abstract
 from bl_verify.kernel.obligations import folded
 from bl_verify.kernel.plans import leaves, taken
-from bl_verify.kernel.sequents import LAWS, LEAF, Plan, Sequent, Step
+from bl_verify.kernel.sequents import LAWS, Plan, Sequent, Step
 from bl_verify.logic.items import Claim, Statement
-from bl_verify.logic.logics import BASE_LOGICS, Logic
-from bl_verify.logic.quantifiers import has_quantifier_or_call
+from bl_verify.logic.logics import Logic
 from bl_verify.logic.terms import (
     LOGIC_DEPENDENT,
     Op,
@@ -23,7 +21,7 @@ from bl_verify.logic.terms import (
     subterms,
 )
 from bl_verify.prover.answers import Impossible, Planned, joined
-from bl_verify.prover.certificates.pruning import is_a_leaf, pruned, steps_for
+from bl_verify.prover.certificates.pruning import is_a_leaf, laws_in, pruned, steps_for
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.every_n.verdicts import FoldProof
 from bl_verify.prover.kept_plans import kept_plans
@@ -33,6 +31,7 @@ from bl_verify.prover.sums.search import SumSearch
 _FOR_A_PROGRAMME, _LEVELS, _MOST_CASES, _MOST_TERMS = budget.SECOND / 2, 5, 4, 120
 _ON_PREMISES = structure.specialise.step().rule, structure.peel.step().rule
 _INSTANCE = "instance"
+_NO_ARITHMETIC = {*LOGIC_DEPENDENT, Op.QUANTIFIED, Op.CALL, Op.PROBABILITY, Op.MEAN}
 
 
 class ProofTree:
@@ -62,9 +61,8 @@ class ProofTree:
     @property
     def laws(self) -> list[Term]:
         """What a leaf's laws of folds say."""
-        own = self.rest[: self.rest.index(abstract.step())]
         (sequent,), found = taken(self.sequent, self.step), []
-        for step in own:
+        for step in laws_in(self.rest):
             (sequent,) = taken(sequent, step)
             found += sequent.premises[-1:] if step.rule in LAWS else ()
         return found
@@ -114,24 +112,24 @@ def _written_out(sequent: Sequent) -> Planned | None:
         first, second = map(_written_out, structure.both(sequent))
         return first and second and joined(structure.both.step(), first, second)
     premises = tuple(dict.fromkeys(x for each in sequent.premises for x in conjuncts(each)))
-    sequent, parts = sequent._replace(premises=premises), subterms(sequent.failure)
-    is_plain = sequent.logic in BASE_LOGICS or all(x.op not in LOGIC_DEPENDENT for x in parts)
-    proof = None
-    if is_plain and len(parts) <= _MOST_TERMS and not has_quantifier_or_call(parts):
-        with budget.optional(_FOR_A_PROGRAMME):
-            proof = SumSearch(
-                sequent, lambda x: None if x.goal is sequent.goal else _by_z3(x)
-            ).proof(_LEVELS)
-        cases = sum(step.rule == signs.by_signs.step().rule for step in (proof or Planned()).plan)
-        proof = proof if cases <= _MOST_CASES else None
-    proof = proof or _by_z3(sequent)
-    return proof and joined(structure.given.step(*premises), proof)
+    given, sequent = structure.given.step(*premises), sequent._replace(premises=premises)
+    if not (proof := _by_z3(sequent)):
+        return None
+    parts = subterms(sequent.failure)
+    is_plain = not any(x.op in _NO_ARITHMETIC for x in parts) and len(parts) <= _MOST_TERMS
+    with budget.optional(_FOR_A_PROGRAMME if is_plain else 0):
+        budget.check()
+        fewer, *_ = pruned(sequent, (given, *proof.plan))
+        (short,) = taken(sequent, fewer)
+        found = SumSearch(short, lambda x: None if x.goal is short.goal else _by_z3(x)).proof(
+            _LEVELS
+        )
+        if found and sum(x.rule == signs.by_signs.step().rule for x in found.plan) <= _MOST_CASES:
+            return joined(fewer, found)
+    return joined(given, proof)
 
 
 def _by_z3(sequent: Sequent) -> Planned | None:
-    (leaf,) = abstract(sequent)
-    answer = question(leaf.failure, leaf.logic, finds=False).ask()
+    answer = question(sequent.failure, sequent.logic, finds=False).ask()
     budget.check()
-    if not isinstance(answer, Impossible):
-        return None
-    return Planned((abstract.step(), *(answer.plan or (LEAF,))), answer.evidence)
+    return Planned(answer.plan, answer.evidence) if isinstance(answer, Impossible) else None

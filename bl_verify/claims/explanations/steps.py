@@ -194,6 +194,7 @@ class Narrator:
         stated = subterms(tree.sequent.goal, *tree.step.args)
         ops = {x.value.op if x.op is Op.FOLD else x.op for x in (*stated, *subterms(*laws))}
         how = "in arithmetic" if LOGIC_DEPENDENT.isdisjoint(ops) else "of the connectives"
+        how += ", on the shares of each kind of person" if ops & {Op.PROBABILITY, Op.MEAN} else ""
         if rules := [_OF_LOGARITHMS[x] for x in tree.rules_of_logarithms if x in _OF_LOGARITHMS]:
             how += f", with {' and '.join(rules)}"
         text = f"z3 shows `{goal}` by a case analysis {how}"

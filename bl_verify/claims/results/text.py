@@ -75,15 +75,19 @@ def describe(result: Result, paint: Paint = plain) -> list[str]:
         *(("warning", warning) for warning in result.warnings),
     ]
     details += [f"{label}: {text}" for label, text in notes if text]
+    details += result.explanation._lines if result.explanation else []
     return [head, *(f"  {printable(line)}" for line in details)]
 
 
 def describe_all(results: Iterable[Result], paint: Paint = plain) -> list[str]:
-    return [line for result in _each_fault_once(results) for line in describe(result, paint)]
+    return [line for result in _each_once(results) for line in describe(result, paint)]
 
 
-def _each_fault_once(results: Iterable[Result]) -> list[Result]:
-    """Results that are ill-defined at one point and for one reason become one."""
+def _each_once(results: Iterable[Result]) -> list[Result]:
+    """Results that are ill-defined at one point and for one reason become one.
+
+    So do those with one explanation.
+    """
     groups: dict[object, list[Result]] = {}
     for at, result in enumerate(results):
         key: object = at
@@ -97,15 +101,19 @@ def _each_fault_once(results: Iterable[Result]) -> list[Result]:
                 result.cross_check,
                 result.certified,
             )
+        elif result.explanation and not result.counterexample:
+            key = replace(result, logic="", method="", seconds=0.0)
         groups.setdefault(key, []).append(result)
     return [each for group in groups.values() for each in _as_one(group)]
 
 
 def _as_one(group: list[Result]) -> list[Result]:
-    """One of the logics must be a t-norm, in which the point can be replayed."""
+    """With a point, one of the logics must be a t-norm, in which the point can be replayed."""
+    logics = ", ".join(each.logic for each in group)
     for result in group:
+        if result.explanation and not result.counterexample:
+            return [replace(result, logic=logics)]
         if (example := result.counterexample) and example.tnorm == result.logic:
-            logics = ", ".join(each.logic for each in group)
             return [replace(result, logic=logics, counterexample=replace(example, tnorm=logics))]
     return group
 
@@ -157,11 +165,18 @@ def check_text(results: Sequence[Result], paint: Paint = plain, *, quiet: bool =
     lines = []
     for file, group in groupby(() if quiet else results, key=lambda result: result.file):
         lines += _table(file or "", list(group), paint)
-    failures = _each_fault_once(result for result in results if not result.ok)
+    failures = _each_once(result for result in results if not result.ok)
     lines += [f"{failure_text(result, paint)}\n" for result in failures]
     lines += [f"{failure_text(r, paint)}\n" for r in results if r.ok and r.certified is False]
-    lines += [] if quiet else _warnings(results)
+    lines += [] if quiet else [*_explanations(results, paint), *_warnings(results)]
     return "\n".join([*lines, counts(results)])
+
+
+def _explanations(results: Sequence[Result], paint: Paint) -> list[str]:
+    """Of the items that passed."""
+    passed = (x for x in results if x.explanation and standing(x) == "good")
+    bare = _each_once(replace(result, warnings=()) for result in passed)
+    return [f"{failure_text(result, paint)}\n" for result in bare]
 
 
 def _warnings(results: Sequence[Result]) -> list[str]:

@@ -41,6 +41,7 @@ def standard_form(
     strict: bool = False,
     closed_form: bool = False,
     certify: bool = False,
+    explain: bool = False,
     imports: Paths = (),
     timeout: float = DEFAULT_TIMEOUT,
     plot: str | os.PathLike[str] | None = None,
@@ -56,7 +57,8 @@ def standard_form(
     `real`, `event`, `random`, `sizes` and `write_population` are as for `prove`.
     With `strict`, only `standard` passes. `closed_form` adds what the bias equals in ordinary
     arithmetic, as a `report` does. A picture shows what `draw` names over the `axes`, with other
-    variables as in `set`. `certify` has the kernel check a certificate of each verdict.
+    variables as in `set`. `certify` has the kernel check a certificate of each verdict, and
+    `explain` says why Equation 5 holds.
     """
     timeout = seconds_allowed(timeout)
     kind, text = _definition({"factor": factor, "imbalance": imbalance, "bias": bias})
@@ -75,6 +77,11 @@ def standard_form(
         pictures = Pictures(surfaces, plot, report, axes, set or {})
     with keeping():
         results = _classified(item, timeout, closed_form or report is not None, progress)
+        if explain:
+            from bl_verify.claims.explanations.job import explained
+
+            pairs = zip(results, item.logics, strict=True)
+            results = [explained(result, item, logic, timeout) for result, logic in pairs]
         if certify:
             from bl_verify.claims.certificates.certify import certified
 

@@ -60,6 +60,11 @@ def is_a_leaf(plan: Sequence[Step]) -> bool:
     return not any(step.rule in _BRANCHING for step in plan)
 
 
+def laws_in(plan: Sequence[Step]) -> Sequence[Step]:
+    """A leaf's steps before its folds become unknowns."""
+    return plan[: plan.index(abstract.step())] if abstract.step() in plan else ()
+
+
 def steps_for(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
     """The next steps, as far as they are for this sequent."""
     waiting = [sequent]
@@ -70,12 +75,13 @@ def steps_for(sequent: Sequent, steps: Iterator[Step]) -> Iterator[Step]:
 
 
 def _leaf(sequent: Sequent, given: Step, whole: list[Step], used: set[Term]) -> Plan:
-    laws = whole[: whole.index(abstract.step())]
+    laws = laws_in(whole)
+    last = [step for step in whole if step == abstract.step()][:1]
 
     def plan_with(kept: Sequence[Term | Step]) -> Plan | None:
         premises = (each for each in given.args if each in kept)
         first = structure.given.step(*premises)
-        plan = first, *(x for x in laws if x in kept or x.rule not in LAWS), abstract.step()
+        plan = first, *(x for x in laws if x in kept or x.rule not in LAWS), *last
         ground = sequent
         try:
             for step in plan:

@@ -157,10 +157,13 @@ class SumSearch:
         """The plan; or None if a fact was not proved, whose candidates are then struck out."""
         made, facts = self._candidates.made, self._candidates.facts
         canonical, users, terms = facts.ring.forms.canonical, dict[Term, Factor](), []
+        strict = min(at for at in multipliers if columns[at].relation is Op.LT)
         # The kernel takes its ranges from the first sums that it meets.
         for at in sorted(multipliers, key=lambda at: -len(made[at].scope)):
             spans = tuple(facts.ring.spans[x] for x in made[at].scope)
             stated = [*self._stated(made[at], multipliers[at])]
+            if at != strict:  # One summand above 0 is enough, so the others need less.
+                stated = [(_weakened(sign), factor) for sign, factor in stated]
             terms.append(canonical(Summand(spans, tuple(sign for sign, _ in stated)).term))
             for sign, factor in stated:
                 needs = Summand(spans, (sign,)).needs()[:1] if factor else ()
@@ -245,6 +248,12 @@ class SumSearch:
             self._programmes[key] = SumSearch(fewer, self._close, Case((), is_hopeful=False))
         proof = self._programmes[key].proof(_LEVELS_FOR_A_FACT)
         return proof and joined(structure.given.step(*premises), proof)
+
+
+def _weakened(sign: Term) -> Term:
+    """If it then needs no proof."""
+    weak = apply(Op.LE, *sign.args) if sign.op is Op.LT else sign
+    return sign if sign.op is not Op.LT or Summand((), (weak,)).needs() else weak
 
 
 def _is_plain(premise: Term) -> bool:
