@@ -85,7 +85,8 @@ async def names_are_known(main, library):
     hover = (await main.ask("hover", "Hover", 3, 10)).contents.value
     assert "````bl\n# With ``` in it.\ndef Twice(x) = x & x\n````" in hover
     hover = (await main.ask("hover", "Hover", 4, 7)).contents.value
-    assert "proved in Godel\nrefuted in Product at " in hover
+    assert "proved in Godel\n  " in hover and "\nrefuted in Product at " in hover
+    assert "z3 shows `𝑍 <= Twice(𝑍)`" in hover
     found = await main.ask("definition", "Definition", 6, 15)
     assert (found.uri, str(found.range)) == (library.uri, "1:4-1:9")
     assert (await main.ask("definition", "Definition", 0, 9)).uri == library.uri

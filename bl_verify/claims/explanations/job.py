@@ -22,8 +22,9 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.items import terms_of
 from bl_verify.logic.items import Claim, Fairness
 from bl_verify.logic.logics import Logic
+from bl_verify.logic.populations import AVERAGES, given_in, somebody_meets
 from bl_verify.logic.sizes import show_sizes
-from bl_verify.logic.terms import Op, Term, all_of, conjuncts, is_guarded
+from bl_verify.logic.terms import Op, Term, all_of, conjuncts, is_guarded, subterms
 from bl_verify.prover.kept_plans import keeping
 from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict
@@ -102,9 +103,14 @@ class Account:
             if trees
             else None
         )
+        # An assumption on a share says that somebody meets its condition, though nobody wrote that.
+        shares = (x for x in subterms(*statement.assumptions) if x.op in AVERAGES)
+        implied = {somebody_meets(given_in(each)) for each in shares}
         for assumption in (
             x for each in statement.assumptions for x in conjuncts(each, is_guarded)
         ):
+            if assumption in implied:
+                continue
             needs = self._needed.setdefault(say(assumption), set())
             for tree in trees:
                 own: set[Term] = {

@@ -13,6 +13,7 @@ from bl_verify.language.printer import show
 from bl_verify.logic.binders import BINDERS, is_closed
 from bl_verify.logic.folds import POWER_NAMES, is_simple_fold
 from bl_verify.logic.items import DefCall
+from bl_verify.logic.populations import outside_averages
 from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -38,7 +39,11 @@ _OPPOSITE = {Op.LE: Op.GT, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.EQ: Op.N
 
 def tidied(root: Term) -> Term:
     """With the same value, and without the signs and zeros that a search leaves in it."""
-    return bottom_up(root, lambda term, args: _tidy(apply(term.op, *args, value=term.value)))
+
+    def step(term: Term, args: list[Term]) -> Term:
+        return _tidy(apply(term.op, *args, value=term.value)) if args else term
+
+    return bottom_up(root, step, outside_averages)
 
 
 def _tidy(term: Term) -> Term:

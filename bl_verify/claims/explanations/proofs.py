@@ -61,7 +61,7 @@ class ProofTree:
     @property
     def laws(self) -> list[Term]:
         """What a leaf's laws of folds say."""
-        (sequent,), found = taken(self.sequent, self.step), []
+        (sequent,), found = taken(self.sequent, self.step), list[Term]()
         for step in laws_in(self.rest):
             (sequent,) = taken(sequent, step)
             found += sequent.premises[-1:] if step.rule in LAWS else ()

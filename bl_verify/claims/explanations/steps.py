@@ -248,10 +248,11 @@ class Narrator:
             if len({*map(self._say, sides)}) == 1:
                 return [Line("Its two sides are the same.")]
             return [Line(f"Multiplied out, `{equation}`.", place.given, (equation,)), *support]
-        if self._say(margin) == total and (lines := [*support]):
-            return lines
         equation, is_strict = f"{self._say(margin)} = {total}", sign.op is Op.LE
         holds = self._say(apply(Op.LT if is_strict else Op.LE, ZERO, margin))
+        if self._say(margin) == total:
+            plain = Line(f"`{holds}` holds for all values of its variables.", place.given, (holds,))
+            return [*support] or [plain]
         shown = (equation,) if holds == self._as_less(tree.sequent.goal) else (equation, holds)
         why = _WHY[is_strict, len(terms) > 1] + (f", so `{holds}`" if shown[1:] else "")
         return [Line(f"The margin is `{equation}`. {why}.", place.given, shown), *support]

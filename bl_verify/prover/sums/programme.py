@@ -15,6 +15,7 @@ from bl_verify.kernel.laws.polynomials import Monomial, Polynomial
 from bl_verify.logic.terms import Op
 
 _STEPS_A_PIVOT, _STEPS_AN_ENTRY, _NEGLIGIBLE = 40, 3, 1e-9
+_MOST_TRIES = 6
 
 
 class Column(NamedTuple):
@@ -26,7 +27,20 @@ class Column(NamedTuple):
 
 
 def cancelling(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
-    """Only a zero may have a multiplier below 0, and a strict column must have one above."""
+    """Only a zero may have a multiplier below 0, and a strict column must have one above.
+
+    The earlier columns are the simpler ones, so it tries to do without the last that it uses.
+    """
+    best = None
+    for _ in range(_MOST_TRIES):
+        if not (found := _solution(columns)):
+            break
+        best = found if best is None or len(found) <= len(best) else best
+        columns = {at: column for at, column in columns.items() if at < max(found)}
+    return best
+
+
+def _solution(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
     live = _live(columns)
     if not any(columns[at].relation is Op.LT for at in live):
         return None
