@@ -69,7 +69,8 @@ class NamedCalls:
                 signs.append(equal(_below(ZERO, args[0]), _below(ZERO, name)))
             return name
 
-        self.condition = all_of([bottom_up(root, step), *signs])
+        named = bottom_up(root, step)
+        self.condition = all_of([*signs, named])
 
 
 def coordinates(call: Term) -> tuple[Term, Term]:

@@ -11,6 +11,7 @@ from bl_verify.base import budget
 from bl_verify.prover.transcendentals.anchors import Anchors
 from bl_verify.prover.transcendentals.lemmas import (
     Approximant,
+    Bernoulli,
     CurveLemma,
     SameOrder,
     Taylor,
@@ -31,6 +32,8 @@ class Preference(NamedTuple):
     by_numbers: bool = False
     # Whether it has approximants beyond the tangent, and numbers as a last resort.
     goes_far: bool = False
+    # No law of three calls or more, unless its sum is always 0.
+    on_pairs: bool = False
     # Whether a law is dropped again, once the others rule out each solution that it does.
     drops: bool = True
     cost_of_order: float = 1
@@ -51,6 +54,9 @@ class Option:
     def is_allowed_by(self, preference: Preference) -> bool:
         if preference.by_numbers:
             return self.cost < _CHEAP
+        if preference.on_pairs and self.cost >= 1 and not isinstance(self.lemma, Bernoulli):
+            is_pair = sum(abs(weight) for _, weight in self.lemma.weighted) <= 2
+            return is_pair and self.is_allowed_by(preference._replace(on_pairs=False))
         is_high = isinstance(self.lemma, Approximant | Taylor) and self.lemma.order > 1
         return preference.goes_far or not is_high
 

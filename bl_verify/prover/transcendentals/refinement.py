@@ -6,7 +6,7 @@ solver needs.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
@@ -71,12 +71,13 @@ class Refinement(Question):
     def __init__(
         self,
         case: Sequent,
-        replayed: Callable[[Found], Found | None],
-        meanwhile: Callable[[], Found | None],
+        replayed: Callable[[Found], Found | None] = lambda _: None,
+        meanwhile: Callable[[], Found | None] = lambda: None,
+        preferences: Sequence[Preference] = _PREFERENCES,
     ) -> None:
         self._case, self._replayed, self._meanwhile = case, replayed, meanwhile
         self._open: dict[frozenset[Option], tuple[list[Option], NamedCalls, Question]] = {}
-        self._forks = 0
+        self._preferences, self._forks = preferences, 0
 
     @cached_property
     def _curve(self) -> CallsOnCurve:
@@ -88,7 +89,7 @@ class Refinement(Question):
 
     @cached_property
     def _schedule(self) -> budget.Schedule[_Course]:
-        firsts = {each: self._options.first(each) for each in _PREFERENCES}
+        firsts = {each: self._options.first(each) for each in self._preferences}
         courses = (_Course(each, first, first) for each, first in firsts.items())
         return budget.Schedule(courses, _FIRST_TURN)
 

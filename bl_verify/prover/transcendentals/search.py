@@ -13,7 +13,6 @@ from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge, Unsettled
 from bl_verify.kernel.laws.disjunctions import demands, each_way, ways_to_fail
 from bl_verify.kernel.laws.logics import normalise
-from bl_verify.kernel.plans import leaves
 from bl_verify.kernel.sequents import Plan, Sequent, Step
 from bl_verify.logic.logics import BASE_LOGICS, Logic
 from bl_verify.logic.terms import (
@@ -30,8 +29,8 @@ from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.encodings.models import Witness
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.kept_plans import kept_plans
-from bl_verify.prover.leaves import Exclusion, Guess, WitnessSearch
-from bl_verify.prover.plain import routes
+from bl_verify.prover.leaves import Guess, WitnessSearch
+from bl_verify.prover.transcendentals.certifying import for_a_certificate
 from bl_verify.prover.transcendentals.refinement import Refinement
 from bl_verify.prover.transcendentals.repairs import Repairs
 from bl_verify.prover.witnesses.guesses import at_a_few_points
@@ -40,7 +39,7 @@ from bl_verify.prover.witnesses.shrink import roundings
 _FIRST_TURN, _LAST_GUESSES = budget.SECOND / 4, 2 * budget.SECOND
 _WITH_LAWS = "with laws of logarithms and powers"
 _TRIES_PAST_LIMITS, _TRIES_AT_EXTREMES = 40, (12, 48)
-_MOST_SPLITS, _TO_DO_WITHOUT = 11, budget.SECOND / 20
+_MOST_SPLITS = 11
 
 
 class WithTranscendentals(WitnessSearch):
@@ -130,8 +129,8 @@ class WithTranscendentals(WitnessSearch):
 
         evidence = tuple(each for answer in answers for each in answer.evidence)
         confirm(self._denial, whole_plan(plans.__getitem__), evidence)
-        pruned = cache(lambda case: _with_fewer_laws(case, plans[case]))
-        kept_plans().keep(self._denial, partial(whole_plan, pruned))
+        reworked = cache(lambda case: for_a_certificate(case, plans[case]))
+        kept_plans().keep(self._denial, partial(whole_plan, reworked))
         methods = ", ".join(dict.fromkeys(answer.method for answer in answers))
         return Impossible(f"{methods}, {_WITH_LAWS}", self._of_the_whole(evidence))
 
@@ -178,16 +177,3 @@ class WithTranscendentals(WitnessSearch):
         others = (found.witness._replace(tnorm=tnorm) for tnorm in BASE_LOGICS)
         works = filter(self._confirmation.is_seen_to_work, others)
         return found._replace(witness=next(works, found.witness))
-
-
-def _with_fewer_laws(case: Sequent, plan: Plan) -> Plan:
-    """Without each law that z3 soon does without. The last two steps are no laws."""
-    for law in plan[:-2]:
-        fewer = tuple(step for step in plan if step != law)
-        with budget.optional(_TO_DO_WITHOUT):
-            (leaf,) = leaves(case, fewer)
-            if isinstance(
-                Exclusion(leaf.failure, leaf.logic, routes, alone=True).ask(), Impossible
-            ):
-                plan = fewer
-    return plan
