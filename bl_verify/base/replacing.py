@@ -52,7 +52,8 @@ def standard_stream(path: str) -> int | None:
     """1 or 2, if this is where standard output or standard error goes."""
     for descriptor in (1, 2):
         try:
-            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+            # On Windows, every pipe and device has the number 0.
+            if (status := os.stat(path)).st_ino and os.path.samestat(status, os.fstat(descriptor)):
                 return descriptor
         except (OSError, ValueError):
             continue

@@ -27,8 +27,13 @@ from bl_verify.base.replacing import (
 )
 
 FilePath = str | os.PathLike[str]
+_Identity = tuple[int, int] | str
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# Windows replaces no file that is open, as a table in a spreadsheet is. These are its errors then.
+_HELD_OPEN = (5, 32)
+_CLOSE_IT = "if another program has this file open, close it there"
 
 _RUN: ContextVar[Outputs | None] = ContextVar("run", default=None)
 
@@ -89,8 +94,8 @@ class Outputs:
 
     def __init__(self, arguments: Iterable[object] = ()) -> None:
         self.kinds: dict[str, FileKind] = {}
-        self._inputs: set[tuple[int, int]] = set()
-        self._existing: dict[tuple[int, int], str] = {}
+        self._inputs: set[_Identity] = set()
+        self._existing: dict[_Identity, str] = {}
         self._targets: set[str] = set()
         self._drafts: dict[str, Path] = {}
         for argument in arguments:
@@ -128,7 +133,7 @@ class Outputs:
     def _declare(self, path: str, kind: FileKind) -> None:
         require_replaceable(path, kind, is_input=_identity(path) in self._inputs)
         if not is_stream(path):
-            if (target := os.path.realpath(path)) in self._targets:
+            if (target := _real_name(path)) in self._targets:
                 raise InputError("two outputs have this name", Place(path), OWN_NAME)
             self._targets.add(target)
             retract(path, kind, None)  # Now, since a run that is killed can do nothing.
@@ -160,12 +165,19 @@ def _report_refusal(path: str, kind: FileKind, error: InputError) -> None:
         retract(path, kind, error)
 
 
-def _identity(file: FilePath | int) -> tuple[int, int] | None:
+def _identity(file: FilePath | int) -> _Identity | None:
     """The same for each name of an ordinary file, and for each link to it."""
     if not os.path.isfile(file):
         return None
     status = os.stat(file)
-    return status.st_dev, status.st_ino
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    # Some network drives on Windows do not number their files.
+    return None if isinstance(file, int) else _real_name(file)
+
+
+def _real_name(path: FilePath) -> str:
+    return os.path.normcase(os.path.realpath(path))
 
 
 def _write_now(path: str, content: str | bytes) -> None:
@@ -208,4 +220,5 @@ def writing_errors(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         cause = f"cannot write this file: {error.strerror}"
-        raise InputError(cause, Place(path), WRITABLE) from None
+        is_held = getattr(error, "winerror", None) in _HELD_OPEN
+        raise InputError(cause, Place(path), _CLOSE_IT if is_held else WRITABLE) from None

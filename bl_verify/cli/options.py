@@ -116,7 +116,19 @@ def warm_up_solver() -> None:
 
 
 def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and _reads_escapes()
+
+
+def _reads_escapes() -> bool:
+    """Unlike Windows Terminal, the older console prints colour codes as text."""
+    if sys.platform == "win32":
+        from ctypes import byref, c_ulong, c_void_p, windll
+        from msvcrt import get_osfhandle
+
+        mode = c_ulong()
+        windll.kernel32.GetConsoleMode(c_void_p(get_osfhandle(1)), byref(mode))
+        return bool(mode.value & 4)  # ENABLE_VIRTUAL_TERMINAL_PROCESSING
+    return True
 
 
 def finish(outcome: Outcome, output_format: str) -> NoReturn:

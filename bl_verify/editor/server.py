@@ -17,8 +17,9 @@ from lsprotocol import types
 from pygls.io_ import StdoutWriter
 from pygls.io_ import run as read_messages
 from pygls.lsp.server import LanguageServer
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 
+from bl_verify.base.children import take_input
 from bl_verify.base.errors import InputError, Place
 from bl_verify.base.version import VERSION
 from bl_verify.claims.runner.execution import Run
@@ -48,12 +49,13 @@ _COMPLETIONS = {
 
 def serve(run: Run, explain: Run) -> None:
     """Messages are read in this thread, with no event loop, so that a signal ends it at once."""
+    requests = take_input() if sys.platform == "win32" else sys.stdin.buffer
     server = Server(run, explain)
     gc.freeze()  # The protocol's many classes would slow each collection.
     with closing(server.files), closing(_Output(sys.stdout.buffer)) as output:
         server.protocol.set_writer(output)
         with suppress(BrokenPipeError):
-            read_messages(threading.Event(), sys.stdin.buffer, server.protocol)
+            read_messages(threading.Event(), requests, server.protocol)
 
 
 class _Output(StdoutWriter):
@@ -160,14 +162,15 @@ class Server(LanguageServer):
         for node in names.path_to(module, place)[:1]:
             if file := reading.reader.located.get(place_of(node, module.scope.source)):
                 start = types.Position(0, 0)
-                return types.Location(_uri(file[0]), types.Range(start, start))
+                return types.Location(self.files.uri_of(file[0]), types.Range(start, start))
         name = names.word_at(place)
         if not (name and (found := names.declaration_of(module, name))):
             return None
         home, source = found.module, found.module.scope.source
         text = reading.buffer.text if home is module else self.files.texts().get(home.path)
         span = self._positions(text or source.text).range(place_of(found.name, source))
-        return types.Location(reading.buffer.uri if home is module else _uri(home.path), span)
+        uri = reading.buffer.uri if home is module else self.files.uri_of(home.path)
+        return types.Location(uri, span)
 
     def _completion(self, params: Any, reading: Snapshot, module: Module) -> types.CompletionList:
         positions = self._positions(reading.buffer.text)
@@ -209,10 +212,6 @@ class Server(LanguageServer):
 
     def _colours(self, _: Any, reading: Snapshot, module: Module) -> types.SemanticTokens:
         return colours.semantic_tokens(self._positions(reading.buffer.text))
-
-
-def _uri(path: Path) -> str:
-    return from_fs_path(os.path.realpath(path)) or ""
 
 
 def _fenced(text: str, language: str = "") -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -109,6 +110,12 @@ class Workspace:
     def texts(self) -> dict[Path, str]:
         with self._changed:
             return {each.path: each.text for each in self._buffers.values()}
+
+    def uri_of(self, path: Path) -> str:
+        """An open file keeps the editor's spelling, with its links and its drive letter."""
+        real = Path(os.path.realpath(path))
+        with self._changed:
+            return next((x.uri for x in self._buffers.values() if x.path == real), real.as_uri())
 
     def close(self) -> None:
         with self._changed:

@@ -15,6 +15,7 @@ from typing import Any
 from zlib import crc32
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+from platformdirs import user_cache_path
 
 from bl_verify.base import limits
 from bl_verify.base.errors import InputError, Place
@@ -80,7 +81,9 @@ class _Nodes(Transformer[Token, Node]):
 def _table_cache() -> str | bool:
     """A file for the parse table in the user's own cache; lark's default folder is shared."""
     with suppress(OSError, RuntimeError):
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bl-verify"
+        folder = user_cache_path("bl-verify", appauthor=False)
+        if not folder.is_absolute():  # There is no home folder.
+            return False
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
         if not hasattr(os, "getuid") or (status.st_uid, status.st_mode & 0o22) == (os.getuid(), 0):

@@ -9,6 +9,7 @@ import pytest
 import bl_verify
 from tests.folders import RELEASED
 
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
 SUBGROUPS = "t.csv --protected g --label y"
 AUDIT = "audit t.csv --group g --prediction p"
 WRITERS = [
@@ -68,7 +69,8 @@ def work(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     (tmp_path / "defs.txt").write_text("def Twice(X) = X & X")
     (tmp_path / "uses.bl").write_text('import "defs.txt"\nclaim c in Godel: show Twice(1)')
-    (tmp_path / "link").symlink_to("defs.txt")
+    if os.name == "posix":
+        (tmp_path / "link").symlink_to("defs.txt")
     os.link(tmp_path / "t.csv", tmp_path / "same.csv")
     shutil.copy(RELEASED / "certified_1.jsonl", tmp_path / "c.jsonl")
     shutil.copy(RELEASED / "certified_1.jsonl", tmp_path / "proofs")
@@ -107,7 +109,7 @@ def contents(folder):
         ("export --to smtlib -o absent/new/ a.bl", "cannot make this folder"),
         ("export --to latex -o notes.txt/ a.bl", "it is a file"),
         ("check uses.bl --junit defs.txt", "is an input"),
-        ("check uses.bl --junit link", "is an input"),
+        pytest.param("check uses.bl --junit link", "is an input", marks=posix),
         ("export uses.bl --to smtlib -o defs.txt", "is an input"),
         (f"{AUDIT} --import defs.txt --write-groups defs.txt", "is an input"),
         (f"{AUDIT} --write-groups same.csv", "is an input"),
@@ -139,15 +141,17 @@ def test_an_ordinary_output_is_replaced_again_and_again(run, work, name):
     for item in ("one", "two"):
         assert run("check", "a.bl", "-k", item, "--junit", name).exit_code == 0
         assert f'"{item}[Godel]"' in (work / name).read_text()
-    assert (work / "link").is_symlink()
+    assert (work / "link").is_symlink() == (os.name == "posix")
 
 
+@posix
 def test_a_private_file_stays_private(run, work):
     (work / "theirs.xml").chmod(0o600)
     run("check", "a.bl", "--junit", "theirs.xml")
     assert (work / "theirs.xml").stat().st_mode & 0o777 == 0o600
 
 
+@posix
 def test_standard_output_is_written_to_and_not_replaced(work, capfd):
     os.write(1, b"earlier\n")
     bl_verify.check("a.bl", junit="/dev/stdout")
@@ -231,3 +235,32 @@ def test_an_export_in_a_folder_keeps_to_the_rule(run, work):
         assert run("export", "a.bl", "--to", "latex", "-o", "out/").exit_code == 0
     assert run("export", "nosuch.bl", "--to", "latex", "-o", "out").exit_code == 2
     assert "\\errmessage" in (work / "out" / "statements.tex").read_text()
+
+
+def test_files_that_have_no_numbers_are_told_apart_by_name(run, tmp_path, monkeypatch):
+    """So it is on Windows with pipes and devices, and on some network drives."""
+
+    def unnumbered(stat):
+        def call(*args, **kwargs):
+            mode, _, _, *rest = stat(*args, **kwargs)
+            return os.stat_result((mode, 0, 0, *rest))
+
+        return call
+
+    (tmp_path / "a.bl").write_text(CLAIMS)
+    (tmp_path / "out.xml").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "stat", unnumbered(os.stat))
+        patch.setattr(os, "fstat", unnumbered(os.fstat))
+        assert run("check", "a.bl", "--junit", "out.xml").exit_code == 0
+        assert "this file is an input" in run(*AUDIT.split(), "--write-groups", "./t.csv").stderr
+    assert "<testcase" in (tmp_path / "out.xml").read_text()
+
+
+@pytest.mark.skipif(os.name != "nt", reason="other systems replace a file that is open")
+def test_a_file_that_is_held_open_stays_and_is_named(run, tmp_path):
+    (tmp_path / "a.bl").write_text(CLAIMS)
+    with open("out.xml", "w"):
+        result = run("check", "a.bl", "--junit", "out.xml")
+    assert result.exit_code == 2 and "close it there" in result.stderr
+    assert sorted(os.listdir()) == ["a.bl", "out.xml", "t.csv"]

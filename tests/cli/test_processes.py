@@ -63,9 +63,7 @@ def is_gone(process):
 
 @linux
 @pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize(
-    ("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
-)
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (9, -9)])
 def test_an_interrupted_run_leaves_nothing_behind(tmp_path, jobs, sent, code):
     (tmp_path / "a.bl").write_text(f"var x, y, z claim hard: show {HARD}")
     args = ["check", "a.bl", "--timeout", "999", "--jobs", str(jobs), "--junit", "out.xml"]
@@ -85,7 +83,6 @@ def test_an_interrupted_run_leaves_nothing_behind(tmp_path, jobs, sent, code):
     assert [path.name for path in tmp_path.iterdir()] == ["a.bl"]
 
 
-@linux
 def test_cvc5_ends_with_the_process_that_asked_it():
     """A worker of `--jobs` is killed on Ctrl-C, and cannot stop its solvers."""
     script = "(set-logic QF_NRA)(declare-const x Real)(assert (= (^ x 5000) 0.5))(check-sat)"
@@ -95,15 +92,16 @@ def test_cvc5_ends_with_the_process_that_asked_it():
     )
     with psutil.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
-        (solver,) = process.children()
-        idle = solver.cpu_times().user
-        wait_for(lambda: solver.cpu_times().user > idle + 0.1)
+        children = process.children(recursive=True)
+        idle = {child: child.cpu_times().user for child in children}
+        wait_for(lambda: any(child.cpu_times().user > idle[child] + 0.1 for child in children))
         process.kill()
     try:
-        wait_for(partial(is_gone, solver))
+        wait_for(lambda: all(map(is_gone, children)))
     finally:
-        if not is_gone(solver):
-            solver.kill()
+        for child in children:
+            if not is_gone(child):
+                child.kill()
 
 
 @linux

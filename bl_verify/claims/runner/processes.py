@@ -1,14 +1,13 @@
 """The worker processes of `--jobs`: an executor whose every thread has a process of its own.
 
-In a `ProcessPoolExecutor`, one dead worker breaks or hangs the whole pool. Its workers also import
-from the working folder, and print tracebacks if they are interrupted as they start.
+In a `ProcessPoolExecutor`, loky's too, one dead worker fails every pending task, and the workers
+outlive a parent that is killed. Nor can one task be stopped, as the language server needs.
 """
 
 from __future__ import annotations
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
@@ -18,6 +17,8 @@ from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
+
+from bl_verify.base.children import start_python, take_input
 
 T = TypeVar("T")
 
@@ -65,15 +66,7 @@ class Processes(Executor):
 class Worker:
     def __init__(self) -> None:
         package_folder = str(Path(__file__).parents[3])
-        # In a session of its own, Ctrl-C reaches only us, and we decide what happens to it.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, package_folder, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # For Windows.
-        )
+        self.process = start_python("-P", "-c", _START, package_folder, *sys.path)
 
     def call(self, task: Callable[[], T]) -> T:
         request, tasks, answers = pickle.dumps(task), self.process.stdin, self.process.stdout
@@ -100,10 +93,7 @@ class Worker:
 def serve() -> None:
     """A worker's life. It ends as soon as its input does, so it cannot outlive its parent."""
     tasks: SimpleQueue[Callable[[], object]] = SimpleQueue()
-    # On Windows, importing numpy can hang while a thread reads standard input itself.
-    requests = os.fdopen(os.dup(0), "rb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
+    requests = take_input()
 
     def listen() -> None:
         try:

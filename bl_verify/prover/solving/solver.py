@@ -17,12 +17,18 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from math import ceil, inf
 from queue import Empty, SimpleQueue
+from time import perf_counter
 from typing import IO, NamedTuple
 
 from bl_verify.base import budget, limits
+from bl_verify.base.children import start_python
 from bl_verify.prover.solving.worker import AFRESH, PATIENCE, STALLED
 
 _START_SECONDS = 60.0
+# On Windows, Ctrl-C does not end a wait. It is noticed between two.
+_WAIT_SECONDS = 0.2
+# Kills a process once its own input ends, which is when we do.
+_GUARD = "import os, sys; sys.stdin.buffer.read(); os.kill(int(sys.argv[1]), 9)"
 _LIBRARY = {"win32": "libz3.dll", "darwin": "libz3.dylib"}.get(sys.platform, "libz3.so")
 # z3 counts its steps in 32 bits. It does not count those of reading a script.
 _MOST_STEPS, _STEPS_A_QUERY, _STEPS_A_CHARACTER = 2**32, 1_000, 1 / 4
@@ -53,15 +59,15 @@ class OutOfTime(NoAnswer):
     pass
 
 
-def _command(engine: str) -> list[str]:
+def _arguments(engine: str) -> list[str]:
     script = [os.path.join(os.path.dirname(__file__), "worker.py"), engine]
     script.append(str(limits.SOLVER_MEGABYTES))
     if engine != "z3":
-        return [sys.executable, "-P", *script]
+        return ["-P", *script]
     spec = find_spec("z3")
     folders = [os.path.join(p, "lib") for p in (spec and spec.submodule_search_locations) or ()]
     paths = [os.path.join(p, _LIBRARY) for p in (*folders, os.path.join(sys.prefix, "lib"))]
-    return [sys.executable, "-I", "-S", *script, next(filter(os.path.exists, paths), _LIBRARY)]
+    return ["-I", "-S", *script, next(filter(os.path.exists, paths), _LIBRARY)]
 
 
 class _Process:
@@ -71,28 +77,21 @@ class _Process:
         # The last script, while z3 holds nothing else.
         self.script = ""
         self.answers: SimpleQueue[bytes] = SimpleQueue()
-        # In a session of its own, Ctrl-C reaches only us, and we decide what happens to it.
-        self.child = subprocess.Popen(
-            _command(engine),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self.child = start_python(*_arguments(engine))
         threading.Thread(target=_relay, args=(self.child.stdout, self.answers), daemon=True).start()
-        self.stop = weakref.finalize(self, _kill, self.child, self.owner)
+        guards: list[subprocess.Popen[bytes]] = []
+        self.stop = weakref.finalize(self, _kill, self.child, guards, self.owner)
+        if engine == "cvc5":
+            guards.append(start_python("-I", "-S", "-c", _GUARD, str(self.child.pid)))
 
     def send(self, text: str) -> None:
-        with suppress(BrokenPipeError):  # A dead process is noticed when it gives no answer.
+        with suppress(OSError):  # A dead process is noticed when it gives no answer.
             if pipe := self.child.stdin:
                 pipe.write(text.replace("\n", "\r").encode() + b"\n")
                 pipe.flush()
 
     def answer(self, seconds: float) -> str:
-        try:
-            line = self.answers.get(timeout=max(0, min(seconds, threading.TIMEOUT_MAX)))
-        except Empty:
-            raise OutOfTime("ran out of time") from None
+        line = self._line(perf_counter() + seconds)
         if line.endswith(b"\n"):
             return line.decode().replace("\r", "\n").strip()
         if self.child.wait() == STALLED:
@@ -100,6 +99,14 @@ class _Process:
         if not self.ready:
             raise NoAnswer("did not start; reinstalling it may help")
         raise NoAnswer("crashed or ran out of memory")
+
+    def _line(self, deadline: float) -> bytes:
+        while True:
+            left = deadline - perf_counter()
+            with suppress(Empty):
+                return self.answers.get(timeout=max(0, min(left, _WAIT_SECONDS)))
+            if left <= _WAIT_SECONDS:
+                raise OutOfTime("ran out of time")
 
 
 def _relay(stream: IO[bytes], answers: SimpleQueue[bytes]) -> None:
@@ -109,8 +116,13 @@ def _relay(stream: IO[bytes], answers: SimpleQueue[bytes]) -> None:
     answers.put(b"")
 
 
-def _kill(child: subprocess.Popen[bytes], owner: int) -> None:
+def _kill(
+    child: subprocess.Popen[bytes], guards: list[subprocess.Popen[bytes]], owner: int
+) -> None:
     if owner == os.getpid():
+        for guard in guards:  # First, since the child's number may soon be another process's.
+            with guard:
+                guard.kill()
         child.kill()
         child.wait()
         with suppress(OSError):
@@ -145,6 +157,8 @@ class Solver(threading.local):
         """Start the process, if need be, without waiting for it."""
         process = self._process
         if process is None or process.owner != os.getpid() or process.child.poll() is not None:
+            if process:
+                process.stop()
             process = self._process = _Process(self.engine)
         return process
 
@@ -209,6 +223,7 @@ class Solver(threading.local):
             output = None
         # Anything more than the bare word, such as an error before it, is no answer.
         if output is not None and not (match := _COUNTED.fullmatch(output)):
+            self.start().stop()
             raise NoAnswer(f"failed: {output[:200]}")
         if output is None or not match:
             budget.spend(limit / worth + 1)
@@ -217,6 +232,9 @@ class Solver(threading.local):
         budget.spend(min(taken, limit or inf) / worth + 1)
         if match[2] == "unknown":
             budget.check()
+            with suppress(NoAnswer):  # Memory that z3 ran out of is not all given back.
+                if "memory" in self.ask("(get-info :reason-unknown)", budget.seconds_left()):
+                    self.start().stop()
             raise GaveUp(", or ran out of memory")
         self._is_to_forget, self.start().script = False, script
         return match[2] == "sat"

@@ -1,7 +1,8 @@
 """The solver's process. It reads SMT-LIB text and writes the answer, each as one line.
 
 It is run as a script, with the arguments ENGINE MEGABYTES [LIBRARY], and imports nothing of the
-package. It ends as soon as its input does, so it cannot outlive the program that started it.
+package. It ends as soon as its input does, so it cannot outlive the program that started it. cvc5
+holds Python's lock while it solves, and sees no such end; `solver` gives it a guard.
 """
 
 from __future__ import annotations
@@ -18,17 +19,17 @@ if TYPE_CHECKING:
 
 # After a mere `(reset)`, z3's choice of a model still depends on what it was asked before.
 AFRESH = "; afresh\n"
-_PR_SET_PDEATHSIG = 1
 # A request may start with this and a number of seconds. Once it has had so much of the processor's
 # time, the process ends with the status `STALLED`.
 PATIENCE, STALLED = "; patience ", 75
 
 
-def _z3(library: str) -> Callable[[str], str]:
+def _z3(library: str, megabytes: str) -> Callable[[str], str]:
     """z3's text interface. Its Python bindings take longer to import than most proofs take."""
     from ctypes import CDLL, c_char_p, c_void_p
 
     z3 = CDLL(library)
+    z3.Z3_global_param_set(b"memory_max_size", megabytes.encode())
     z3.Z3_mk_config.restype = z3.Z3_mk_context.restype = c_void_p
     z3.Z3_eval_smtlib2_string.restype = c_char_p
     config, context = c_void_p(z3.Z3_mk_config()), c_void_p()
@@ -47,7 +48,6 @@ def _z3(library: str) -> Callable[[str], str]:
 
 
 def _cvc5() -> Callable[[str], str]:
-    _die_with_the_parent()
     import cvc5
 
     def run(text: str) -> str:
@@ -64,15 +64,6 @@ def _cvc5() -> Callable[[str], str]:
         return "".join(answers)
 
     return run
-
-
-def _die_with_the_parent() -> None:
-    """cvc5 holds Python's lock while it solves, so `_listen` cannot see the input end."""
-    if sys.platform == "linux":
-        from ctypes import CDLL, c_ulong
-        from signal import SIGKILL
-
-        CDLL(None).prctl(_PR_SET_PDEATHSIG, c_ulong(SIGKILL))
 
 
 def _listen(requests: SimpleQueue[bytes]) -> None:
@@ -106,16 +97,17 @@ def _cap_memory(megabytes: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, hard))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     except (ImportError, OSError, ValueError):
-        pass  # Windows and macOS have no such limit.
+        pass  # Windows has no such limit, and macOS ignores it. z3 also keeps its own count.
 
 
 def main() -> None:
     engine, megabytes, *library = sys.argv[1:]
     _cap_memory(int(megabytes))
+    # First, since on Windows loading a library can hang while a thread reads standard input.
+    run = _z3(library[0], megabytes) if engine == "z3" else _cvc5()
     requests: SimpleQueue[bytes] = SimpleQueue()
     start_new_thread(_listen, (requests,))
     start_new_thread((watch := _Watch()).run, ())
-    run = _z3(*library) if engine == "z3" else _cvc5()
     answer = run("(set-logic QF_LRA)(check-sat)")  # Warms up, and tells that we are ready.
     while True:
         sys.stdout.buffer.write(answer.replace("\n", "\r").encode() + b"\n")

@@ -73,13 +73,33 @@ def test_a_crash_costs_one_claim(monkeypatch):
     assert results.exit_code == 3
 
 
-@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux caps memory")
 def test_running_out_of_memory_is_unknown(monkeypatch):
     monkeypatch.setattr(limits, "SOLVER_MEGABYTES", 400)
     with ThreadPoolExecutor(1) as thread:  # A new thread has a new solver, under the new cap.
         huge = thread.submit(verdict, "((x**9999)**9999)**9999 != 1/3", timeout=3).result()
         assert huge.verdict == "unknown"
         assert thread.submit(verdict, "X -> X").result().verdict == "proved"
+
+
+def test_z3_caps_its_memory_where_the_system_does_not(monkeypatch):
+    run = "import runpy, sys; sys.modules['resource'] = None; del sys.argv[0]; "
+    run += "runpy.run_path(sys.argv[0], run_name='__main__')"
+    arguments = solver._arguments
+    monkeypatch.setattr(solver, "_arguments", lambda engine: ["-c", run, *arguments(engine)[2:]])
+    monkeypatch.setattr(limits, "SOLVER_MEGABYTES", 40)
+    z3 = solver.Solver("z3")
+
+    def solve(bits):
+        script = f"(set-logic QF_BV)\n(declare-const x (_ BitVec {bits}))"
+        script += "(assert (bvult x (bvneg x)))"
+        return z3.is_satisfiable(script, "(then simplify bit-blast sat)")
+
+    try:
+        with pytest.raises(NoAnswer, match="memory"):
+            solve(30_000)
+        assert solve(8)
+    finally:
+        z3.start().stop()
 
 
 @pytest.fixture(autouse=True)
