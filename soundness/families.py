@@ -61,7 +61,7 @@ _SMALL_SIZES = {"every": 4, "few": 3, "short": 2, "long": 1}
 
 FAMILIES = {
     "connectives": Family(
-        64.3,
+        62.3,
         0.04,
         {"connectives": 4, "random": 1},
         _PLAIN,
@@ -70,9 +70,14 @@ FAMILIES = {
     ),
     "products": Family(13, 0.06, {"products": 1}, _MEMBERS, _OF_BL, {"short": 1}),
     "folds": Family(
-        3.5, 0.15, {"folds": 8, "products": 1, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES
+        3.5,
+        0.2,
+        {"folds": 7, "sums": 1, "products": 1, "comparison": 1},
+        _MEMBERS,
+        _OF_BL,
+        _ANY_SIZES,
     ),
-    "sums": Family(1, 0.2, {"sums": 9, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES),
+    "sums": Family(3, 0.4, {"sums": 9, "comparison": 1}, _MEMBERS, _OF_BL, _ANY_SIZES),
     "members": Family(1, 0.15, {"members": 1}, _MEMBERS, _OF_BL, _SMALL_SIZES),
     "using": Family(
         1.25, 0.15, {"folds": 1}, _MEMBERS, _OF_BL, {"every": 3, "few": 5, "long": 2}, 0, uses=True
