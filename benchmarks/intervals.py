@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import norm
 
+from bl_verify.fairness.audit.counts import Counts, Sums
 from bl_verify.fairness.audit.extremes import equalized_odds, extremes_of
-from bl_verify.fairness.audit.rates import RATES, Counts, Sums
+from bl_verify.fairness.audit.metrics import built_in, built_in_rate
 from bl_verify.fairness.audit.roc import curve_of
 
 LEVEL, TARGET = 0.95, 0.93
@@ -23,7 +24,7 @@ LEVEL, TARGET = 0.95, 0.93
 
 def counted(random, rate, size):
     sums = Sums(size, int(random.binomial(size, rate)))
-    return RATES["positive_rate"].of(Counts(size, sums, sums)), Counts(size, sums, sums)
+    return built_in_rate("positive_rate").of(Counts(size, sums, sums)), Counts(size, sums, sums)
 
 
 def weighted(random, rate, size):
@@ -42,14 +43,15 @@ def tilted(random, rate, size):
 def of_weights(weights, chosen):
     size = len(weights)
     counts = Counts(size, *(Sums(int(w.sum()), int(w @ chosen)) for w in (weights, weights**2)))
-    return RATES["positive_rate"].of(counts), counts
+    return built_in_rate("positive_rate").of(counts), counts
 
 
 def averaged(random, mean, size):
     """Values from a beta distribution, which is very skewed for a small mean."""
     values = random.beta(4 * mean, 4 * (1 - mean), size)
-    sums = Sums(size, value=Fraction(values.sum()), value_squared=Fraction(values @ values))
-    return RATES["mean"].of(Counts(size, sums, sums)), Counts(size, sums, sums)
+    statistics = built_in_rate("mean").statistics
+    sums = Sums(size, further={of: Fraction((values**of.power).sum()) for of in statistics})
+    return built_in_rate("mean").of(Counts(size, sums, sums)), Counts(size, sums, sums)
 
 
 def ranked(random, auc, size):
@@ -103,7 +105,9 @@ def coverage(setting, samples, seed=0):
     random, low, high = np.random.default_rng(seed), min(setting.truths), max(setting.truths)
     held = np.zeros(2)
     for _ in range(samples):
-        spread = extremes_of(MEASURES[setting.draw], setting.sample(random), LEVEL).spread
+        spread = extremes_of(
+            built_in()[MEASURES[setting.draw]], setting.sample(random), LEVEL
+        ).spread
         held += holds(spread.gap_interval, high - low), holds(spread.ratio_interval, low / high)
     return held / samples
 

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from bl_verify.claims.derive.derivation import Derivation as Derivation
     from bl_verify.claims.derive.job import derive as derive
     from bl_verify.claims.derive.outcome import Derivations as Derivations
-    from bl_verify.claims.eval import eval as eval
     from bl_verify.claims.export.job import export as export
     from bl_verify.claims.export.outcome import Export as Export
     from bl_verify.claims.prove import prove as prove
@@ -42,6 +41,7 @@ if TYPE_CHECKING:
     from bl_verify.fairness.audit.job import audit as audit
     from bl_verify.fairness.audit.outcome import Audit as Audit
     from bl_verify.fairness.audit.scoring import scorer as scorer
+    from bl_verify.fairness.evaluation.job import eval as eval
     from bl_verify.fairness.hooker_williams.job import hooker_williams as hooker_williams
     from bl_verify.fairness.hooker_williams.outcome import HookerWilliams as HookerWilliams
     from bl_verify.fairness.individual.job import individual as individual
@@ -71,7 +71,7 @@ _HOMES = {
     "choose_logic": "fairness.stakeholders.choose_logic",
     "SubgroupFairClassifier": "fairness.learning.classifier",
     "derive": "claims.derive.job",
-    "eval": "claims.eval",
+    "eval": "fairness.evaluation.job",
     "export": "claims.export.job",
     "fit_beliefs": "fairness.stakeholders.fit_beliefs",
     "hooker_williams": "fairness.hooker_williams.job",

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _IN_COMMAND = ContextVar("in_command", default=False)
-_RENAMED = {"import": "imports", "for": "sizes"}
+_RENAMED = {"import": "imports", "for": "sizes", "rate": "rates"}
 # After a flag, these words carry on the sentence. Any other word is the flag's value.
 _PROSE = (
     "and|are|cannot|contradict|does|exclude|for|has|if|in|instead|is|limits|must|names|needs?|on"

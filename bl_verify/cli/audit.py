@@ -61,7 +61,14 @@ _thresholds = click.option(
     default="positive_rate",
     metavar="NAME",
     help="What to compare: positive_rate (the default), fpr, fnr, tpr, tnr, ppv, npv, fdr, "
-    "accuracy, base_rate, calibration, auc or mean.",
+    "accuracy, base_rate, calibration, auc, mean, or a --rate.",
+)
+@click.option(
+    "--rate",
+    "rates",
+    multiple=True,
+    metavar="FILE.bl:NAME",
+    help="A further rate, such as `def error(A) = Pr(C != Y | A)`. May be repeated.",
 )
 @click.option(
     "--against",

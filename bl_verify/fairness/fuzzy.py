@@ -25,7 +25,7 @@ AGGREGATES = {"rawl": "Rawl", "unbias": "Unbias", "fair": "Fair"}
 
 
 @cache
-def _axioms(file: str) -> Module:
+def shipped_module(file: str) -> Module:
     # By its full path, so that no file in the working folder can stand in for it.
     return Loader().load(library_root() / "axioms" / file, f"axioms/{file}")
 
@@ -33,7 +33,7 @@ def _axioms(file: str) -> Module:
 @lru_cache(maxsize=32)
 def shipped(expression: str, file: str = "fairness.bl") -> Term:
     """An expression over the definitions of a shipped file."""
-    return Reader(modules=[_axioms(file)]).term(expression)
+    return Reader(modules=[shipped_module(file)]).term(expression)
 
 
 def discrimination(rate: Fraction, other: Fraction, logic: OneTNorm) -> Fraction:

@@ -144,6 +144,12 @@ class Reader:
         node, _ = self._tree(text, "<expression>")
         return node.word if node.kind == "name" else None
 
+    def undeclared(self, text: str) -> list[str]:
+        """The names in an expression that would declare themselves."""
+        known = {*self._scope.names, *self._scope.biases}
+        names = free_names(self._tree(text, "<expression>")[0])
+        return [name for name in dict.fromkeys(names) if name not in known]
+
     def meaning(self, name: str) -> Fairness | Definition | Term | None:
         """What an imported name stands for."""
         if name not in self.imported:

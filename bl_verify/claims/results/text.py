@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 from bl_verify.base.errors import printable
 from bl_verify.claims.results.result import Evaluation, Result
@@ -211,10 +212,12 @@ def counts(results: Sequence[Result]) -> str:
     return f"{text}; cross-check: {seconds}" if opinions else text
 
 
-def evaluation_text(evaluations: Sequence[Evaluation]) -> str:
+def evaluation_text(
+    evaluations: Sequence[Evaluation], shown: Callable[[Any], str] = show_with_decimal
+) -> str:
     """A row for each subformula, the whole expression last, and a column for each logic."""
     parts = zip(*(evaluation._values for evaluation in evaluations), strict=True)
-    rows = [[row[0][0], *(show_with_decimal(value) for _, value in row)] for row in parts]
+    rows = [[row[0][0], *(shown(value) for _, value in row)] for row in parts]
     logics: dict[str, list[str]] = {}
     for each in evaluations:
         if each.reason:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from bl_verify.display.sections import Section, counted, decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.rate_tables import heading, marked_name
-from bl_verify.fairness.audit.rates import SIGNED, NoValue
 from bl_verify.fairness.audit.rule_of_thumb import rule_of_thumb
 from bl_verify.fairness.audit.summary import worst_off
+from bl_verify.fairness.audit.values import NoValue
 from bl_verify.fairness.fuzzy import AGGREGATES
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.language.printer import show
@@ -83,7 +83,7 @@ def brief_biases(findings: Findings) -> Section | None:
 
 def _why_they_differ(findings: Findings) -> str:
     logics = findings.overall.keys()
-    if findings.plan.metric in SIGNED:
+    if findings.plan.is_signed:
         return f"As the {findings.words} has a sign, every logic reads the gap."
     if logics == _READINGS.keys():
         return f"The logics are three scales for one finding: {', '.join(_READINGS.values())}."
@@ -105,7 +105,7 @@ def all_biases(findings: Findings) -> list[Section]:
 
 def _compared(findings: Findings) -> str:
     is_by_rate = findings.against.kind in ("highest", "furthest")
-    if is_by_rate and findings.plan.definition.uses_errors:
+    if is_by_rate and findings.plan.definition.has_own_rates:
         return f"Each of a group's rates is compared with the {findings.against.kind} of any group."
     return f"Each group is compared with {findings.against}."
 
@@ -180,7 +180,7 @@ def _logic(findings: Findings, logic: str) -> Section:
     ]
     title = f"{logic} logic"
     is_usual = plan.definition.is_input(plan.definition.item.discrimination)
-    if logic in _DISCRIMINATION and is_usual and not plan.beliefs and plan.metric not in SIGNED:
+    if logic in _DISCRIMINATION and is_usual and not plan.beliefs and not plan.is_signed:
         title += f": discrimination is {_DISCRIMINATION[logic]}"
     header = ["group", "membership", "discrimination", "bias", "fair"]
     return Section(title, header, rows, [_reading(findings, logic)])

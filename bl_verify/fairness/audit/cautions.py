@@ -8,9 +8,9 @@ from fractions import Fraction
 
 from bl_verify.display.sections import counted, decimal
 from bl_verify.fairness import fuzzy
-from bl_verify.fairness.audit.findings import Findings, GroupAudit
+from bl_verify.fairness.audit.findings import AuditPlan, Findings, GroupAudit
 from bl_verify.fairness.audit.groups import place_of
-from bl_verify.fairness.audit.rates import NoValue
+from bl_verify.fairness.audit.values import NoValue
 from bl_verify.fairness.tables.categories import dropped_notes
 from bl_verify.fairness.tables.names import listed, quoted
 from bl_verify.fairness.tables.table import Table
@@ -99,6 +99,15 @@ def tie_notes(findings: Findings) -> list[str]:
     return [note if above is None else f"{note}; for the rows above it, give --threshold {above!r}"]
 
 
+def unturned_notes(plan: AuditPlan) -> list[str]:
+    """`--favourable negative` turns the positive rate round, and no formula of a user's own."""
+    own = [(name, of.needs) for name, of in plan.metrics.asked.items() if of.source]
+    own += [(plan.definition.item.name, of.needs) for of in plan.definition.averages.values()]
+    names = [*dict.fromkeys(name for name, needs in own if "prediction" in needs)]
+    note = f"in {listed(names)}, `C` is still the positive prediction, which is the bad outcome"
+    return [note] if names and plan.favours_negative else []
+
+
 def _unsettled(findings: Findings) -> list[str]:
     """For each requirement whose outcome could be chance, with the first such audit's figures."""
     notes, judged = [], findings.judged
@@ -108,8 +117,9 @@ def _unsettled(findings: Findings) -> list[str]:
             continue
         (part, checked), others = close[0], len(close) - 1
         ends = " and ".join(
-            f"{name} may be from {decimal(low)} to {decimal(high)}"
-            for name, (_, (low, high)) in checked.estimates.items()
+            f"{name} may be from {decimal(span[0])} to {decimal(span[1])}"
+            for name, (_, span) in checked.estimates.items()
+            if span
         )
         place = findings.place_of(part)
         notes.append(

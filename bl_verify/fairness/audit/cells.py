@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.audit.columns import Columns
-from bl_verify.fairness.audit.rates import Counts, Roles, Sums
+from bl_verify.fairness.audit.counts import Counts, Roles, Sums, added
 from bl_verify.fairness.audit.samples import AuditSample, usable
 from bl_verify.fairness.tables.bins import Ranges
 from bl_verify.fairness.tables.categories import in_order, too_many_groups
@@ -71,6 +71,7 @@ class AuditCells(NamedTuple):
     notes: list[str]
     ranges: dict[str, Ranges]
     scored: Scored | None = None
+    has_chances: bool = True
 
 
 def tally_cells(table: Table, columns: Columns) -> AuditCells | None:
@@ -121,23 +122,23 @@ def _counted(table: Table, columns: Columns, place: dict[str, int], counted: Tal
         known = {role: of for role, of in zip(roles, key[width:], strict=True) if of is not None}
         predicted, positive = known.get("prediction", 0), known.get("label", 0)
         found = Sums(rows, rows * predicted, rows * positive, rows * predicted * positive)
-        sums[key[:width]][usable(known, roles)].append(found)
+        sums[key[:width]][usable(known, roles, columns.metrics)].append(found)
         each = zip([*columns.categories, *roles.values()], key, strict=True)
         gaps.update({column: rows for column, value in each if value is None})
     samples = {
-        key: sample_of(table, {roles: _unweighted(parts) for roles, parts in of.items()})
+        key: sample_of(table, columns, {roles: _unweighted(parts) for roles, parts in of.items()})
         for key, of in sums.items()
     }
     return Counted(samples, gaps, {})
 
 
 def _unweighted(parts: list[Sums]) -> Counts:
-    sums = Sums._make(map(sum, zip(*parts, strict=True)))
+    sums = added(parts)
     return Counts(int(sums.rows), sums, sums)
 
 
-def sample_of(table: Table, parts: dict[Roles, Counts]) -> AuditSample:
-    return AuditSample(parts, table.reading.favourable == "negative")
+def sample_of(table: Table, columns: Columns, parts: dict[Roles, Counts]) -> AuditSample:
+    return AuditSample(parts, columns.metrics, table.reading.favourable == "negative")
 
 
 def check_count(table: Table, columns: Columns, groups: int) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from bl_verify.base.errors import TooLarge
+from bl_verify.kernel.definedness import defined, in_unit
 from bl_verify.logic.items import Goal, Statement
-from bl_verify.logic.logics import OneTNorm
+from bl_verify.logic.logics import GODEL, OneTNorm
 from bl_verify.logic.semantics import evaluate
 from bl_verify.logic.terms import Op, Term, all_of, apply
 
@@ -42,3 +43,8 @@ def always_holds(
         elif verdict != "proved":
             return False
     return answer
+
+
+def is_within_unit(rate: Term, timeout: float) -> bool:
+    """Whether the prover shows that it lies in [0,1], in each population where it is defined."""
+    return always_holds(in_unit(rate), [defined(rate)], [GODEL], [], timeout) is True

@@ -6,17 +6,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from bl_verify.base.errors import InputError
-from bl_verify.fairness.audit.rates import (
+from bl_verify.fairness.audit.metrics import Metrics
+from bl_verify.fairness.audit.requirements import Requirement
+from bl_verify.fairness.audit.values import (
     BY_ALTERNATIVE,
     BY_CLASS,
-    NEEDS,
     NO_CHANCES,
     NO_LABELS,
     NO_PREDICTIONS,
     NO_SCORES,
+    NO_VALUES,
     NoValue,
 )
-from bl_verify.fairness.audit.requirements import NAMES, Requirement
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.reading import refuse_probabilities, texts
 from bl_verify.fairness.tables.table import Table
@@ -30,8 +31,6 @@ _WORDS = {
     "score": "the scores",
     "value": "the values to average",
 }
-# These mean the same for any number of classes.
-_OF_ALL_CLASSES = ("accuracy", "mean")
 
 
 class Alternative(NamedTuple):
@@ -44,7 +43,7 @@ class Alternative(NamedTuple):
 class Columns(NamedTuple):
     """`bins` has the cuts of those columns of `group` and `within` that are numbers.
 
-    `has_chances` says that the scores lie in [0,1].
+    `has_chances` says that the scores lie in [0,1], and `metrics` has what may be measured.
     """
 
     group: list[str]
@@ -58,6 +57,7 @@ class Columns(NamedTuple):
     score: str | None
     value: str | None
     weight: str | None
+    metrics: Metrics
     has_chances: bool = True
 
     @property
@@ -92,8 +92,10 @@ class Columns(NamedTuple):
     def lacking(self) -> dict[str, NoValue]:
         """The measures that need a column that is not given, or that only a part's audit has."""
         found, given = {}, self.roles.keys()
-        for name, needs in NEEDS.items():
-            if "score" in needs - given:
+        for name, needs in ((name, of.needs) for name, of in self.metrics.items()):
+            if "value" in needs - given:
+                found[name] = NO_VALUES
+            elif "score" in needs - given:
                 found[name] = NO_SCORES
             elif "prediction" in needs - given:
                 found[name] = NO_PREDICTIONS
@@ -101,7 +103,8 @@ class Columns(NamedTuple):
                 found[name] = NO_LABELS
             elif "prediction" in needs and max(len(self.predictions), len(self.thresholds)) > 1:
                 found[name] = BY_ALTERNATIVE
-            elif self.each_class and name not in _OF_ALL_CLASSES:
+            # Accuracy means the same for any number of classes.
+            elif self.each_class and name != "accuracy" and needs - {"value"}:
                 found[name] = BY_CLASS
             elif "score" in needs and name != "auc" and not self.has_chances:
                 found[name] = NO_CHANCES
@@ -110,8 +113,8 @@ class Columns(NamedTuple):
     @property
     def measures(self) -> list[str]:
         """The others."""
-        lacking = {*self.lacking, *(["mean"] if self.value is None else [])}
-        return [name for name in NEEDS if name not in lacking]
+        lacking = self.lacking
+        return [name for name in self.metrics if name not in lacking]
 
     @property
     def wanted(self) -> list[str | None]:
@@ -149,6 +152,7 @@ def asked_columns(
     named: Mapping[str, Any],
     bins: dict[str, list[float]],
     thresholds: dict[str, Threshold],
+    metrics: Metrics,
     *,
     each_class: bool,
     marginals: bool,
@@ -158,7 +162,8 @@ def asked_columns(
     if not group:
         raise InputError("no column is given for the groups", hint="give --group COL")
     given = group, within, bins, predictions, thresholds, each_class, marginals
-    return Columns(*given, named["label"], named["score"], named["value"], named["sample_weight"])
+    single = named["label"], named["score"], named["value"], named["sample_weight"]
+    return Columns(*given, *single, metrics)
 
 
 def check_needs(
@@ -171,19 +176,25 @@ def check_needs(
         refuse_probabilities(reading)
     if columns.each_class:
         _refuse_two_class_options(columns, reading)
+    metrics = columns.metrics
     needs: dict[str, Iterable[str]] = {
-        "an audit" if metric == "positive_rate" else f"--metric {metric}": NEEDS[metric],
-        "--score": () if columns.score is None else ("label",),
+        **{f"the rate `{name}`": of.needs for name, of in metrics.asked.items()},
+        "an audit" if metric == "positive_rate" else f"--metric {metric}": metrics[metric].needs,
+        "--score": () if columns.score is None or metrics.needs_only_scores else ("label",),
         "--threshold": ("prediction",) if columns.thresholds else (),
         "--probabilities": ("prediction",) if reading.get("probabilities") else (),
         "--each-class": ("prediction",) if columns.each_class else (),
     }
     for requirement in requirements:
-        needs |= {f"`{name}`": NEEDS[NAMES[name]] for name in requirement.names}
+        needs |= {f"`{name}`": metrics[of].needs for name, of in requirement.measures.items()}
     for needy, roles in needs.items():
-        for role in sorted(roles):
-            if role not in columns.roles:
-                raise InputError(f"{needy} needs {_WORDS[role]}", hint=f"give --{role} COL")
+        require_columns(columns, needy, roles)
+
+
+def require_columns(columns: Columns, needy: str, roles: Iterable[str]) -> None:
+    for role in sorted(roles):
+        if role not in columns.roles:
+            raise InputError(f"{needy} needs {_WORDS[role]}", hint=f"give --{role} COL")
 
 
 def _refuse_two_class_options(columns: Columns, reading: Mapping[str, Any]) -> None:

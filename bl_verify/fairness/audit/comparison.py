@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bl_verify.base.errors import InputError, did_you_mean
 from bl_verify.base.progress import Progress
-from bl_verify.fairness.audit import rates
 from bl_verify.fairness.audit.columns import Columns
+from bl_verify.fairness.audit.definitions import BiasDefinition
 from bl_verify.fairness.audit.extremes import FEW_LEFT, ONE_GROUP
 from bl_verify.fairness.audit.groups import Values, name_of
-from bl_verify.fairness.audit.rates import METRICS, RATES, NoValue, Value
+from bl_verify.fairness.audit.rates import Rate
 from bl_verify.fairness.audit.samples import NO_ROW_LEFT, AuditSample, pooled
+from bl_verify.fairness.audit.values import NO_VALUES, NOT_GIVEN, NoValue, Value, both, disparities
 from bl_verify.fairness.parity import prule
 from bl_verify.fairness.tables.categories import value_of
 from bl_verify.fairness.tables.names import listed, matches, quoted, tidy
+from bl_verify.logic.terms import Term
 
 if TYPE_CHECKING:
     from bl_verify.fairness.audit.group_curves import GroupCurves, Reliability
@@ -30,7 +32,6 @@ _WORDS = {
     "furthest": "the group furthest from it",
 }
 _BY_RATE = ("highest", "furthest")
-_ERRORS = ("fpr", "fnr")
 SET_ASIDE = NoValue("the group is under the least share (the option `min_share`)")
 
 
@@ -77,8 +78,8 @@ class Against(NamedTuple):
 class GroupComparison(NamedTuple):
     """`own` and `other` have the rates and AUC; `between` has the measures that compare them.
 
-    `other_errors` has the FPR and FNR that a definition compares with. Where a rate picks the
-    other group, each of these picks its own.
+    `partners` has the rates that a definition compares with, and `averages` its `Pr` and `mean`.
+    Where a rate picks the other group, each of these picks its own.
     """
 
     name: str
@@ -87,7 +88,8 @@ class GroupComparison(NamedTuple):
     other_sample: AuditSample
     own: dict[str, Value]
     other: dict[str, Value]
-    other_errors: dict[str, Value]
+    partners: dict[str, Value]
+    averages: dict[Term, Value]
     between: Measures
     curves: tuple[Curve, Curve] | None
     reliability: list[Reliability]
@@ -126,23 +128,30 @@ def compare(
     against: Against,
     columns: Columns,
     metric: str,
+    definition: BiasDefinition,
     progress: Progress,
 ) -> tuple[Against, list[GroupComparison]]:
     """Whom these groups are compared with, and each one's comparison.
 
     The groups at the positions set `aside` are in no comparison, unless one is named.
     """
-    names, samples = list(map(name_of, groups)), list(groups.values())
+    metrics, whole = columns.metrics, pooled(groups.values(), columns.metrics)
+    names, samples = list(map(name_of, groups)), [of.among(whole) for of in groups.values()]
     counting = [at for at in range(len(samples)) if at not in aside]
-    everyone, lacking = pooled(samples[at] for at in counting), columns.lacking
+    everyone = pooled((samples[at] for at in counting), metrics) if aside else whole
+    lacking, nobody = columns.lacking, AuditSample({}, metrics)
     lone = None if len(counting) > 1 else FEW_LEFT if aside else ONE_GROUP
     owns = [rates_of(sample, columns, lacking) for sample in samples]
     for own, area in zip(owns, curves.areas(), strict=True) if curves else ():
         own.setdefault("auc", area)
     by_rate = {
         name: against.partners(names, samples, [own[name] for own in owns], aside)
-        for name in {metric, *(_ERRORS if against.kind in _BY_RATE else ())}
+        for name in {metric, *(definition.rates if against.kind in _BY_RATE else ())}
     }
+    picked_by = by_rate[metric]
+    if against.kind in _BY_RATE and (rate := definition.compared_average):
+        each = [_value_of(rate, nobody._replace(outside=sample)) for sample in samples]
+        picked_by = against.partners(names, samples, each, aside)
     if against.kind == "highest" and (top := by_rate[metric][0]) is not None:
         against = against._replace(name=names[top])
     impacts = _impact_ratios([own["positive_rate"] for own in owns], aside, lone)
@@ -153,20 +162,26 @@ def compare(
             is_within = against.kind == "rest" and at not in aside
             theirs = everyone.without(samples[at]) if is_within else everyone
         else:
-            theirs = AuditSample({}) if partner is None else samples[partner]
+            theirs = nobody if partner is None else samples[partner]
+        theirs = theirs.among(whole)
         own, other, areas, drawn = owns[at], rates_of(theirs, columns, lacking), None, None
         if curves:
             auc, areas, drawn = curves.compare(at, against.kind, partner, aside)
             other.setdefault("auc", auc)
         other = {name: _elsewhere(of, against, lone) for name, of in other.items()}
-        errors = {name: other[name] for name in _ERRORS}
-        for name in by_rate.keys() & errors.keys():
+        partners = {name: other[name] for name in definition.rates}
+        for name in by_rate.keys() & partners.keys():
             if (picked := by_rate[name][at]) is not None:
-                errors[name] = _elsewhere(owns[picked][name], against, lone)
-        between: Measures = {"impact_ratio": impacts[at], **rates.disparities(own, other)}
+                partners[name] = _elsewhere(owns[picked][name], against, lone)
+        beside = theirs if (chosen := picked_by[at]) is None else samples[chosen]
+        both_sides = samples[at]._replace(outside=beside._replace(outside=None))
+        averages = {
+            term: lone or _value_of(of, both_sides) for term, of in definition.averages.items()
+        }
+        between: Measures = {"impact_ratio": impacts[at], **disparities(own, other)}
         no_area = own["auc"] if isinstance(own["auc"], NoValue) else other["auc"]
         between["abroca"], between["rbroca"] = (not lone and areas) or (no_area, no_area)
-        pair = samples[at], theirs, own, other, errors
+        pair = samples[at], theirs, own, other, partners, averages
         reliability = curves.reliability[at] if curves else []
         found.append(GroupComparison(names[at], values, *pair, between, drawn, reliability))
     return against, found
@@ -177,14 +192,18 @@ def rates_of(
 ) -> dict[str, Value]:
     """Each rate; and the AUC only if it has no value for lack of a column."""
     found = dict[str, Value]()
-    for name in METRICS:
-        if name == "mean" and columns.value is None:
+    for name, metric in columns.metrics.items():
+        if lacking.get(name) is NO_VALUES:
             continue
-        if name in lacking or sample.is_lost(name):
+        if name in lacking or sample.is_lost(metric.needs):
             found[name] = lacking.get(name, NO_ROW_LEFT)
-        elif name in RATES:
-            found[name] = RATES[name].of(sample.behind(name))
+        elif metric.rate:
+            found[name] = metric.rate.of(sample.behind(name))
     return found
+
+
+def _value_of(rate: Rate, sample: AuditSample) -> Value:
+    return NO_ROW_LEFT if sample.is_lost(rate.needs) else rate.of(sample.having(rate.needs))
 
 
 def _impact_ratios(values: list[Value], aside: frozenset[int], lone: NoValue | None) -> list[Value]:
@@ -192,7 +211,7 @@ def _impact_ratios(values: list[Value], aside: frozenset[int], lone: NoValue | N
     known = [of for at, of in enumerate(values) if at not in aside and isinstance(of, Fraction)]
     highest = lone or max(known, default=ONE_GROUP)
     return [
-        SET_ASIDE if at in aside and isinstance(of, Fraction) else rates.both(prule, of, highest)
+        SET_ASIDE if at in aside and isinstance(of, Fraction) else both(prule, of, highest)
         for at, of in enumerate(values)
     ]
 
@@ -201,7 +220,7 @@ def _elsewhere(value: Value, against: Against, lone: NoValue | None) -> Value:
     """A lone group is no fairer for being equal to itself."""
     if not isinstance(value, NoValue):
         return lone or value
-    if value in rates.NOT_GIVEN:
+    if value in NOT_GIVEN:
         return value
     if lone is FEW_LEFT:
         return lone

@@ -11,11 +11,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from math import comb, hypot, sqrt
+from math import comb, hypot, inf, sqrt
 from typing import NamedTuple
 
+from bl_verify.fairness.audit.counts import Counts
 from bl_verify.fairness.audit.intervals import Interval, interval_of
-from bl_verify.fairness.audit.rates import SIGNED, Counts, NoValue, Value
+from bl_verify.fairness.audit.metrics import Metric, built_in
+from bl_verify.fairness.audit.values import NoValue, Value
 from bl_verify.fairness.parity import prule
 from bl_verify.fairness.tables.names import listed
 
@@ -27,20 +29,17 @@ class Spread(NamedTuple):
     """`lowest` and `highest` name two groups, whose values are `low` and `high`.
 
     `surely_apart` is a lower and a higher group that the sample tells apart: these, if it can.
-    Values that have a sign have no ratio.
+    Values that have a sign have no ratio. Not every rate of a user's own has intervals.
     """
 
     lowest: str
     highest: str
     low: Fraction
     high: Fraction
-    ratio_interval: Interval | None
-    gap_interval: Interval
-    surely_apart: tuple[str, str] | None
-
-    @property
-    def ratio(self) -> Fraction | None:
-        return None if self.ratio_interval is None else prule(self.low, self.high)
+    ratio: Fraction | None
+    ratio_interval: Interval | None = None
+    gap_interval: Interval | None = None
+    surely_apart: tuple[str, str] | None = None
 
     @property
     def gap(self) -> Fraction:
@@ -56,7 +55,7 @@ class Extremes(NamedTuple):
 
 class Estimate(NamedTuple):
     value: Fraction
-    interval: Interval
+    interval: Interval | None
 
 
 class _Reach(NamedTuple):
@@ -68,10 +67,10 @@ class _Reach(NamedTuple):
 
 
 def extremes_of(
-    measure: str, groups: Mapping[str, tuple[Value, Counts]], confidence: float
+    metric: Metric, groups: Mapping[str, tuple[Value, Counts]], confidence: float
 ) -> Extremes:
     known = _known(groups)
-    spread = _spread(measure, known, confidence) if len(known) > 1 else None
+    spread = _spread(metric, known, confidence) if len(known) > 1 else None
     if lacking := {name: v for name, (v, _) in groups.items() if isinstance(v, NoValue)}:
         reason = next(iter(lacking.values())).reason
         return Extremes(NoValue(f"in {listed(list(lacking), 5)}, {reason}"), spread)
@@ -87,11 +86,12 @@ def equalized_odds(
     """
     gaps, ratios = [], []
     for name in ("fpr", "tpr"):
-        spread = extremes_of(name, rates[name], confidence).spread
+        spread = extremes_of(built_in()[name], rates[name], confidence).spread
         if isinstance(spread, NoValue):
             return spread, spread
-        shared = _spread(name, _known(rates[name]), (1 + confidence) / 2)
+        shared = _spread(built_in()[name], _known(rates[name]), (1 + confidence) / 2)
         assert spread.ratio is not None and spread.ratio_interval and shared.ratio_interval
+        assert spread.gap_interval and shared.gap_interval
         gaps.append((spread.gap, shared.gap_interval[0], spread.gap_interval[1]))
         ratios.append((spread.ratio, spread.ratio_interval[0], shared.ratio_interval[1]))
     (gap, low, high), (ratio, least, most) = (
@@ -105,17 +105,24 @@ def _known(groups: Mapping[str, tuple[Value, Counts]]) -> dict[str, tuple[Fracti
 
 
 def _spread(
-    measure: str, groups: Mapping[str, tuple[Fraction, Counts]], confidence: float
+    metric: Metric, groups: Mapping[str, tuple[Fraction, Counts]], confidence: float
 ) -> Spread:
     names, values = list(groups), [value for value, _ in groups.values()]
 
+    is_signed = metric.is_signed or min(values) < 0
+    ratio = None if is_signed else prule(min(values), max(values))
+
     def ends(level: float) -> tuple[list[_Reach], list[_Reach]]:
-        found = [interval_of(measure, *group, level, corrected=True) for group in groups.values()]
-        each = list(enumerate(zip(map(float, values), found, strict=True)))
-        lower, upper = ([_Reach(v, of[side], at) for at, (v, of) in each] for side in (0, 1))
-        return lower, upper
+        found = (interval_of(metric, *group, level, corrected=True) for group in groups.values())
+        each = [(at, float(values[at]), of) for at, of in enumerate(found) if of]
+        lower = [_Reach(v, low if is_signed else max(0.0, low), at) for at, v, (low, _) in each]
+        return lower, [_Reach(v, high, at) for at, v, (_, high) in each]
 
     lower, upper = ends(confidence)
+    # Rates that share rows are not independent, as the intervals of pairs take them to be.
+    if len(lower) < len(groups) or (metric.rate and metric.rate.reads_outside):
+        first, *_, last = sorted(range(len(values)), key=values.__getitem__)
+        return Spread(names[first], names[last], values[first], values[last], ratio)
     possibly = list(_pairs(upper, lower))
     lower, upper = ends(1 - (1 - confidence) / comb(len(groups), 2))
     surely = list(_pairs(lower, upper))
@@ -127,7 +134,7 @@ def _spread(
     apart = next((pair for pair in ((high, low), surest) if _least_gap(pair) > 0), None)
     most_gap = max(a.value - b.value + _error(a, b) for a, b in possibly)
     ratios = None
-    if measure not in SIGNED:
+    if not is_signed:
         least_ratio = min(_least_ratio(b, a) for a, b in possibly)
         ratios = least_ratio, 1 / max(1.0, *(_least_ratio(a, b) for a, b in surely))
     return Spread(
@@ -135,8 +142,9 @@ def _spread(
         names[high.group],
         values[low.group],
         values[high.group],
+        ratio,
         ratios,
-        (max(0.0, _least_gap(surest)), min(1.0 if ratios else 2.0, most_gap)),
+        (max(0.0, _least_gap(surest)), min(float(metric.reach[1] - metric.reach[0]), most_gap)),
         apart and (names[apart[1].group], names[apart[0].group]),
     )
 
@@ -150,7 +158,7 @@ def _pairs(high: Sequence[_Reach], low: Sequence[_Reach]) -> Iterator[tuple[_Rea
 def _frontier(reaches: Iterable[_Reach], sign: int) -> list[_Reach]:
     """Those that no two others pass in both value and end; one of two may be the pair's other."""
     kept: list[_Reach] = []
-    furthest = [-2.0, -2.0]
+    furthest = [-inf, -inf]
     for reach in sorted(reaches, reverse=sign > 0):
         if sign * reach.end > furthest[0]:
             kept.append(reach)

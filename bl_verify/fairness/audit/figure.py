@@ -26,14 +26,13 @@ from bl_verify.fairness.audit.panel import (
 )
 from bl_verify.fairness.audit.part_panels import part_panels
 from bl_verify.fairness.audit.rate_tables import heading, shown_rates
-from bl_verify.fairness.audit.rates import RATES
 from bl_verify.fairness.audit.roc import Curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure, SubFigure
 
-_MOST_CURVES, _CURVES_ACROSS = 10, 5
+_MOST_CURVES, _CURVES_ACROSS, _RATES_ACROSS = 10, 5, 7
 _AREA, _LEFT_OUT = "#e69f00", "#999999"
 
 
@@ -51,12 +50,20 @@ def draw(bands: list[Panel], width: float = 12) -> Figure:
 def panels(findings: Findings) -> list[Panel]:
     found = part_panels(findings)
     if "alternatives" not in findings.parts and findings.extremes:
-        found += map(_rates, (*findings.parts.get("marginals", {}).values(), findings))
+        for part in (*findings.parts.get("marginals", {}).values(), findings):
+            names = shown_rates(part)
+            across = ceil(len(names) / ceil(len(names) / _RATES_ACROSS)) if names else 1
+            found += (_rates(part, names[at : at + across]) for at in range(0, len(names), across))
     found += _curves(findings)
     if findings.has_biases and findings.counting:
         groups = _most_biased(findings.counting, MOST_LINES)
         compared = heading(findings, findings.plan.metric)
-        title = f"Bias (dark) and discrimination (light) in {compared}"
+        definition = findings.plan.definition
+        is_usual = (
+            definition.is_input(definition.item.discrimination) or not definition.has_own_rates
+        )
+        about = f"in {compared}" if is_usual else f"by {definition.item.name}"
+        title = f"Bias (dark) and discrimination (light) {about}"
         drawing = partial(_draw_biases, groups, list(findings.overall))
         found.append(Panel(_title(title, groups, findings), 7.5, height_of(len(groups)), drawing))
     return found
@@ -66,13 +73,13 @@ def _against(findings: Findings) -> str:
     return str(findings.against).replace("`", "")
 
 
-def _rates(findings: Findings) -> Panel:
+def _rates(findings: Findings, names: list[str]) -> Panel:
     groups, columns = _most_biased(findings.groups, MOST_LINES), findings.columns
     title = "Rates" + (f" by {' and '.join(columns.group)}," if columns.marginals else "")
     title += f" with {findings.plan.level} intervals; | marks {_against(findings)}"
     title += "; grey is left out" * any(group.left_out for group in groups)
-    drawing = partial(_draw_rates, groups, findings)
-    width = max(6.5, 2.5 + 1.25 * len(shown_rates(findings)))
+    drawing = partial(_draw_rates, groups, findings, names)
+    width = max(6.5, 2.5 + 1.25 * len(names))
     return Panel(_title(title, groups, findings), width, height_of(len(groups)), drawing)
 
 
@@ -119,23 +126,25 @@ def _name(group: GroupAudit, width: int) -> str:
     return shortened(group.comparison.name, width) + " *" * group.too_small
 
 
-def _draw_rates(groups: list[GroupAudit], findings: Findings, panel: SubFigure) -> None:
-    names = shown_rates(findings)
+def _draw_rates(
+    groups: list[GroupAudit], findings: Findings, names: list[str], panel: SubFigure
+) -> None:
     titles = [heading(findings, name) for name in names]
     row = axes_with_lines(panel, [_name(group, 36) for group in groups], titles)
     for axes, name in zip(row, names, strict=True):
         for line, group in enumerate(groups):
             own, other = group.comparison.own[name], group.comparison.other[name]
             ends, colour = group.intervals[name], _LEFT_OUT if group.left_out else OWN
-            if ends is None or not isinstance(own, Fraction):
+            if not isinstance(own, Fraction):
                 say_undefined(axes, line)
                 continue
-            axes.plot(ends, [line, line], color=colour)
+            if ends:
+                axes.plot(ends, [line, line], color=colour)
             axes.plot(float(own), line, "o", color=colour, clip_on=False)
             if isinstance(other, Fraction):
                 axes.plot(float(other), line, "|", color=OTHER, markersize=13, clip_on=False)
-        (low, high), least = axes.get_xlim(), RATES[name].least if name in RATES else 0
-        axes.set_xlim(max(low, least - 0.02), min(high, 1.02))
+        (low, high), (least, most) = axes.get_xlim(), findings.plan.metrics[name].reach
+        axes.set_xlim(max(low, float(least) - 0.02), min(high, float(most) + 0.02))
         axes.locator_params(axis="x", nbins=4 if len(names) < 5 else 2)
 
 

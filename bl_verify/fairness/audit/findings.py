@@ -12,7 +12,8 @@ from bl_verify.fairness import fuzzy
 from bl_verify.fairness.audit.cells import Counted, Key
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.comparison import Against, GroupComparison, compare
-from bl_verify.fairness.audit.definitions import Assessment, BiasDefinition, Inputs, Ties
+from bl_verify.fairness.audit.counts import Counts
+from bl_verify.fairness.audit.definitions import Assessment, BiasDefinition, Ties
 from bl_verify.fairness.audit.extremes import (
     FEW_LEFT,
     Estimate,
@@ -23,16 +24,7 @@ from bl_verify.fairness.audit.extremes import (
 )
 from bl_verify.fairness.audit.groups import Address, Grouping, PartKind, place_of
 from bl_verify.fairness.audit.intervals import Interval, interval_of
-from bl_verify.fairness.audit.rates import (
-    METRICS,
-    RATES,
-    SIGNED,
-    Counts,
-    NoValue,
-    Value,
-    both,
-    size_behind,
-)
+from bl_verify.fairness.audit.metrics import Metric, Metrics
 from bl_verify.fairness.audit.requirements import (
     ODDS_GAP,
     ODDS_RATIO,
@@ -42,10 +34,12 @@ from bl_verify.fairness.audit.requirements import (
     estimates_of,
 )
 from bl_verify.fairness.audit.samples import AuditSample, pooled
+from bl_verify.fairness.audit.values import NoValue, Value, both
 from bl_verify.fairness.tables.bins import Ranges
 from bl_verify.fairness.tables.names import listed, quoted
 from bl_verify.fairness.tables.thresholds import ScoreCut
 from bl_verify.logic.logics import OneTNorm
+from bl_verify.logic.terms import Term
 
 if TYPE_CHECKING:
     from bl_verify.claims.results.result import Result
@@ -60,14 +54,15 @@ class Gate(NamedTuple):
 
 
 class Rates(NamedTuple):
-    """A group's rates that a definition may use, each followed by its comparison's."""
+    """A group's metric and its comparison's, as truth values; and what else a definition uses.
+
+    `named` has rates by their names, with a prime for the comparison's.
+    """
 
     rate: Value
     other: Value
-    fpr: Value
-    other_fpr: Value
-    fnr: Value
-    other_fnr: Value
+    named: Mapping[str, Value]
+    averages: Mapping[Term, Value]
 
 
 class AuditPlan(NamedTuple):
@@ -78,6 +73,7 @@ class AuditPlan(NamedTuple):
     they are the memberships for that reason alone.
     """
 
+    metrics: Metrics
     metric: str
     against: str
     membership: Mapping[str | None, Fraction | None]
@@ -104,9 +100,13 @@ class AuditPlan(NamedTuple):
     def membership_of(self, group: str) -> Fraction | None:
         return self.membership.get(group, self.membership[None])
 
+    @property
+    def is_signed(self) -> bool:
+        return self.metrics[self.metric].is_signed
+
     def words_for(self, measure: str) -> str:
         is_swapped = self.favours_negative and measure == "positive_rate"
-        return "favourable rate" if is_swapped else METRICS[measure]
+        return "favourable rate" if is_swapped else self.metrics[measure].words
 
     @property
     def level(self) -> str:
@@ -116,7 +116,9 @@ class AuditPlan(NamedTuple):
         between = partial(fuzzy.discrimination, logic=logic)
         measure = between if self.beliefs is None else self.beliefs.discrimination
         e = both(measure, rates.rate, rates.other)
-        return self.definition.assess(Inputs(membership, e, *rates), logic)
+        given = {"membership": membership, "discrimination": e}
+        known = {**given, "rate": rates.rate, "other": rates.other}
+        return self.definition.assess(known, rates.named, rates.averages, logic)
 
     def beyond_ratings(self, groups: Iterable[GroupAudit]) -> str | None:
         """A sentence on the groups for which the belief model has seen no such case, if any."""
@@ -200,6 +202,10 @@ class Findings(NamedTuple):
         return self.words_for(self.measure)
 
     @property
+    def metric(self) -> Metric:
+        return self.plan.metrics[self.measure]
+
+    @property
     def is_undecided(self) -> bool:
         """Whether verifying the definition timed out."""
         return any(result.verdict == "unknown" for result in self.verdicts)
@@ -218,7 +224,9 @@ class Findings(NamedTuple):
 
     def of_everyone(self, rate: str) -> Value | None:
         """Over all the groups' rows; None if this audit has no such rate."""
-        return RATES[rate].of(self.everyone.behind(rate)) if rate in self.extremes else None
+        if rate not in self.extremes:
+            return None
+        return self.plan.metrics.rates[rate].of(self.everyone.behind(rate))
 
     @property
     def family(self) -> list[Findings]:
@@ -257,7 +265,9 @@ class Findings(NamedTuple):
     @property
     def has_biases(self) -> bool:
         """Whether the definition has its rates here, and not only in the parts."""
-        needed = {self.plan.metric, *(["fpr"] if self.plan.definition.uses_errors else [])}
+        needed = {self.plan.metric, *self.plan.definition.rates}
+        if self.columns.each_class and self.plan.definition.averages:
+            return False
         return needed <= self.extremes.keys() and "alternatives" not in self.parts
 
     @property
@@ -311,23 +321,25 @@ def findings_of(
     """The audit of one part of a table, as yet with no parts but its `classes`, and no notes."""
 
     def sample_of(keys: Iterable[Key]) -> AuditSample:
-        return pooled(map(counted.samples.__getitem__, keys))
+        return pooled(map(counted.samples.__getitem__, keys), plan.metrics)
 
     samples = {values: sample_of(keys) for values, keys in grouping.members.items()}
-    everyone, measure = pooled(samples.values()), _measure(columns, plan)
+    everyone, measure = pooled(samples.values(), plan.metrics), _measure(columns, plan)
     is_small = partial(_is_under, plan.min_share, everyone)
     aside = frozenset(at for at, sample in enumerate(samples.values()) if is_small(sample))
     excused = [name for name, keys in grouping.lost.items() if keys and is_small(sample_of(keys))]
     against, compared = compare(
-        samples, aside, grouping.curves, against, columns, measure, progress
+        samples, aside, grouping.curves, against, columns, measure, plan.definition, progress
     )
-    rest = pooled(of.sample for at, of in enumerate(compared) if at not in aside)
+    rest = pooled((of.sample for at, of in enumerate(compared) if at not in aside), plan.metrics)
     audits = [
         _audit_group(found, everyone if at in aside else rest, plan, measure, at in aside)
         for at, found in enumerate(compared)
     ]
     counting = [audit for audit in audits if not audit.left_out]
-    extremes, estimates = _extremes(counting, columns.measures, plan.confidence, bool(aside))
+    extremes, estimates = _extremes(
+        counting, map(plan.metrics.__getitem__, columns.measures), plan.confidence, bool(aside)
+    )
     ungrouped = sample_of(grouping.ungrouped).present.rows
     overall, at_most = _aggregates(counting, plan)
     return Findings(
@@ -346,7 +358,7 @@ def findings_of(
         at_most=at_most,
         extremes=extremes,
         estimates=estimates,
-        among_large=_among_large(counting, measure, plan.confidence),
+        among_large=_among_large(counting, plan.metrics[measure], plan.confidence),
         checked=[_check(of, estimates, classes.values(), plan) for of in plan.requirements],
         parts={"classes": dict(classes)} if classes else {},
         address=(),
@@ -385,9 +397,8 @@ def _check(
 
 def _share(sample: AuditSample, everyone: AuditSample, plan: AuditPlan) -> Fraction:
     """Of the rows; for a definition that is about shares, of those that its rate counts."""
-    if plan.by_shares and plan.metric in RATES:
-        terms = RATES[plan.metric].terms
-        part, whole = (terms(of.behind(plan.metric).weights)[1] for of in (sample, everyone))
+    if plan.by_shares and (rate := plan.metrics[plan.metric].rate) and rate.mean:
+        part, whole = (rate.mean.weight(of.behind(plan.metric)) for of in (sample, everyone))
     else:
         part, whole = sample.used.weights.rows, everyone.used.weights.rows
     return Fraction(part, whole or 1)
@@ -398,27 +409,36 @@ def _audit_group(
 ) -> GroupAudit:
     membership = plan.membership_of(found.name)
     membership = _share(found.sample, everyone, plan) if membership is None else membership
-    errors = (of[name] for name in ("fpr", "fnr") for of in (found.own, found.other_errors))
-    own, other = found.own[plan.metric], found.other[plan.metric]
-    if plan.metric in SIGNED and isinstance(own, Fraction) and isinstance(other, Fraction):
-        own, other = _as_truth_values(own, other)
-    rates = Rates(own, other, *errors)
+    named = {name: found.own[name] for name in found.partners}
+    named |= {f"{name}'": value for name, value in found.partners.items()}
+    own, other = _as_truth_values(found.own[plan.metric], found.other[plan.metric], plan)
+    rates = Rates(own, other, named, found.averages)
     assessments = {str(logic): plan.assess(membership, rates, logic) for logic in plan.logics}
     intervals = {
         name: None
         if isinstance(v, NoValue)
-        else interval_of(name, v, found.sample.behind(name), plan.confidence)
+        else interval_of(plan.metrics[name], v, found.sample.behind(name), plan.confidence)
         for name, v in found.own.items()
     }
-    too_small = size_behind(measure, found.sample.behind(measure)) < plan.min_size
+    too_small = plan.metrics[measure].size(found.sample.behind(measure)) < plan.min_size
     return GroupAudit(found, intervals, too_small, left_out, membership, rates, assessments)
 
 
-def _as_truth_values(own: Fraction, other: Fraction) -> tuple[Fraction, Fraction]:
-    """Two values with a sign, moved up until the higher is 1. In every logic, the discrimination
-    between them is then their gap, up to 1."""
-    top = max(own, other)
-    return max(Fraction(0), 1 + own - top), max(Fraction(0), 1 + other - top)
+def _as_truth_values(own: Value, other: Value, plan: AuditPlan) -> tuple[Value, Value]:
+    """Two values with a sign are moved up until the higher is 1. In every logic, the discrimination
+    between them is then their gap, up to 1. Two that pass 1 are scaled down, which keeps their
+    ratio."""
+    if isinstance(own, NoValue) or isinstance(other, NoValue):
+        return own, other
+    top, is_signed = max(own, other), plan.metrics[plan.metric].is_signed or min(own, other) < 0
+    if not is_signed and top <= 1:
+        return own, other
+    if plan.beliefs or "rate" in plan.definition.inputs.values():
+        outside = NoValue(f"the {plan.words_for(plan.metric)} or its comparison's is outside [0,1]")
+        return outside, outside
+    if is_signed:
+        return max(Fraction(0), 1 + own - top), max(Fraction(0), 1 + other - top)
+    return own / top, other / top
 
 
 def _values(audits: Iterable[GroupAudit], measure: str) -> dict[str, tuple[Value, Counts]]:
@@ -427,10 +447,12 @@ def _values(audits: Iterable[GroupAudit], measure: str) -> dict[str, tuple[Value
 
 
 def _extremes(
-    audits: list[GroupAudit], measures: list[str], confidence: float, some_left_out: bool
+    audits: list[GroupAudit], metrics: Iterable[Metric], confidence: float, some_left_out: bool
 ) -> tuple[dict[str, Extremes], dict[str, Estimate | NoValue]]:
-    rates = {name: _values(audits, name) for name in measures}
-    extremes = {name: extremes_of(name, of, confidence) for name, of in rates.items()}
+    rates, extremes = {}, {}
+    for metric in metrics:
+        rates[metric.name] = _values(audits, metric.name)
+        extremes[metric.name] = extremes_of(metric, rates[metric.name], confidence)
     odds = equalized_odds(rates, confidence) if "fpr" in rates else None
     if some_left_out and len(audits) < 2:
         extremes = dict.fromkeys(extremes, Extremes(FEW_LEFT, None))
@@ -441,11 +463,11 @@ def _extremes(
     return extremes, estimates
 
 
-def _among_large(audits: list[GroupAudit], measure: str, confidence: float) -> Spread | None:
+def _among_large(audits: list[GroupAudit], metric: Metric, confidence: float) -> Spread | None:
     large = [audit for audit in audits if not audit.too_small]
     if len(large) == len(audits):
         return None
-    return extremes_of(measure, _values(large, measure), confidence).among_defined
+    return extremes_of(metric, _values(large, metric.name), confidence).among_defined
 
 
 def _aggregates(

@@ -10,7 +10,7 @@ from bl_verify.base.errors import InputError
 from bl_verify.fairness import fuzzy
 from bl_verify.fairness.audit.certainty import always_holds
 from bl_verify.fairness.audit.findings import AuditPlan, Findings, GroupAudit
-from bl_verify.fairness.audit.rates import NoValue
+from bl_verify.fairness.audit.values import NoValue
 from bl_verify.fairness.tables.names import listed, quoted
 from bl_verify.logic.logics import PRODUCT
 from bl_verify.logic.terms import Op, apply, const

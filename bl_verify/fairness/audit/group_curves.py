@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bl_verify.base.errors import InputError
+from bl_verify.fairness.audit.averages import NO_NEGATIVES, NO_POSITIVES, NO_ROWS
 from bl_verify.fairness.audit.cells import Key, Scored
-from bl_verify.fairness.audit.rates import RATES, NoValue, Value
+from bl_verify.fairness.audit.metrics import built_in_rate
 from bl_verify.fairness.audit.roc import Curve, Integers, areas_between, curve_of
 from bl_verify.fairness.audit.sums import Measured, counts_by_group
+from bl_verify.fairness.audit.values import Value
 
 MOST_CURVE_POINTS = 2 * 10**9
 _RELIABILITY_BINS = 10
-_NO_ROWS = NoValue(RATES["positive_rate"].empty)
 
 
 class CurvePair(NamedTuple):
@@ -122,7 +123,7 @@ class GroupCurves:
         if kind in ("rest", "all"):
             other, auc = self._others(group, kind, aside)
         else:
-            other, auc = (None, _NO_ROWS) if partner is None else self._curves[partner]
+            other, auc = (None, NO_ROWS) if partner is None else self._curves[partner]
         own, _ = self._curves[group]
         if own is None or other is None:
             return CurvePair(auc, None, None)
@@ -137,10 +138,12 @@ def _reliability(scored: Scored, groups: int) -> list[list[Reliability]]:
     edges = np.linspace(0, 1, _RELIABILITY_BINS + 1)[1:-1]
     place = scored.group * _RELIABILITY_BINS + np.searchsorted(edges, scored.score)
     occurs = np.bincount(place) > 0
-    rows = Measured(scored.label, np.zeros(len(place), bool), scored.score, None, scored.weight)
-    counts = counts_by_group((np.cumsum(occurs) - 1)[place], int(occurs.sum()), rows)
+    rows = Measured(scored.label, np.zeros(len(place), bool), None, scored.score, scored.weight)
+    mean, share = built_in_rate("mean"), built_in_rate("base_rate")
+    statistics = [each for each in mean.statistics if each.power == 1]
+    counts = counts_by_group((np.cumsum(occurs) - 1)[place], int(occurs.sum()), rows, statistics)
     for at, of in zip(np.flatnonzero(occurs).tolist(), counts, strict=True):
-        score, base_rate = RATES["mean"].of(of), RATES["base_rate"].of(of)
+        score, base_rate = mean.of(of), share.of(of)
         if isinstance(score, Fraction) and isinstance(base_rate, Fraction):
             point = Reliability(float(score), float(base_rate), of.rows)
             curves[at // _RELIABILITY_BINS].append(point)
@@ -158,7 +161,7 @@ def _whole(weights: NDArray[Any] | None) -> NDArray[Any] | None:
 
 def _curve(positives: Integers, negatives: Integers) -> tuple[Curve | None, Value]:
     if not positives.any():
-        return None, NoValue(RATES["tpr"].empty)
+        return None, NO_POSITIVES
     if not negatives.any():
-        return None, NoValue(RATES["fpr"].empty)
+        return None, NO_NEGATIVES
     return curve_of(positives, negatives)

@@ -18,15 +18,16 @@ from bl_verify.display.page import PAGE
 from bl_verify.fairness.arguments import between, whole
 from bl_verify.fairness.audit.arrays import as_table, refuse_arrays
 from bl_verify.fairness.audit.cells import AuditCells, tally_cells
-from bl_verify.fairness.audit.columns import Columns, asked_columns, check_needs
+from bl_verify.fairness.audit.columns import Columns, asked_columns, check_needs, require_columns
 from bl_verify.fairness.audit.definitions import BiasDefinition, load_definition, worst_case
 from bl_verify.fairness.audit.findings import AuditPlan, Gate
 from bl_verify.fairness.audit.gates import refuse_empty_pass
 from bl_verify.fairness.audit.groups import name_of
+from bl_verify.fairness.audit.metrics import Metrics
 from bl_verify.fairness.audit.outcome import Audit, group_table
+from bl_verify.fairness.audit.own_rates import load_rates, spellings_of
 from bl_verify.fairness.audit.parts import run_audit
-from bl_verify.fairness.audit.rates import METRICS, NO_CHANCES, SIGNED
-from bl_verify.fairness.audit.requirements import NAMES, read_requirements, refuse_foregone
+from bl_verify.fairness.audit.requirements import read_requirements, refuse_foregone
 from bl_verify.fairness.defaults import numpy_defaults
 from bl_verify.fairness.fuzzy import AGGREGATES, exact_truth_value
 from bl_verify.fairness.tables.bins import read_cuts
@@ -37,6 +38,7 @@ from bl_verify.fairness.tables.table import Table, open_table
 from bl_verify.fairness.tables.thresholds import read_thresholds
 from bl_verify.fairness.tables.writing import write_csv
 from bl_verify.language.arguments import Paths, Reader
+from bl_verify.language.printer import show
 from bl_verify.logic.items import FairnessKind
 
 if TYPE_CHECKING:
@@ -73,6 +75,7 @@ def audit(
     marginals: bool = False,
     min_share: Number = 0,
     metric: str = "positive_rate",
+    rates: Paths = (),
     against: str = _REST,
     membership: Number | Mapping[Any, Number] | None = None,
     logic: str | Iterable[str] | None = None,
@@ -107,9 +110,10 @@ def audit(
 
     Each group's `metric` is compared `against` the `rest`, `all` rows, the group whose rate is the
     `highest` or the `furthest` from its own, or a named group; the metric `mean` is that of the
-    column `value`. With `favourable="negative"`, a positive prediction is the bad outcome.
-    `membership` is a truth value or `share`, for all groups or for each named one; by default 1.
-    Bias is the worst case, `S & E`, unless
+    column `value`. Each of `rates` is a `FILE.bl:NAME`: a further rate, such as
+    `def error(A) = Pr(C != Y | A)`. With `favourable="negative"`, a positive prediction is the bad
+    outcome. `membership` is a truth value or `share`, for all groups or for each named one; by
+    default 1. Bias is the worst case, `S & E`, unless
     `definition` is a `FILE.bl:NAME`, which is verified first and takes its other variables from
     `set`. `logic` may name a `tnorm` of that file, or of `imports`. `beliefs` is a model from
     `fit_beliefs`, or its file.
@@ -126,19 +130,23 @@ def audit(
         table, named = as_table(named)
     refuse_arrays(named)
     cuts, thresholds = read_cuts({} if bins is None else bins), read_thresholds(threshold)
-    asked = asked_columns(
-        named, cuts, thresholds, each_class=bool(each_class), marginals=bool(marginals)
-    )
-    requirements = read_requirements(require)
-    check_needs(asked, one_of("--metric", metric, tuple(METRICS)), requirements, reading)
     definition = os.fspath(definition) if isinstance(definition, os.PathLike) else definition
     if not isinstance(definition, str | None):
         raise InputError(f"a definition is named by text, not by {described(definition)}")
+    rates = spellings_of(() if rates is None else rates)
+    metrics = Metrics(load_rates(rates))
+    bias = _definition(definition, kind, set or {}, metrics)
+    metrics = Metrics(metrics.asked.values(), bias.averages.values())
+    asked = asked_columns(
+        named, cuts, thresholds, metrics, each_class=bool(each_class), marginals=bool(marginals)
+    )
+    requirements = read_requirements(require, metrics)
+    check_needs(asked, one_of("--metric", metric, tuple(metrics)), requirements, reading)
     _check_pictures(report, plot)
-    bias = _definition(definition, kind, set or {})
     _check_inputs(bias, asked, metric, beliefs is not None)
     tnorms = {**Reader(imports).tnorms, **bias.tnorms}
     plan = AuditPlan(
+        metrics,
         metric,
         _against(against, bias),
         _memberships(membership, bias),
@@ -152,8 +160,9 @@ def audit(
         _least_share(min_share),
         reading.get("favourable") == "negative",
     )
+    bias.require_comparable(plan.against)
     for requirement in requirements:
-        refuse_foregone(requirement, plan.logics, timeout)
+        refuse_foregone(requirement, metrics, plan.logics, timeout)
     plan = _with_default_membership(plan, timeout)
     verdicts = _verify(plan, timeout, progress) if bias.is_own else []
     progress(0, 1, "reading the table")
@@ -170,6 +179,7 @@ def audit(
 
         is_fitted = not isinstance(beliefs, str | os.PathLike | None)
         given: dict[str, Any] = {"import": imports, "definition": definition, "kind": kind}
+        given["rate"] = rates
         given["beliefs"] = "a model fitted in Python" if is_fitted else beliefs
         verdicts = verdicts or _verify(plan, timeout, progress)
         save(report, audit_page(findings, AuditRecord(sha256, opened.reading, given, verdicts)))
@@ -188,19 +198,24 @@ def _read(table: Table, columns: Columns, plan: AuditPlan) -> tuple[Columns, Aud
         from bl_verify.fairness.audit.row_cells import cells_of_rows
 
         cells = cells_of_rows(table, columns)
-    columns = columns._replace(has_chances=not cells.scored or cells.scored.are_chances)
-    for measure in (plan.metric, *(NAMES[name] for of in plan.requirements for name in of.names)):
-        if columns.lacking.get(measure) is NO_CHANCES:
+    columns, metrics = columns._replace(has_chances=cells.has_chances), plan.metrics
+    required = (name for of in plan.requirements for name in of.measures.values())
+    used = (plan.metric, *required, *metrics.asked, *plan.definition.rates)
+    needs = {name: metrics[name].needs for name in used if name in metrics.rates}
+    needs |= {f"`{show(term, 80)}`": of.needs for term, of in plan.definition.averages.items()}
+    for measure, roles in needs.items():
+        if "score" in roles and not cells.has_chances:
             cause = f"{measure} needs chances, and {quoted(str(columns.score))} is not within [0,1]"
             raise InputError(cause, Place(table.name), "give the model's probabilities as --score")
     return columns, cells
 
 
 def _check_inputs(bias: BiasDefinition, columns: Columns, metric: str, believed: bool) -> None:
-    if bias.uses_errors and columns.label is None:
+    if {"fpr", "fnr"}.intersection(bias.rates) and columns.label is None:
         cause = f"`{bias.item.name}` uses error rates, which need the true classes"
         raise InputError(cause, bias.item.place, "give --label COL")
-    if metric in SIGNED and (believed or "rate" in bias.inputs.values()):
+    require_columns(columns, f"`{bias.item.name}`", bias.needs(columns.metrics))
+    if columns.metrics[metric].is_signed and (believed or "rate" in bias.inputs.values()):
         user = "a belief model" if believed else f"`{bias.item.name}`"
         cause = f"{user} takes two rates from 0 to 1, and {metric} may be negative"
         raise InputError(cause, hint=f"use another metric, or require a bound on `{metric}_gap`")
@@ -230,12 +245,15 @@ def _check_pictures(report: FilePath | None, plot: FilePath | None) -> None:
 
 
 def _definition(
-    spelling: str | None, kind: FairnessKind | None, settings: Mapping[str, Number]
+    spelling: str | None,
+    kind: FairnessKind | None,
+    settings: Mapping[str, Number],
+    metrics: Metrics,
 ) -> BiasDefinition:
     if kind is not None:
         one_of("--kind", kind, ("bias", "imbalance", "factor"))
     if spelling is not None:
-        return load_definition(spelling, kind, settings)
+        return load_definition(spelling, kind, settings, metrics)
     if settings or kind:
         flag = "--set" if settings else "--kind"
         raise InputError(

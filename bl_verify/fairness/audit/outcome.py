@@ -13,8 +13,8 @@ from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.extremes import Estimate, Extremes, Spread
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.groups import PART_WORDS, PartKind, name_of
-from bl_verify.fairness.audit.rates import RATES, NoValue
 from bl_verify.fairness.audit.requirements import ODDS_GAP, ODDS_RATIO
+from bl_verify.fairness.audit.values import NoValue
 from bl_verify.language.printer import show
 
 if TYPE_CHECKING:
@@ -111,6 +111,7 @@ class Audit(Sectioned):
             column: {name: {"least": low, "greatest": high} for name, (low, high) in of.items()}
             for column, of in findings.ranges.items()
         }
+        own = {name: of.source for name, of in plan.metrics.asked.items() if of.source}
         return {
             "rows": self.rows,
             "rows_left_out": findings.left_out,
@@ -119,6 +120,7 @@ class Audit(Sectioned):
             **({"bins": bins} if bins else {}),
             "accuracy": self.accuracy,
             "metric": plan.metric,
+            **({"rates": own} if own else {}),
             "favourable": "negative" if plan.favours_negative else "positive",
             "compared_with": str(findings.against),
             "confidence": plan.confidence,
@@ -199,7 +201,7 @@ def _spread(spread: Spread) -> dict[str, Any]:
         "ratio": None if spread.ratio is None else float(spread.ratio),
         "gap": float(spread.gap),
         "ratio_interval": spread.ratio_interval and list(spread.ratio_interval),
-        "gap_interval": list(spread.gap_interval),
+        "gap_interval": spread.gap_interval and list(spread.gap_interval),
     }
 
 
@@ -209,7 +211,7 @@ def _odds(estimates: Mapping[str, Estimate | NoValue]) -> dict[str, Any] | None:
     found: dict[str, Any] = {}
     for key, of in ("gap", estimates[ODDS_GAP]), ("ratio", estimates[ODDS_RATIO]):
         if isinstance(of, Estimate):
-            found |= {key: float(of.value), f"{key}_interval": list(of.interval)}
+            found |= {key: float(of.value), f"{key}_interval": of.interval and list(of.interval)}
         else:
             found |= {key: None, f"{key}_interval": None, "undefined": of.reason}
     return found
@@ -235,7 +237,7 @@ def _group(group: GroupAudit, columns: Columns) -> dict[str, Any]:
     membership = memberships.pop() if len(memberships) == 1 else NoValue("it depends on the logic")
     measures["membership"] = membership
     curve = [point._asdict() for point in found.reliability]
-    effective = RATES["positive_rate"].size(found.sample.used)
+    effective = found.sample.used.effective_rows
     return {
         "n": found.sample.used.rows,
         **({} if columns.weight is None else {"effective_n": effective}),

@@ -10,7 +10,7 @@ from bl_verify.fairness.audit.extremes import Spread
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.groups import PART_WORDS, PartKind
 from bl_verify.fairness.audit.rate_tables import heading, marked_name, span
-from bl_verify.fairness.audit.rates import SIGNED, NoValue
+from bl_verify.fairness.audit.values import NoValue
 from bl_verify.fairness.tables.names import listed, quoted
 
 _ERRORS = ("tpr", "fpr")
@@ -69,7 +69,7 @@ def _overview(findings: Findings, kind: PartKind) -> Section:
         "strata": f"within each {listed(findings.columns.within)}",
     }
     text = "The gap is the highest group's rate minus the lowest's"
-    text += "." if plan.metric in SIGNED else ", and the ratio is the lowest over the highest."
+    text += "." if plan.is_signed else ", and the ratio is the lowest over the highest."
     if inner := next(iter(parts.values())).kinds:
         text += f" Each is the worst in any {' or '.join(PART_WORDS[each] for each in inner)}"
         text += ", or in the intersections." if "marginals" in inner else "."
@@ -97,7 +97,7 @@ def _line(part: Findings, kind: PartKind) -> dict[str, str]:
     line |= dict(zip(("lowest", "highest"), names, strict=True))
     line["gap"] = _gap(found)
     line[f"{plan.level} interval"] = span(spread and spread.gap_interval)
-    if plan.metric not in SIGNED:
+    if not plan.is_signed:
         is_bound = found and found.is_partial and found.ratio
         line["ratio"] = ("<=" if is_bound else "") + decimal(found and found.ratio)
     if kind in ("alternatives", "classes") and plan.metric == "positive_rate":

@@ -71,7 +71,8 @@ def _draw_trade_off(findings: Findings, panel: SubFigure) -> None:
             continue
         x, y = float(found.spread.gap), float(height)
         colour, marker = (OWN, "o") if part.passes else (_FAILED, "X")
-        axes.plot(found.spread.gap_interval, [y, y], color=colour, alpha=0.35)
+        if found.spread.gap_interval:
+            axes.plot(found.spread.gap_interval, [y, y], color=colour, alpha=0.35)
         axes.plot(x, y, marker, color=colour, markersize=8, clip_on=False)
         points[x, y].append(name)
     for point, names in points.items() if len(points) <= MOST_LINES else ():
@@ -102,7 +103,8 @@ def _draw_parts(parts: dict[str, Findings], panel: SubFigure) -> None:
         if (found := widest(part, plan.metric)) is None:
             say_undefined(gaps, line)
             continue
-        gaps.plot(found.spread.gap_interval, [line, line], color=OWN)
+        if found.spread.gap_interval:
+            gaps.plot(found.spread.gap_interval, [line, line], color=OWN)
         gaps.plot(float(found.spread.gap), line, "o", color=OWN, clip_on=False)
     gaps.set_xlim(left=0)
     gaps.locator_params(axis="x", nbins=5)

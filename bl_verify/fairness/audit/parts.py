@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from bl_verify.base.errors import InputError
 from bl_verify.base.flags import for_caller
 from bl_verify.base.progress import Progress, silent
-from bl_verify.fairness.audit.cautions import cautions, gap_notes, tie_notes
+from bl_verify.fairness.audit.cautions import cautions, gap_notes, tie_notes, unturned_notes
 from bl_verify.fairness.audit.cells import AuditCells, Counted
 from bl_verify.fairness.audit.columns import Columns
 from bl_verify.fairness.audit.comparison import Against, find_group, read_against
@@ -23,6 +23,7 @@ from bl_verify.fairness.tables.bins import suggest_bins
 from bl_verify.fairness.tables.categories import dropped_notes
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.table import Table
+from bl_verify.fairness.tables.weights import unused_weights
 
 if TYPE_CHECKING:
     from bl_verify.claims.results.result import Result
@@ -51,7 +52,8 @@ def run_audit(
         fullest = cells.alternatives[max(found, key=lambda name: found[name].rows)]
         whole = parts.alone((), columns, grouping, fullest._replace(cut=None), {})
         whole = whole._replace(parts={"alternatives": found})
-    notes = list(cells.notes)
+    notes = cells.notes + unused_weights(table, columns.weight, columns.wanted)
+    notes += unturned_notes(plan)
     for column, names in zip(columns.categories, cells.orders, strict=True):
         notes += suggest_bins(column, names)
     return whole._replace(notes=[*map(for_caller, notes), *whole.notes], ranges=cells.ranges)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from bl_verify.display.sections import Section, decimal
 from bl_verify.fairness.audit.extremes import Estimate, Spread
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.intervals import Interval
-from bl_verify.fairness.audit.rates import NOT_GIVEN, RATES, NoValue
-from bl_verify.fairness.audit.requirements import NAMES, ODDS_GAP, ODDS_RATIO
+from bl_verify.fairness.audit.requirements import ODDS_GAP, ODDS_RATIO
+from bl_verify.fairness.audit.values import NOT_GIVEN, NoValue
 from bl_verify.fairness.tables.names import listed, quoted
 
 _USUAL = ("positive_rate", "fpr", "fnr", "ppv", "calibration", "mean", "auc")
@@ -53,13 +55,16 @@ _SWAPPED = {
 def heading(findings: Findings, measure: str) -> str:
     if measure == "positive_rate":
         return findings.plan.words_for(measure)
-    return RATES[measure].heading if measure in RATES else _GAPS.get(measure, "AUC")
+    metrics = findings.plan.metrics
+    return metrics[measure].heading if measure in metrics else _GAPS[measure]
 
 
 def shown_rates(findings: Findings) -> list[str]:
-    """The usual rates that the given columns allow, and those that are compared or required."""
-    required = (NAMES[name] for of in findings.plan.requirements for name in of.names)
-    shown = {*_USUAL, findings.measure, *required}
+    """The usual rates that the given columns allow, and those that are asked for or used."""
+    plan, averages = findings.plan, {of.term for of in findings.plan.definition.averages.values()}
+    required = (name for of in plan.requirements for name in of.measures.values())
+    shown = {*_USUAL, findings.measure, *required, *plan.metrics.asked, *plan.definition.rates}
+    shown |= {name for name, rate in plan.metrics.rates.items() if rate.term in averages}
     return [name for name in findings.extremes if name in shown]
 
 
@@ -87,7 +92,13 @@ def marked_name(group: GroupAudit) -> str:
 def _meanings(findings: Findings, names: list[str]) -> list[str]:
     meanings = _MEANINGS | (_SWAPPED if findings.plan.favours_negative else {})
     sentences = [meanings[name] for name in names if name in meanings]
-    return [" ".join(sentences)] if sentences else []
+    sources = (of.source for name, of in findings.plan.metrics.asked.items() if name in names)
+    own = [f"`{_one_line(source).removeprefix('def ')}`" for source in sources if source]
+    return [" ".join(sentences)] * bool(sentences) + [f"- {each}" for each in own]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(re.sub("#.*", "", text).split())
 
 
 def span(ends: Interval | None) -> str:
@@ -106,7 +117,7 @@ def _shown_gaps(findings: Findings, verbose: bool) -> list[str]:
 
 def _rows_of(findings: Findings, group: GroupAudit) -> list[str]:
     counts = group.comparison.sample.used
-    effective = f"{RATES['positive_rate'].size(counts):,.0f}"
+    effective = f"{counts.effective_rows:,.0f}"
     return [f"{counts.rows:,}", *([] if findings.columns.weight is None else [effective])]
 
 
@@ -142,11 +153,12 @@ def brief_rates(audits: list[Findings]) -> list[Section]:
 
 def _brief_rates(findings: Findings, names: list[str]) -> Section:
     header = [heading(findings, name) for name in names]
-    header[1:1] = [f"{findings.plan.level} interval"] if names else []
+    has_interval = bool(names) and findings.plan.metrics[names[0]].has_interval
+    header[1:1] = [f"{findings.plan.level} interval"] if has_interval else []
     rows = []
     for group in findings.groups:
         cells = [_cell(group, name) for name in names]
-        cells[1:1] = [span(group.intervals[names[0]])] if names else []
+        cells[1:1] = [span(group.intervals[names[0]])] if has_interval else []
         rows.append([marked_name(group), *_rows_of(findings, group), *cells])
     header = [*_start(findings), *header]
     return Section("", header, rows + _ungrouped(findings, len(header)))
@@ -199,8 +211,10 @@ def _spread_cells(spread: Spread | None) -> list[str]:
 
 
 def extremes(findings: Findings) -> Section:
-    found = {heading(findings, name): findings.extremes[name] for name in shown_rates(findings)}
-    rows = [[name, *_spread_cells(of.among_defined)] for name, of in found.items()]
+    found = {name: findings.extremes[name] for name in shown_rates(findings)}
+    rows = [
+        [heading(findings, name), *_spread_cells(of.among_defined)] for name, of in found.items()
+    ]
     text = (
         "The gap is the highest rate minus the lowest, and the ratio the lowest over the highest."
     )

@@ -1,247 +1,202 @@
-"""Rates as exact ratios of counts, and the measures that compare two sets of rows."""
+"""A rate: a formula in averages over a group's rows, and what follows from that formula."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from operator import sub
-from typing import NamedTuple
+from functools import cached_property
+from itertools import product
+from typing import Any, Literal
 
-from bl_verify.fairness.parity import gap, prule
+from bl_verify.fairness.audit.averages import Average
+from bl_verify.fairness.audit.counts import (
+    LABEL,
+    PREDICTION,
+    ROLES,
+    SCORE,
+    VALUE,
+    Counts,
+    Roles,
+    Statistic,
+    Sums,
+    added,
+)
+from bl_verify.fairness.audit.spans import Reach, reach_of
+from bl_verify.fairness.audit.values import NoValue, Value
+from bl_verify.fairness.summands import classical, nearly, settled, trace_around
+from bl_verify.language.printer import show
+from bl_verify.language.refusals import fault_of
+from bl_verify.logic.logics import GODEL, OneTNorm
+from bl_verify.logic.populations import outside_averages
+from bl_verify.logic.semantics import Undefined, value_given
+from bl_verify.logic.terms import (
+    AVERAGES,
+    ONE,
+    ZERO,
+    Op,
+    Term,
+    apply,
+    bottom_up,
+    const,
+    substitute,
+    subterms,
+)
 
-
-class NoValue(NamedTuple):
-    """Stands where a number has no value, and says why."""
-
-    reason: str
-
-
-NO_LABELS = NoValue("it needs the true labels (the option `label`)")
-NO_PREDICTIONS = NoValue("it needs the predictions (the option `prediction`)")
-NO_SCORES = NoValue("it needs the scores and the true labels (the options `score` and `label`)")
-NO_CHANCES = NoValue("it needs scores from 0 to 1, which can be read as chances")
-BY_ALTERNATIVE = NoValue("each alternative has its own")
-BY_CLASS = NoValue("each class has its own")
-NOT_GIVEN = (NO_LABELS, NO_PREDICTIONS, NO_SCORES, NO_CHANCES, BY_ALTERNATIVE, BY_CLASS)
-
-Value = Fraction | NoValue
-Amount = Fraction | int
-# Some of prediction, label, score and value: the columns that a row has, or that a figure needs.
-Roles = frozenset[str]
-
-
-class Sums(NamedTuple):
-    """The weights of some rows, added up. With probabilities for predictions, they are expected.
-
-    The later ones weigh each row's value and its square, and likewise its score minus its label.
-    """
-
-    rows: Amount = 0
-    predicted: Amount = 0
-    positives: Amount = 0
-    true_positives: Amount = 0
-    value: Amount = 0
-    value_squared: Amount = 0
-    excess: Amount = 0
-    excess_squared: Amount = 0
-
-
-class Counts(NamedTuple):
-    """A set of rows. Each weighs 1 or its sample weight; `squares` adds up the squares."""
-
-    rows: int = 0
-    weights: Sums = Sums()
-    squares: Sums = Sums()
-
-    def without(self, part: Counts) -> Counts:
-        weights = Sums._make(map(sub, self.weights, part.weights))
-        return Counts(
-            self.rows - part.rows, weights, Sums._make(map(sub, self.squares, part.squares))
-        )
-
-    def swapped(self) -> Counts:
-        """The same rows, each with the other prediction."""
-        weights, squares = (
-            of._replace(
-                predicted=of.rows - of.predicted, true_positives=of.positives - of.true_positives
-            )
-            for of in (self.weights, self.squares)
-        )
-        return Counts(self.rows, weights, squares)
+# For trials: how many people have each prediction and label, and the score that they have.
+_People = Iterable[tuple[int, int, int, Fraction]]
+_LOW, _HIGH = Fraction(1, 100), Fraction(99, 100)
 
 
-def total(parts: Iterable[Counts]) -> Counts:
-    rows, *sums = zip(Counts(), *parts, strict=True)
-    return Counts(sum(rows), *(Sums._make(map(sum, zip(*of, strict=True))) for of in sums))
+class Rate:
+    """`term` is in the names of `counts`. Messages put the `written` ones in their place."""
 
+    def __init__(self, term: Term, written: Mapping[Term, Term] | None = None) -> None:
+        self.needs: Roles = frozenset(ROLES[x] for x in subterms(term) if x in ROLES)
+        self.term = classical(term)
+        self._written = written or {}
+        parts = subterms(self.term, operands=outside_averages)
+        self.averages = {x: self._average(x) for x in parts if x.op in AVERAGES}
+        one = self.term if self.term in self.averages else _as_one_mean(self.term)
+        # Only a share or a mean has an interval.
+        self.mean = None if one is None else self.averages.get(one) or self._average(one)
+        self.reads_inside = any(each.reads_inside for each in self.averages.values())
+        self.reads_outside = any(each.reads_outside for each in self.averages.values())
 
-class Rate(NamedTuple):
-    """The mean of something over those rows that meet a condition.
+    def _average(self, term: Term) -> Average:
+        return Average(term, substitute(term, self._written) if self._written else None)
 
-    `terms` gives its sum and the rows' weight; `empty` is the reason when the latter is 0. If it is
-    not just 0 or 1, `squared` gives the sum of its squares. It lies between `least` and 1. `needs`
-    has the columns that it reads.
-    """
-
-    words: str
-    heading: str
-    needs: Roles
-    terms: Callable[[Sums], tuple[Amount, Amount]]
-    empty: str
-    high_is_bad: bool = False
-    squared: Callable[[Sums], Amount] | None = None
-    least: int = 0
+    @property
+    def statistics(self) -> list[Statistic]:
+        found = [x for each in self.averages.values() for x in each.statistics(for_interval=False)]
+        found += self.mean.statistics(for_interval=True) if self.mean else ()
+        return list(dict.fromkeys(found))
 
     def of(self, counts: Counts) -> Value:
-        part, whole = self.terms(counts.weights)
-        return Fraction(part, whole) if whole else self.why_empty(counts)
-
-    def why_empty(self, counts: Counts) -> NoValue:
-        if counts.rows and not counts.weights.rows:
-            return NoValue("every row has the weight 0")
-        return NoValue(self.empty)
+        if self.term in self.averages:
+            return self.averages[self.term].of(counts)
+        known = {term: each.of(counts) for term, each in self.averages.items()}
+        value: Value = value_with(self.term, GODEL, {}, known, self._written, is_rounded=True)
+        return value
 
     def size(self, counts: Counts) -> float:
-        """The rows behind the rate. With weights, it is Kish's effective sample size."""
-        whole, squares = self.terms(counts.weights)[1], self.terms(counts.squares)[1]
-        return round(float(whole * whole / squares), 9) if squares else 0
+        """The group's rows behind it; with several averages, the fewest behind any."""
+        sizes = (each.size(counts) for each in self.averages.values() if each.reads_inside)
+        return min(sizes, default=counts.effective_rows)
+
+    @cached_property
+    def reach(self) -> Reach:
+        return reach_of(self.mean.term if self.mean else self.term)
+
+    @cached_property
+    def is_signed(self) -> bool:
+        """Whether it is negative for some stark trial. Its form alone does not show that
+        `1 - F1` never is. Whoever relies on this must still allow for a negative value."""
+        return self.reach[0] < 0 and any(value < 0 for value in self._stark_values())
+
+    @cached_property
+    def passes_one(self) -> bool:
+        """Whether it is above 1 for some stark trial."""
+        return self.reach[1] > 1 and any(value > 1 for value in self._stark_values())
+
+    def _stark_values(self) -> Iterator[Fraction]:
+        """Where nearly all of the group, or of the others, are of one or two kinds."""
+        rows = list(product((0, 1), (0, 1), (_LOW, _HIGH)))
+        sums = {(row, n): self._sums([(n, *row)]) for row in rows for n in (1, 1000)}
+
+        def mostly(*heavy: tuple[int, int, Fraction]) -> Counts:
+            found = added(sums[row, 1000 if row in heavy else 1] for row in rows)
+            return Counts(1, found, found)
+
+        even, trials = mostly(), (mostly(a, b) for a, b in product(rows, rows) if a >= b)
+        values = (
+            self.of(inside._replace(outside=outside))
+            for stark in trials
+            for inside, outside in [(stark, even), (even, stark)][: 1 + self.reads_outside]
+        )
+        return (value for value in values if isinstance(value, Fraction))
+
+    def best(self, *, favours_negative: bool) -> Literal["high", "low", "zero"]:
+        """Where a group would want it: where right predictions take it, or else good news."""
+        right, wrong, positive, negative = (
+            self._trial(sizes) for sizes in ((3, 1, 1, 3), (1, 3, 3, 1), (1, 3, 1, 3), (3, 1, 3, 1))
+        )
+        if right != wrong:
+            return "high" if right > wrong else "low"
+        if self.is_signed and right == 0 and "label" in self.needs:
+            return "zero"
+        return (
+            "high" if positive == negative or (positive > negative) != favours_negative else "low"
+        )
+
+    def _trial(self, sizes: tuple[int, ...]) -> Fraction:
+        """For so many true negatives, false positives, false negatives and true positives."""
+        kinds = [(c, y, _HIGH if c else _LOW) for y in (0, 1) for c in (0, 1)]
+        inside, outside = (
+            self._sums((n, *kind) for n, kind in zip(each, kinds, strict=True))
+            for each in (sizes, (2, 2, 2, 2))
+        )
+        value = self.of(Counts(1, inside, inside, Counts(1, outside, outside)))
+        return value if isinstance(value, Fraction) else Fraction(0)
+
+    def _sums(self, people: _People) -> Sums:
+        """Their value is their error."""
+        found, statistics = [], [each for each in self.statistics if each.power == 1]
+        for n, c, y, score in people:
+            numbers: dict[Term, Any] = {
+                PREDICTION: c,
+                LABEL: y,
+                SCORE: score,
+                VALUE: abs(score - y),
+            }
+            row = {name: const(x) for name, x in numbers.items()}
+            further = {each: n * settled(each.formula, row).value for each in statistics}
+            found.append(Sums(n, n * c, n * y, n * c * y, further))
+        return added(found)
 
 
-_BOTH = frozenset({"label", "prediction"})
-_SCORED = frozenset({"label", "score"})
-_NO_ROWS = "there are no rows"
-_NO_NEGATIVES, _NO_POSITIVES = "no row has a negative label", "no row has a positive label"
+def value_with(
+    term: Term,
+    logic: OneTNorm,
+    values: Mapping[str, Any],
+    averages: Mapping[Term, Value],
+    written: Mapping[Term, Term] | None = None,
+    *,
+    is_rounded: bool = False,
+) -> Any:
+    """The term's value, from those of its variables and its averages; or `NoValue`."""
+
+    def average(part: Term) -> Any:
+        return Undefined(part, part) if isinstance(averages[part], NoValue) else averages[part]
+
+    value = trace_around(term, logic, values, average, nearly if is_rounded else value_given)[term]
+    if not isinstance(value, Undefined):
+        return value
+    if value.term in averages:
+        return averages[value.term]
+    return NoValue(f"`{show(substitute(value.term, written or {}), 80)}` {fault_of(value.term)}")
 
 
-def _true_negatives(c: Sums) -> Amount:
-    return c.rows - c.positives - c.predicted + c.true_positives
+def _as_one_mean(root: Term) -> Term | None:
+    """If it only adds and scales averages over the same people, it is a mean itself."""
+    parts = subterms(root, operands=outside_averages)
+    givens = [part.args[1:] for part in parts if part.op in AVERAGES]
+    if len({frozenset(each) for each in givens}) != 1:
+        return None
 
+    def subject(term: Term, inner: list[Term | None]) -> Term | None:
+        if term.op in AVERAGES:
+            return term.args[0] if term.op is Op.MEAN else apply(Op.IF, term.args[0], ONE, ZERO)
+        args, is_number = [x for x in inner if x], [arg.op is Op.CONST for arg in term.args]
+        is_linear = term.op in (Op.CONST, Op.ADD, Op.SUB, Op.NEG, Op.WEAK_NOT)
+        is_linear |= term.op is Op.MUL and any(is_number)
+        is_linear |= term.op is Op.DIV and is_number[1]
+        if not is_linear or len(args) < len(inner):
+            return None
+        return (
+            apply(Op.SUB, ONE, *args)
+            if term.op is Op.WEAK_NOT
+            else Term(term.op, (*args,), term.value)
+        )
 
-RATES = {
-    "positive_rate": Rate(
-        "positive rate",
-        "positive rate",
-        frozenset({"prediction"}),
-        lambda c: (c.predicted, c.rows),
-        _NO_ROWS,
-    ),
-    "fpr": Rate(
-        "false positive rate",
-        "FPR",
-        _BOTH,
-        lambda c: (c.predicted - c.true_positives, c.rows - c.positives),
-        _NO_NEGATIVES,
-        high_is_bad=True,
-    ),
-    "fnr": Rate(
-        "false negative rate",
-        "FNR",
-        _BOTH,
-        lambda c: (c.positives - c.true_positives, c.positives),
-        _NO_POSITIVES,
-        high_is_bad=True,
-    ),
-    "tpr": Rate(
-        "true positive rate",
-        "TPR",
-        _BOTH,
-        lambda c: (c.true_positives, c.positives),
-        _NO_POSITIVES,
-    ),
-    "tnr": Rate(
-        "true negative rate",
-        "TNR",
-        _BOTH,
-        lambda c: (_true_negatives(c), c.rows - c.positives),
-        _NO_NEGATIVES,
-    ),
-    "ppv": Rate(
-        "positive predictive value",
-        "PPV",
-        _BOTH,
-        lambda c: (c.true_positives, c.predicted),
-        "no row is predicted positive",
-    ),
-    "npv": Rate(
-        "negative predictive value",
-        "NPV",
-        _BOTH,
-        lambda c: (_true_negatives(c), c.rows - c.predicted),
-        "no row is predicted negative",
-    ),
-    "fdr": Rate(
-        "false discovery rate",
-        "FDR",
-        _BOTH,
-        lambda c: (c.predicted - c.true_positives, c.predicted),
-        "no row is predicted positive",
-        high_is_bad=True,
-    ),
-    "accuracy": Rate(
-        "accuracy",
-        "accuracy",
-        _BOTH,
-        lambda c: (c.true_positives + _true_negatives(c), c.rows),
-        _NO_ROWS,
-    ),
-    "base_rate": Rate(
-        "base rate",
-        "base rate",
-        frozenset({"label"}),
-        lambda c: (c.positives, c.rows),
-        _NO_ROWS,
-    ),
-    "calibration": Rate(
-        "calibration",
-        "calibration",
-        _SCORED,
-        lambda c: (c.excess, c.rows),
-        _NO_ROWS,
-        squared=lambda c: c.excess_squared,
-        least=-1,
-    ),
-    # A mean is most often that of an error.
-    "mean": Rate(
-        "mean",
-        "mean",
-        frozenset({"value"}),
-        lambda c: (c.value, c.rows),
-        _NO_ROWS,
-        high_is_bad=True,
-        squared=lambda c: c.value_squared,
-    ),
-}
-METRICS = {**{name: rate.words for name, rate in RATES.items()}, "auc": "area under the ROC curve"}
-NEEDS = {**{name: rate.needs for name, rate in RATES.items()}, "auc": _SCORED}
-# These may be negative. So they have no ratio, and are no truth values.
-SIGNED = frozenset(name for name, rate in RATES.items() if rate.least < 0)
-
-
-def size_behind(measure: str, counts: Counts) -> float:
-    """The rows of a rate's denominator; for AUC, those of the smaller class."""
-    return min(
-        RATES[name].size(counts) for name in (("tpr", "fpr") if measure == "auc" else [measure])
-    )
-
-
-def both(measure: Callable[[Fraction, Fraction], Fraction], first: Value, second: Value) -> Value:
-    """The measure of two values, or the first of them that is undefined."""
-    if isinstance(first, NoValue):
-        return first
-    return second if isinstance(second, NoValue) else measure(first, second)
-
-
-def disparities(own: Mapping[str, Value], other: Mapping[str, Value]) -> dict[str, Value]:
-    """The measures of the paper's Section 2.1. Gaps are sizes, so they never cancel."""
-    fpr, tpr, ppv = (both(gap, own[name], other[name]) for name in ("fpr", "tpr", "ppv"))
-    ratios = (both(prule, own[name], other[name]) for name in ("fpr", "tpr"))
-    return {
-        "prule": both(prule, own["positive_rate"], other["positive_rate"]),
-        "cv": both(gap, own["positive_rate"], other["positive_rate"]),
-        "fpr_gap": fpr,
-        "equal_opportunity_gap": tpr,
-        "equalized_odds_gap": both(max, fpr, tpr),
-        "equalized_odds_ratio": both(min, *ratios),
-        "predictive_parity_gap": ppv,
-        "disparate_mistreatment": both(lambda a, b: a + b, fpr, tpr),
-    }
+    found = bottom_up(root, subject, outside_averages)
+    return found and apply(Op.MEAN, found, *givens[0])

@@ -72,6 +72,7 @@ def _record(findings: Findings, record: AuditRecord) -> Html:
             tag("p", table),
             tag("p", f"It was audited by bl-verify {VERSION}, with these options:"),
             _lines(_options(findings, record)),
+            *_own_rates(findings),
             tag("p", "The definition of bias is from ", tag("code", printable(source)), ":"),
             _lines(definition.text.expandtabs().split("\n")),
             tag("p", "Written out, the bias is ", tag("code", show(definition.bias, 10_000)), "."),
@@ -79,6 +80,14 @@ def _record(findings: Findings, record: AuditRecord) -> Html:
             as_html([verdicts]),
         ]
     )
+
+
+def _own_rates(findings: Findings) -> Iterator[Html]:
+    for metric in findings.plan.metrics.asked.values():
+        if metric.source and metric.rate:
+            written = tag("code", show(metric.rate.term, 10_000))
+            yield tag("p", "The rate ", tag("code", metric.name), " is ", written, ", from:")
+            yield _lines(metric.source.expandtabs().split("\n"))
 
 
 def _lines(lines: Iterable[str]) -> Html:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bl_verify.fairness.audit import cells
 from bl_verify.fairness.audit.cells import AuditCells, Counted, Key, Scored
 from bl_verify.fairness.audit.columns import Alternative, Columns
-from bl_verify.fairness.audit.rates import NEEDS, Roles
+from bl_verify.fairness.audit.counts import Roles
 from bl_verify.fairness.audit.samples import usable
 from bl_verify.fairness.audit.sums import Measured, counts_by_group
 from bl_verify.fairness.tables.gathered import gather_rows, in_unit_interval
@@ -42,6 +42,7 @@ def cells_of_rows(table: Table, columns: Columns) -> AuditCells:
         rows.notes,
         rows.ranges,
         by_cell.scored(),
+        by_cell.has_chances,
     )
 
 
@@ -82,22 +83,26 @@ class _RowsByCell:
         self._label = rows.binary.get(columns.label or "", np.zeros(len(rows), bool))
         self._weight = None if rows.weights is None else self._filled(rows.weights)
         self._value = None if columns.value is None else self._filled(rows.numeric[columns.value])
-        self._excess = None
+        self._score = None
         if columns.score is not None and in_unit_interval(rows.numeric[columns.score]):
-            self._excess = self._filled(rows.numeric[columns.score]) - self._label
+            self._score = self._filled(rows.numeric[columns.score])
+        roles = columns.roles.keys() - ({"score"} if self._score is None else set())
+        self._statistics = columns.metrics.statistics(roles)
+        self.has_chances = columns.score is None or self._score is not None
 
     def _filled(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.nan_to_num(values) if self._rows.lacking else values
 
     def scored(self) -> Scored | None:
-        if self._columns.score is None:
+        if self._columns.score is None or self._columns.label is None:
             return None
         score = self._rows.numeric[self._columns.score]
-        scored = Scored(self._cell, self._label, score, self._weight, self._excess is not None)
+        scored = Scored(self._cell, self._label, score, self._weight, self.has_chances)
         kind, kinds = _kinds_of_row(self._columns, self._rows)
         if kind is None:
             return scored
-        return scored.only(np.array([NEEDS["auc"] <= roles for roles in kinds])[kind])
+        needs = self._columns.metrics["auc"].needs
+        return scored.only(np.array([needs <= roles for roles in kinds])[kind])
 
     def counted(self, alternative: Alternative) -> Counted:
         (column, threshold), rows = alternative, self._rows
@@ -119,10 +124,11 @@ class _RowsByCell:
         gaps = {column: int(rows.sum()) for column, rows in lacking if column in columns.wanted}
 
         def count(label: NDArray[np.bool_], chance: NDArray[Any]) -> Counted:
-            measured = Measured(label, chance, self._value, self._excess, self._weight)
-            counts = iter(counts_by_group(part, len(self.keys) * len(kinds), measured))
+            measured = Measured(label, chance, self._score, self._value, self._weight)
+            size = len(self.keys) * len(kinds)
+            counts = iter(counts_by_group(part, size, measured, self._statistics))
             parts = ({r: of for r in kinds if (of := next(counts)).rows} for _ in self.keys)
-            samples = (cells.sample_of(self._table, of) for of in parts)
+            samples = (cells.sample_of(self._table, columns, of) for of in parts)
             return Counted(dict(zip(self.keys, samples, strict=True)), gaps, {})
 
         return count
@@ -157,12 +163,12 @@ def _kinds_of_row(columns: Columns, rows: Rows) -> tuple[NDArray[Any] | None, li
     """
     roles = columns.roles
     if not rows.lacking:
-        return None, [usable(roles, roles)]
+        return None, [usable(roles, roles, columns.metrics)]
     weightless = rows.lacking.get(columns.weight or "", np.zeros(len(rows), bool))
     absent = (weightless | rows.lacking.get(column, False) for column in roles.values())
     bits, kind = np.unique(sum(of << at for at, of in enumerate(absent)), return_inverse=True)
     found = [
-        usable((role for at, role in enumerate(roles) if not of >> at & 1), roles)
+        usable((role for at, role in enumerate(roles) if not of >> at & 1), roles, columns.metrics)
         for of in bits.tolist()
     ]
     kinds = list(dict.fromkeys(found))

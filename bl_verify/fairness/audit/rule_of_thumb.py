@@ -9,7 +9,7 @@ from functools import cache
 
 from bl_verify.display.sections import decimal
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
-from bl_verify.fairness.audit.rates import SIGNED, Value
+from bl_verify.fairness.audit.values import Value
 from bl_verify.fairness.parity import gap, prule
 from bl_verify.logic.logics import OneTNorm
 
@@ -23,7 +23,12 @@ IsFair = Callable[[Fraction, Fraction], bool]
 def rule_of_thumb(findings: Findings, group: GroupAudit, logic: OneTNorm) -> str | None:
     """A sentence without its full stop; None if there is no one pair of rates that decides."""
     plan, other = findings.plan, group.compared.other
-    if not isinstance(other, Fraction) or plan.definition.uses_errors or plan.metric in SIGNED:
+    if not isinstance(other, Fraction) or plan.definition.has_own_rates or plan.is_signed:
+        return None
+    if group.compared[:2] != (
+        group.comparison.own[plan.metric],
+        group.comparison.other[plan.metric],
+    ):
         return None
 
     def bias_at(rate: Fraction, other: Fraction) -> Value:

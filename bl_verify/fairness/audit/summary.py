@@ -13,7 +13,7 @@ from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.groups import place_of
 from bl_verify.fairness.audit.intervals import Interval
 from bl_verify.fairness.audit.overview import Widest, widest
-from bl_verify.fairness.audit.rates import METRICS, RATES, SIGNED, NoValue
+from bl_verify.fairness.audit.values import NoValue
 from bl_verify.fairness.parity import prule
 from bl_verify.fairness.tables.names import listed, quoted
 
@@ -23,6 +23,7 @@ _PROVISOS = {
     "calibration": ", if 0 is best",
     "mean": ", if less is better",
 }
+_IF_BEST = {"high": ", if more is better", "low": ", if less is better", "zero": ", if 0 is best"}
 
 
 class Headline(NamedTuple):
@@ -68,12 +69,18 @@ def headline(findings: Findings) -> Headline | None:
 
 
 def _worse_and_better(findings: Findings, low: str, high: str) -> tuple[GroupAudit, GroupAudit]:
-    pair, measure = (findings.group(low), findings.group(high)), findings.measure
-    if measure in SIGNED:
+    pair, best = (findings.group(low), findings.group(high)), _best(findings)
+    is_high_worse = best == "low"
+    if best == "zero":
         is_high_worse = sum(_value(findings, group) for group in pair) >= 0
-    else:
-        is_high_worse = measure in RATES and RATES[measure].high_is_bad
     return (pair[1], pair[0]) if is_high_worse else pair
+
+
+def _best(findings: Findings) -> str:
+    """The positive rate is already that of the good outcome."""
+    rate = findings.metric.rate
+    is_turned = findings.plan.favours_negative and findings.metric.source is not None
+    return rate.best(favours_negative=is_turned) if rate else "high"
 
 
 def worst_off(findings: Findings) -> GroupAudit | None:
@@ -132,12 +139,13 @@ def _answer(findings: Findings, start: str = "") -> list[str]:
         return [before + _sentence(start + same), _certainty(findings, spread, found)]
     is_settled = findings.plan.favours_negative and measure == "positive_rate"
     proviso = "" if is_settled else _PROVISOS.get(measure, "")
+    proviso = _IF_BEST[_best(findings)] if findings.metric.source else proviso
     text = (
         f"{start}{_fares(findings, found)}{proviso}: its {words} is {decimal(own)}, against "
         f"{decimal(other)} for {quoted(found.better.comparison.name)}. That is a gap of "
         f"{decimal(abs(own - other))}"
     )
-    if measure not in SIGNED:
+    if spread.ratio is not None:
         text += f", and a ratio of {decimal(prule(own, other))} (the lower over the higher)"
     return [before + _sentence(f"{text}."), _certainty(findings, spread, found)]
 
@@ -166,7 +174,8 @@ def _in_brief(findings: Findings) -> str:
     own, other = (_value(findings, group) for group in found[:2])
     if own == other:
         return f"there is no gap in the {findings.words}."
-    ratio = "" if findings.measure in SIGNED else f", a ratio of {decimal(prule(own, other))}"
+    is_signed = findings.spread is None or findings.spread.ratio is None
+    ratio = "" if is_signed else f", a ratio of {decimal(prule(own, other))}"
     return (
         f"{_fares(findings, found)}: {decimal(own)} against {decimal(other)} for "
         f"{quoted(found.better.comparison.name)}{ratio}, which {_chance(found.is_sure)}."
@@ -178,6 +187,8 @@ def _chance(is_sure: bool) -> str:
 
 
 def _certainty(findings: Findings, spread: Spread, found: Headline) -> str:
+    if spread.gap_interval is None:
+        return f"The gap in the {findings.words} has no interval, so this may be chance."
     if found.is_sure:
         text = "The sample can tell that this is more than chance."
     elif spread.surely_apart:
@@ -211,7 +222,7 @@ def _errors(findings: Findings) -> str:
     name, spread = spreads[0]
     is_sure = spread.surely_apart == (spread.lowest, spread.highest)
     text = (
-        f"Of the errors, the {METRICS[name]} differs most: {decimal(spread.high)} for "
+        f"Of the errors, the {findings.words_for(name)} differs most: {decimal(spread.high)} for "
         f"{quoted(spread.highest)}, against {decimal(spread.low)} for {quoted(spread.lowest)}, "
         f"which {_chance(is_sure)}."
     )
@@ -219,7 +230,7 @@ def _errors(findings: Findings) -> str:
     for name, spread in () if is_sure else spreads:
         if spread.surely_apart:
             low, high = map(quoted, spread.surely_apart)
-            shown = f"{high} has a higher {METRICS[name]} than {low}"
+            shown = f"{high} has a higher {findings.words_for(name)} than {low}"
             return f"{text} But the sample shows that {shown}."
     return text
 

@@ -12,9 +12,9 @@ from bl_verify.fairness.audit.cautions import notes_with_parts
 from bl_verify.fairness.audit.findings import Findings, GroupAudit
 from bl_verify.fairness.audit.groups import PART_WORDS, place_of
 from bl_verify.fairness.audit.overview import overviews
-from bl_verify.fairness.audit.rates import NOT_GIVEN, NoValue
 from bl_verify.fairness.audit.requirements import Compliance
 from bl_verify.fairness.audit.summary import summary
+from bl_verify.fairness.audit.values import NOT_GIVEN, NoValue
 from bl_verify.fairness.fuzzy import AGGREGATES
 from bl_verify.fairness.tables.names import listed
 

@@ -17,6 +17,10 @@ _WORDS = {
 _USUAL_PAIRS = ({"0", "1"}, {"-1", "1"})
 
 
+class UnclearClasses(InputError):
+    """A column does not show which of its cells are positive."""
+
+
 def class_number(cell: str) -> str | None:
     """One spelling for a class that is a number: 1 and 1.0 are both "1"."""
     value = any_number(cell)
@@ -63,7 +67,8 @@ def read_classes(
     for column, found in present.items():
         positive = _positive_classes(found, named, negative, beside)
         if positive is None:
-            raise _unclear(table, column, classes[column], named, negative, column in predictions)
+            error = _unclear(table, column, classes[column], named, negative, column in predictions)
+            raise UnclearClasses(error.cause, error.place, error.hint)
         meanings[column] = {
             cell: classes[column][cell] in positive if cell in classes[column] else None
             for cell in cells[column]

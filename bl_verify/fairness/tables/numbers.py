@@ -21,6 +21,12 @@ def is_missing(cell: str) -> bool:
 
 def number(cell: str, decimal: str) -> float | None:
     """The finite number that a cell spells, when the decimal mark is `point` or `comma`."""
+    digits = digits_of(cell, decimal)
+    return float(digits) if digits and math.isfinite(float(digits)) else None
+
+
+def digits_of(cell: str, decimal: str) -> str | None:
+    """That number as Python writes one, with all its digits."""
     text = (cell.strip().lower() if cell.isascii() else loose(cell)).replace("−", "-")
     if decimal == "comma":
         text = text.translate(_SWAP_MARKS)
@@ -29,10 +35,7 @@ def number(cell: str, decimal: str) -> float | None:
         digits = digits.replace(",", "")
     if text.endswith("%"):
         digits += "e-2"
-    if len(digits) > 1000 or not _PLAIN.fullmatch(digits):
-        return None
-    value = float(digits)
-    return value if math.isfinite(value) else None
+    return digits if len(digits) <= 1000 and _PLAIN.fullmatch(digits) else None
 
 
 def unwidened(value: float) -> float:

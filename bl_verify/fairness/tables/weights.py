@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from bl_verify.base.errors import InputError, Place
 from bl_verify.fairness.tables.names import quoted
 from bl_verify.fairness.tables.table import Table
+from bl_verify.logic.populations import WEIGHT
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 def checked_weights(
@@ -26,3 +31,10 @@ def checked_weights(
         cause = f"every weight in column {quoted(column)} is 0"
         raise InputError(cause, Place(table.name), "leave out --sample-weight to count rows alike")
     return weights
+
+
+def unused_weights(table: Table, weight: str | None, used: Collection[str | None]) -> list[str]:
+    """A note, if the table starts as one of `--write-population` does and is read unweighted."""
+    if weight is not None or table.names[:1] != [WEIGHT] or WEIGHT in used:
+        return []
+    return [f"each row counts once; to count it by its `{WEIGHT}`, give --sample-weight {WEIGHT}"]

@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_a
 from bl_verify.base.errors import InputError
 from bl_verify.fairness.audit import cells, group_curves, groups
 from bl_verify.fairness.audit.job import audit
-from bl_verify.fairness.audit.rates import METRICS
+from bl_verify.fairness.audit.metrics import built_in
 
 COLUMNS = ("--group", "group", "--prediction", "predicted", "--label", "label")
 LOGICS = ("Godel", "Product", "Lukasiewicz")
@@ -221,7 +221,7 @@ def test_intersections_agree_with_scikit_learn(against):
 @settings(max_examples=25)
 @given(
     st.lists(st.tuples(st.sampled_from("abc"), *[st.integers(0, 1)] * 3), min_size=1, max_size=8),
-    st.sampled_from(list(METRICS)),
+    st.sampled_from(list(built_in())),
     st.sampled_from(["rest", "all"]),
 )
 def test_every_null_has_a_reason(rows, metric, against):

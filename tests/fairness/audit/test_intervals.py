@@ -5,8 +5,9 @@ from scipy.stats import binomtest, norm
 from benchmarks import intervals as simulation
 from bl_verify import audit
 from bl_verify.fairness.audit import extremes
+from bl_verify.fairness.audit.counts import Counts, Sums
 from bl_verify.fairness.audit.intervals import auc_interval, wilson
-from bl_verify.fairness.audit.rates import RATES, Counts, Sums
+from bl_verify.fairness.audit.metrics import built_in, built_in_rate
 
 
 @pytest.mark.parametrize(("hits", "rows"), [(1, 2), (0, 5), (5, 5), (13, 159), (1, 10**6)])
@@ -57,8 +58,8 @@ def test_heavy_rare_rows_widen_the_gap_of_a_mean_as_that_of_a_rate():
 
 def spread_of(groups):
     counts = (Counts(n, Sums(n, k), Sums(n, k)) for k, n in groups)
-    rates = {str(at): (RATES["positive_rate"].of(of), of) for at, of in enumerate(counts)}
-    return extremes.extremes_of("positive_rate", rates, 0.95).spread
+    rates = {str(at): (built_in_rate("positive_rate").of(of), of) for at, of in enumerate(counts)}
+    return extremes.extremes_of(built_in()["positive_rate"], rates, 0.95).spread
 
 
 def test_two_groups_have_newcombes_interval():

@@ -1,0 +1,1 @@
+"""`eval`: exact values, at a point or on a table of people."""
