@@ -2,7 +2,7 @@
 
 Both compute the positive rate, FPR, FNR and PPV of five groups in a synthetic CSV file, and their
 numbers are compared. Then each option is set against a plain audit, on a table with more columns,
-and so are five alternatives with marginals.
+and so are five alternatives with marginals. Last, rates of one's own are set against built-in ones.
 Needs the extra `bench`, and Linux or macOS. Run: python benchmarks/audit.py
 """
 
@@ -55,6 +55,17 @@ ALTERNATIVES = {
     "five models' scores": ("score,s1,s2,s3,s4", "--threshold", "0.6", *MARGINALS),
     "five models' medians": ("score,s1,s2,s3,s4", "--threshold", "median", *MARGINALS),
 }
+OWN_RATES = """
+import "axioms/rates.bl"
+event C, Y
+random R
+def error(A) = Pr(C != Y | A)
+def f1(A) = 2 * ppv(A) * tpr(A) / (ppv(A) + tpr(A))
+def brier(A) = mean((R - Y)**2 | A)
+def confident(A) = Pr(Y | A, R >= 0.9)
+"""
+# A built-in rate with its options, and rates of one's own that need the same columns.
+BESIDE = {("fpr",): ("error", "f1"), ("calibration", "--score", "score"): ("brier", "confident")}
 FAIRLEARN = """
 import sys, pandas
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate, selection_rate
@@ -117,6 +128,23 @@ def against_plain(folder, rows):
     return found
 
 
+def against_built_in(folder, path):
+    """The most CPU time that a rate of one's own takes, as a multiple of a built-in one's."""
+    Path(folder, "own.bl").write_text(OWN_RATES)
+    costs = []
+    for (built_in, *more), names in BESIDE.items():
+        asked = [(built_in,), *((name, "--rate", f"{folder}/own.bl:{name}") for name in names)]
+        rounds = [
+            [run(*audit(path, "predicted", *more, "--metric", *of)) for of in asked]
+            for _ in range(5)
+        ]
+        first, *others = (medians(runs)[2] for runs in zip(*rounds, strict=True))
+        for name, cpu in zip(names, others, strict=True):
+            costs.append(cpu / first)
+            print(f"{f'--rate {name}':<44}{costs[-1]:6.2f} times the CPU of {built_in}")
+    return max(costs)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
@@ -131,13 +159,13 @@ def main():
         turns = [
             ([run(*audit(small)) for _ in range(5)], run("-c", FAIRLEARN, small)) for _ in range(3)
         ]
-        ours = shown(f"bl-verify, {rows:,} rows", [each for own, _ in turns for each in own])
+        ours = shown(f"bl-verify, {rows:,} rows", [each for runs, _ in turns for each in runs])
         theirs = shown(f"fairlearn, {rows:,} rows", [other for _, other in turns])
         tenfold = shown(f"bl-verify, {10 * rows:,} rows", [run(*audit(large)) for _ in range(3)])
         for count, path in (rows, small), (10 * rows, large):
             scored = run(*audit(path, "predicted", "--score", "score"))
             shown(f"bl-verify with scores, {count:,} rows", [scored])
-        costs = against_plain(folder, rows)
+        costs, own = against_plain(folder, rows), against_built_in(folder, small)
     groups, expected = turns[0][0][0][2]["groups"], turns[0][1][2]
     error = max(abs(groups[g][rate] - of[rate]) for g, of in expected.items() for rate in RATES)
     speedup, growth = theirs[0] / ours[0], tenfold[0] / ours[0]
@@ -150,6 +178,7 @@ def main():
         f"less memory ({ours[1] / theirs[1]:.2f} of fairlearn's)": ours[1] < theirs[1],
         f"ten times the rows in at most ten times as long ({growth:.1f})": growth <= 10,
         f"no option costs more than twice a plain audit ({cost:.2f})": cost <= 2,
+        f"a rate of one's own costs at most twice a built-in one ({own:.2f})": own <= 2,
         f"five alternatives in three times the time ({longer:.2f}; {cpu:.2f} in CPU)": longer <= 3,
         f"five alternatives in twice the memory ({memory:.2f})": memory <= 2,
     }

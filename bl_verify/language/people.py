@@ -55,7 +55,7 @@ def read_population(rows: list[dict[str, Any]]) -> Population:
 
 
 def as_csv(people: Population) -> str:
-    """With whole counts for weights, if there are any. A decimal that does not end is rounded."""
+    """With whole counts for weights, if there are any. A long decimal is written as a fraction."""
     counts, text = people.counts, io.StringIO()
     rows = _rows(people, [*map(Fraction, counts)] if counts else people.shares)
     csv.writer(text, lineterminator="\n").writerows(
@@ -67,4 +67,7 @@ def as_csv(people: Population) -> str:
 def _decimal(number: Any) -> str:
     if not isinstance(number, Fraction):
         return repr(float(number))
-    return show_number(number) if number.denominator == 1 else show_decimal(number, _DIGITS, "f")
+    rounded = show_decimal(number, _DIGITS, "f")
+    return (
+        rounded if number.denominator > 1 and Fraction(rounded) == number else show_number(number)
+    )

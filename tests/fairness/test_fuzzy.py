@@ -45,6 +45,6 @@ def test_no_file_in_the_working_folder_stands_in(tmp_path, monkeypatch):
     (tmp_path / "axioms").mkdir()
     (tmp_path / "axioms" / "fairness.bl").write_text("def Fairness(B) = 1")
     monkeypatch.chdir(tmp_path)
-    fuzzy._axioms.cache_clear()
+    fuzzy.shipped_module.cache_clear()
     fuzzy.shipped.cache_clear()
     assert fuzzy.fairness(F(1, 2), PRODUCT) == 0

@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from bl_verify.base.errors import InputError, Place, did_you_mean
 from bl_verify.fairness.tables.categories import value_of
 from bl_verify.fairness.tables.classes import UnclearClasses
 from bl_verify.fairness.tables.names import listed, matches, quoted
-from bl_verify.fairness.tables.numbers import any_number, digits_of, number
+from bl_verify.fairness.tables.numbers import any_number, digits_of, fraction, number
 from bl_verify.fairness.tables.numeric_columns import read_numbers
 from bl_verify.fairness.tables.rows import Categories, Rows, read_rows, require_unit_interval
 from bl_verify.fairness.tables.table import Table
@@ -25,8 +26,8 @@ from bl_verify.numeric.exact import Fractions
 _RELATION = re.compile(r"[<>!=]=|[<>=≤≥≠]")
 _ORDERS = {"<": operator.lt, ">": operator.gt}
 _ORDERS |= dict.fromkeys(("<=", "≤"), operator.le) | dict.fromkeys((">=", "≥"), operator.ge)
-# A float may not hold so many digits.
-_LONG = r"([0-9][.,]?){16}"
+# What a float may not hold: many digits, or a fraction.
+_LONG = r"([0-9][.,]?){16}|/"
 _SMALLEST = 1e-300
 
 
@@ -117,6 +118,8 @@ def read_people(
 def _has_classes(table: Table, column: str) -> bool:
     """Whether it has words, or no number but 0 and 1."""
     table.load([column])
+    if table.is_population and table.has_cell(column, "[0-9]/[0-9]"):
+        return False
     try:
         numbers = read_numbers(table, column, False)
     except InputError:
@@ -163,9 +166,9 @@ def _exactly(table: Table, rows: Rows, column: str, numbers: NDArray[Any]) -> Fr
     return Fractions.of([_in_full(cells[code], read) for code, read in pairs]).at(each)
 
 
-def _in_full(cell: str, read: float) -> Decimal:
+def _in_full(cell: str, read: float) -> Decimal | Fraction:
     """The float shows which decimal mark the column has."""
     for mark in ("point", "comma") if abs(read) > _SMALLEST else ():
         if (digits := digits_of(cell, mark)) and float(digits) == read:
             return Decimal(digits)
-    return Decimal(repr(read))
+    return fraction(cell) or Decimal(repr(read))

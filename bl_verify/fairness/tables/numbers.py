@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import struct
+from fractions import Fraction
 
 from bl_verify.fairness.tables.names import loose
 
@@ -36,6 +37,11 @@ def digits_of(cell: str, decimal: str) -> str | None:
     if text.endswith("%"):
         digits += "e-2"
     return digits if len(digits) <= 1000 and _PLAIN.fullmatch(digits) else None
+
+
+def fraction(cell: str) -> Fraction | None:
+    """Only for a saved population: in another table, 1/3 may be a date."""
+    return Fraction(cell) if re.fullmatch("[0-9]{1,300}/[1-9][0-9]{0,299}", cell) else None
 
 
 def unwidened(value: float) -> float:

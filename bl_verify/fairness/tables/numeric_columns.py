@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bl_verify.base.errors import InputError
 from bl_verify.fairness.tables.names import quoted
-from bl_verify.fairness.tables.numbers import any_number, is_missing, number
+from bl_verify.fairness.tables.numbers import any_number, fraction, is_missing, number
 from bl_verify.fairness.tables.table import Table
 
 _THOUSANDS = r"^ *[-+]?[1-9][0-9]{0,2}\.[0-9]{3} *$"
@@ -34,6 +34,8 @@ def read_numbers(table: Table, column: str, required: bool) -> NDArray[np.float6
     if not odd.any():
         return values
     cells, codes = table.cells(column, skip_plain=mark or "point")
+    if table.is_population and required:
+        cells = [cell if (x := fraction(cell)) is None else repr(float(x)) for cell in cells]
     words = np.array([any_number(cell) is None and not is_missing(cell) for cell in cells])[codes]
     if words.any():
         row = int(words.argmax())

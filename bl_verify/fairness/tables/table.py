@@ -15,6 +15,7 @@ from bl_verify.fairness.tables.declared import Declared
 from bl_verify.fairness.tables.lines import examine
 from bl_verify.fairness.tables.names import listed, matches, quoted, tidy
 from bl_verify.fairness.tables.reading import Reading, ReadingOptions, checked, texts
+from bl_verify.logic.populations import WEIGHT
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -90,6 +91,8 @@ class Table:
     ) -> None:
         self.name, self.reading, self.file = name, reading, file
         self.names = [column for column in header if column]
+        # As `--write-population` writes one.
+        self.is_population = self.names[:1] == [WEIGHT]
         self.unit = "line" if layout else "row"
         self.delimiter = layout.delimiter if layout else None
         self._header, self._database, self._layout = header, database, layout

@@ -35,6 +35,6 @@ def checked_weights(
 
 def unused_weights(table: Table, weight: str | None, used: Collection[str | None]) -> list[str]:
     """A note, if the table starts as one of `--write-population` does and is read unweighted."""
-    if weight is not None or table.names[:1] != [WEIGHT] or WEIGHT in used:
+    if weight is not None or not table.is_population or WEIGHT in used:
         return []
     return [f"each row counts once; to count it by its `{WEIGHT}`, give --sample-weight {WEIGHT}"]

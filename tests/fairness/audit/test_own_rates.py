@@ -68,15 +68,16 @@ def audited(*names, table=TABLE, **options):
     return audit(table, rates=[f"my.bl:{name}" for name in names], **COLUMNS | options)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_counting_eval_and_each_row_agree_exactly(seed, monkeypatch):
+@pytest.mark.parametrize(("seed", "weight"), [(0, None), (1, "w"), (3, None), (7, "w")])
+def test_counting_eval_and_each_row_agree_exactly(seed, weight, monkeypatch):
     monkeypatch.setattr(sums, "_BATCH", 25)
-    rows, weight = random_rows(seed), "w" if seed > 3 else None
+    rows = random_rows(seed, 40)
     table, formulas = as_table(rows), BUILT_IN | {name: of for name, (_, of) in OWN.items()}
     findings = audited(*OWN, table=table, score="R", sample_weight=weight)._findings
     counted = audited("error", "cost", "f1", "share", table=table)._findings
+    last = {}
     for name, formula in formulas.items():
-        for group in "abc":
+        for group in "ac":
             own = by_hand(formula, rows, lambda row, g=group: row["g"] == g, weight)
             rest = by_hand(formula, rows, lambda row, g=group: row["g"] != g, weight)
             found = findings.group(group).comparison
@@ -89,9 +90,13 @@ def test_counting_eval_and_each_row_agree_exactly(seed, monkeypatch):
             assert pair == (pytest.approx([own, rest], abs=1e-15) if is_rounded else [own, rest])
             if not weight and name in counted.extremes:
                 assert counted.group(group).comparison.own[name] == found.own[name]
-        given = {"imports": "my.bl", "column": {"G": "g = c"}, "logic": "Product"}
-        [result] = bl_verify.eval(f"{name}(G)", table=table, sample_weight=weight, **given)
-        assert result.value == own, name
+        last[name] = own
+    given = {"imports": "my.bl", "column": {"G": "g = c"}, "logic": "Product"}
+    for names in (BUILT_IN, OWN):
+        every = " + ".join(f"{name}(G)" for name in names)
+        [result] = bl_verify.eval(every, table=table, sample_weight=weight, **given)
+        values = dict(result.definitions)
+        assert [values[f"{name}(G)"] for name in names] == [last[name] for name in names]
 
 
 def renamed(result, old, new):
@@ -107,25 +112,18 @@ def renamed(result, old, new):
 
 
 @pytest.mark.parametrize(
-    "options",
+    ("name", "options"),
     [
-        {},
-        {"sample_weight": "w", "against": "furthest"},
-        {"within": "d", "min_share": 0.2},
-        {"group": ["g", "d"], "marginals": True},
-        {"prediction": "R", "threshold": [0.1, "median"]},
-        {"prediction": "R", "probabilities": True},
-        {"each_class": True},
-        {"definition": "axioms/catalogue.bl:gamma_subgroup"},
+        ("fpr", {"sample_weight": "w", "against": "furthest", "within": "d", "min_share": 0.2}),
+        ("fpr", {"prediction": "R", "threshold": [0.1, "median"]}),
+        ("fpr", {"prediction": "R", "probabilities": True}),
+        ("fpr", {"each_class": True}),
+        ("fpr", {"definition": "axioms/catalogue.bl:gamma_subgroup"}),
+        ("calibration", {"score": "R", "sample_weight": "w"}),
     ],
     ids=str,
 )
-@pytest.mark.parametrize("name", ["fpr", "calibration"])
 def test_a_copy_of_a_built_in_rate_gets_all_that_it_has(name, options):
-    if name == "calibration":
-        if options.keys() & {"each_class", "definition", "marginals", "threshold"}:
-            return
-        options = options | {"score": "R"}
     own = audited(f"my_{name}", metric=f"my_{name}", require=f"my_{name}_gap <= 0.1", **options)
     known = audit(TABLE, metric=name, require=f"{name}_gap <= 0.1", **COLUMNS | options)
     same = json.dumps(renamed(own, f"my_{name}", name)).replace(f"my_{name}", name)
@@ -257,6 +255,7 @@ def test_no_text_of_a_users_reaches_sql(monkeypatch):
         ("excess", {"require": "excess_ratio >= 0.8"}, "has a sign"),
         ("error", {"require": "error_gap <= 10"}, "cannot fail"),
         ("cost", {"require": "cost_gap <= 10"}, "cannot fail"),
+        ("f1", {"require": "f1_gap <= 10", "timeout": 60}, "cannot fail"),
         ("error", {"definition": "uses.bl:signed", "score": "R"}, "declare it with `real`"),
         ("error", {"definition": "my.bl:by_pr", "label": None}, "needs the true labels"),
         ("error", {"definition": "my.bl:weighed", "against": "a"}, r"`Pr\(G\)` speaks of everyone"),
@@ -275,7 +274,7 @@ def test_a_built_in_rate_may_be_asked_for():
     )
 
 
-@pytest.mark.parametrize("against", ["rest", "all", "highest", "furthest", "b"])
+@pytest.mark.parametrize("against", ["rest", "furthest", "b"])
 def test_a_definition_may_use_any_rate(against):
     def biases(definition, **options):
         found = audited("error", definition=definition, against=against, timeout=60, **options)

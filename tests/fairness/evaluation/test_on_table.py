@@ -121,3 +121,21 @@ def test_a_variable_may_have_a_keywords_name():
     values = {"table": "1/2", "random": 0.5, "positive": 0.5, "column": 1}
     [result] = bl_verify.eval("table * random * positive * column", logic="Godel", **values)
     assert result.value == Fraction(1, 8)
+
+
+def test_a_written_population_is_read_back_exactly(tmp_path):
+    assume = "mean(R | G, Y) = 1/3 and mean(R | not G) = 2/7 and Pr(C | G) = 2/5"
+    given = {"event": "G, C, Y", "random": "R", "write_population": (path := tmp_path / "p.csv")}
+    claim = "Pr(C | G) = Pr(C | not G)"
+    [result] = bl_verify.prove(claim, assume=assume, logic="Product", timeout=60, **given)
+    replayed = [value(text, path, sample_weight="weight") for text in (assume, claim)]
+    assert replayed == ["True", "False"] and "/" in path.read_text()
+    columns = {"group": "G", "prediction": "C", "label": "Y", "score": "R"}
+    groups = bl_verify.audit(path, sample_weight="weight", **columns).groups
+    rates = [groups[name]["positive_rate"] for name in "10"]
+    assert rates == [float(side) for _, side in result.sides]
+    excess = Fraction(value("mean(R - Y | G)", path, sample_weight="weight"))
+    assert groups["1"]["calibration"] == pytest.approx(excess, abs=1e-15)
+    assert "sample_weight=" in bl_verify.audit(path, **columns).notes[0]
+    with pytest.raises(InputError, match="not a number"):
+        value("mean(R)", {"R": ["1/3"]}, random="R")
