@@ -222,6 +222,14 @@ class BiasDefinition(NamedTuple):
         bias, assumptions, trials = self.any_group(membership, ties)
         return always_holds(apply(Op.EQ, bias, ZERO), assumptions, logics, trials, timeout)
 
+    def has_no_bias_in_any_population(
+        self, logics: Sequence[OneTNorm], ties: Ties, timeout: float
+    ) -> bool:
+        """`any_group` leaves averages free, and so misses that `tpr(G) + fnr(G)` is 1."""
+        item = self.as_run(ties.believed)
+        is_zero = apply(Op.EQ, bias_of(item), ZERO)
+        return always_holds(is_zero, item.assumptions, logics, [], timeout) is True
+
     def is_about_shares(self, logics: Sequence[OneTNorm], ties: Ties, timeout: float) -> bool:
         """Whether a group has bias only if it is less than everyone, as with `S * (1 - S)`."""
         return (

@@ -23,6 +23,14 @@ def refuse_empty_pass(findings: Findings, timeout: float) -> None:
     parts = [part.counting for part in findings.judged if part.has_biases]
     _refuse_idle(findings.plan, parts, timeout)
     groups = [group for part in parts for group in part]
+    plan = findings.plan
+    is_unseen = not any(of.bias for group in groups for of in group.assessments.values())
+    if (
+        is_unseen
+        and plan.definition.averages
+        and plan.definition.has_no_bias_in_any_population(plan.logics, plan.ties, timeout)
+    ):
+        raise _never_biased(plan)
     if beyond := findings.plan.beyond_ratings(groups):
         cause = f"the gate would pass on a guess: {beyond}"
         raise InputError(cause, hint="have such cases rated too, and fit the beliefs again")
@@ -49,16 +57,20 @@ def _refuse_idle(plan: AuditPlan, parts: list[list[GroupAudit]], timeout: float)
     if is_idle is None:
         cause = "the prover could not tell in time whether this gate can fail"
         raise InputError(cause, hint="give a longer --timeout")
-    item = plan.definition.item
     if plan.definition.is_own and plan.definition.has_no_bias(
         None, plan.logics, plan.ties, timeout
     ):
-        cause = f"this gate cannot fail: the bias of `{item.name}` is always 0"
-        hint = "the definition calls every system fair; check it, with its settings and its logics"
-        raise InputError(cause, item.place, hint)
+        raise _never_biased(plan)
     cause = f"this gate cannot fail: whatever the rates, {name} is at least {float(minimum):.10g}"
     hint = "the definition and the memberships allow too little bias; raise --fail-under"
     raise InputError(cause, hint=f"{hint}, or leave out --membership")
+
+
+def _never_biased(plan: AuditPlan) -> InputError:
+    item = plan.definition.item
+    cause = f"this gate cannot fail: the bias of `{item.name}` is always 0"
+    hint = "the definition calls every system fair; check it, with its settings and its logics"
+    return InputError(cause, item.place, hint)
 
 
 def _always_passes(

@@ -49,6 +49,7 @@ fairness weighed:
     discrimination abs(ppv(G) - ppv(not G))
     factor F_gen(S, E)
 fairness odds: bias abs(tpr(G) - tpr(not G)) \\/ abs(fpr(G) - fpr(not G))
+fairness idle: assume Pr(G and Y) > 0 bias abs(tpr(G) + fnr(G) - 1)
 fairness two_groups: bias Pr(C | G, Z)
 """
 TABLE = as_table(random_rows(1, 200))
@@ -260,6 +261,7 @@ def test_no_text_of_a_users_reaches_sql(monkeypatch):
         ("error", {"definition": "my.bl:by_pr", "label": None}, "needs the true labels"),
         ("error", {"definition": "my.bl:weighed", "against": "a"}, r"`Pr\(G\)` speaks of everyone"),
         ("error", {"definition": "my.bl:odds", "against": "highest"}, "several averages"),
+        ("error", {"definition": "my.bl:idle", "fail_under": 1, "timeout": 60}, "is always 0"),
         ("error", {"definition": "my.bl:two_groups"}, "uses `G`, `Z`"),
     ],
 )
