@@ -93,6 +93,7 @@ class Instances:
         self._labels = count()
         self._done: set[object] = set()
         self._note(self.condition, UP)
+        self._given = {*self.folds}
         self._points = _points_in(self.condition) if self._quantifiers else []
         self._most_elements = len(self.elements) + _MOST_ELEMENTS
         for _ in range(_ROUNDS):
@@ -215,7 +216,13 @@ class Instances:
             is_inside &= margins[1] is None or margins[1] > 0
             if is_inside and (middle is stop or margins[0] is not None or last is stop):
                 yield middle
+                # With no trend to bridge a gap of unknown length, it may be just one member.
+                if margins[1] is None and term.value.op is Op.MUL and self._is_open(term, other):
+                    yield self.forms.plus(middle, 1)
                 return
+
+    def _is_open(self, term: Term, other: Term) -> bool:
+        return self.reach >= Reach.ALGEBRA and not laws.trend(term) and other in self._given
 
     def _instantiate(self, term: Term, sign: int) -> None:
         trend = laws.trend(term)

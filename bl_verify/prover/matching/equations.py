@@ -160,8 +160,12 @@ class Unknowns:
     def _by_dividing(self, equation: Equation) -> Iterator[Assignment]:
         coefficients, rest = self._affine(equation) or ({}, ())
         if len(coefficients) == 1 and not self._solved([(coefficients, rest)]):
-            term = self._spelled.written
-            yield {x: apply(Op.DIV, term(rest), term(f)) for x, f in coefficients.items()}
+            ((x, f),), term = coefficients.items(), self._spelled.written
+            yield {x: apply(Op.DIV, term(rest), term(f))}
+            # That is 0 / 0 where the parts of f cancel. One part that stands alone gives x too.
+            for atoms, c in f if f[1:] else ():
+                if atoms and (share := _multiples_of(atoms, rest)):
+                    yield {x: term(scaled(1 / Fraction(c), share))}
 
 
 def _by_shape(pattern: Term, given: Term) -> Iterator[list[Equation]]:
@@ -186,6 +190,12 @@ def _quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
             return None
         rest.remove(atom)
     return tuple(rest)
+
+
+def _multiples_of(divisor: Monomial, f: Polynomial) -> Polynomial:
+    """The part of a polynomial that has this factor, divided by it."""
+    quotients = ((_quotient(monomial, divisor), c) for monomial, c in f)
+    return combined((monomial, c) for monomial, c in quotients if monomial is not None)
 
 
 def _eliminated(rows: list[dict[int, Fraction]], last: int) -> dict[int, Fraction] | None:
