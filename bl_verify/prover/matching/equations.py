@@ -91,6 +91,8 @@ class Unknowns:
         unknowns = self.within(equations[0][0])
         if values := self._solved([each for each in systems if each]):
             yield values
+        elif systems[0] and len(systems[0][0]) == 1:
+            yield from self._by_one_part(*systems[0])
         if self._daring >= Daring.GUESSING and unknowns[1:]:
             for x in unknowns if len(unknowns) == 2 else unknowns[:1]:
                 yield from ({x: value} for value in self._parts(x, equations[0], systems[0]))
@@ -140,6 +142,15 @@ class Unknowns:
             for x in unknowns
         }
 
+    def _by_one_part(
+        self, coefficients: dict[Term, Polynomial], rest: Polynomial
+    ) -> Iterator[Assignment]:
+        """Where divisors cancel, not all coefficients compare. Those of one monomial still may."""
+        ((x, f),) = coefficients.items()
+        for monomial, c in f if self._spelled.has_divisors(rest) else ():
+            if monomial and (share := _multiples_of(monomial, rest)):
+                yield {x: self._spelled.written(scaled(1 / Fraction(c), share))}
+
     def _parts(self, x: Term, equation: Equation, system: _Affine | None) -> list[Term]:
         """What an unknown may be: a share of a sum that it is in, or else a factor or a number."""
         forms = self._spelled.forms
@@ -160,12 +171,8 @@ class Unknowns:
     def _by_dividing(self, equation: Equation) -> Iterator[Assignment]:
         coefficients, rest = self._affine(equation) or ({}, ())
         if len(coefficients) == 1 and not self._solved([(coefficients, rest)]):
-            ((x, f),), term = coefficients.items(), self._spelled.written
-            yield {x: apply(Op.DIV, term(rest), term(f))}
-            # That is 0 / 0 where the parts of f cancel. One part that stands alone gives x too.
-            for atoms, c in f if f[1:] else ():
-                if atoms and (share := _multiples_of(atoms, rest)):
-                    yield {x: term(scaled(1 / Fraction(c), share))}
+            term = self._spelled.written
+            yield {x: apply(Op.DIV, term(rest), term(f)) for x, f in coefficients.items()}
 
 
 def _by_shape(pattern: Term, given: Term) -> Iterator[list[Equation]]:

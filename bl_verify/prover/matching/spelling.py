@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+from math import prod
+
 from bl_verify.base import budget
 from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.laws.polynomials import Polynomial, degree, minus, scaled
@@ -23,16 +26,19 @@ from bl_verify.logic.terms import (
 
 ASSOCIATIVE = frozenset({Op.TNORM, Op.MEET, Op.JOIN})
 COMMUTATIVE = ASSOCIATIVE | {Op.ADD, Op.MUL, Op.MIN, Op.MAX, Op.BIRESIDUUM}
-_STEPS_A_TERM = 60
+_STEPS_A_TERM, _SAMPLES = 60, 2**32
 
 
 def unclamped(root: Term) -> Term:
-    """Without what forces operands into [0,1]."""
+    """Without what forces operands into [0,1], and what gives a quotient by 0 a value."""
 
     def step(term: Term, args: list[Term]) -> Term:
         match term.op, args:
             case Op.MIN, [top, Term(Op.MAX, (bottom, inner))] if top is ONE and bottom is ZERO:
                 return inner
+            case Op.IF, [Term(Op.EQ, tested), unit, Term(Op.DIV, (_, divisor)) as quotient]:
+                if unit is ZERO and tested == (divisor, ZERO):
+                    return quotient
         return rebuilt(term, args)
 
     return bottom_up(root, step, outermost)
@@ -44,6 +50,7 @@ class Spellings:
     def __init__(self) -> None:
         self.forms = NormalForms()
         self._known: dict[Term, Term] = {}
+        self._by_sample: dict[Fraction, Term] = {}
 
     def __call__(self, root: Term) -> Term:
         known = self._known
@@ -81,7 +88,28 @@ class Spellings:
         if op is Op.ABS:
             args = [self.forms.term(_unsigned(polynomial(args[0])))]
         new = rebuilt(term, sorted(args, key=polynomial) if op in COMMUTATIVE else args)
-        return ZERO if op is Op.ABS and args[0] is ZERO else self.forms.term(polynomial(new))
+        return ZERO if op is Op.ABS and args[0] is ZERO else self._first_like(polynomial(new))
+
+    def has_divisors(self, f: Polynomial) -> bool:
+        return any(_is_reciprocal(self.forms.atom(at)) for monomial, _ in f for at in monomial)
+
+    def _first_like(self, f: Polynomial) -> Term:
+        """Quotients that agree at one arbitrary point are taken to be equal. No proof rests on it."""
+        term = self.forms.term(f)
+        if not self.has_divisors(f):
+            return term
+        try:
+            return self._by_sample.setdefault(self._sample(f), term)
+        except (ZeroDivisionError, RecursionError):
+            return term
+
+    def _sample(self, f: Polynomial) -> Fraction:
+        def value(at: int) -> Fraction:
+            if _is_reciprocal(atom := self.forms.atom(at)):
+                return 1 / self._sample(self.forms.polynomial(atom.args[1]))
+            return Fraction(at % _SAMPLES)
+
+        return sum((c * prod(map(value, monomial)) for monomial, c in f), Fraction(0))
 
     def _compared(self, op: Op, excess: Polynomial) -> Term:
         """As a comparison with 0."""
@@ -99,6 +127,10 @@ class Spellings:
         return apply(
             op, self.forms.term(_unsigned(excess) if op in (Op.EQ, Op.NE) else excess), ZERO
         )
+
+
+def _is_reciprocal(atom: Term) -> bool:
+    return atom.op is Op.DIV and atom.args[0] is ONE
 
 
 def _unsigned(f: Polynomial) -> Polynomial:

@@ -85,7 +85,7 @@ class KnownTerms:
                         found[said] = Match(values, self._new_in(said), said)
                     if len(found) >= _MOST_FOUND:
                         break
-        # No spelling shows that a call at a quotient is the one that it was matched with.
+        # Its spelling need not show that a call at a quotient is the one that it was matched with.
         most_new += daring is Daring.DIVIDING
         return sorted((x for x in found.values() if len(x.new) <= most_new), key=_novelty)
 
