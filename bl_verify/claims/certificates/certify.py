@@ -222,16 +222,14 @@ class _Recorder:
         return part
 
     def _counterexample(self, claim: Claim, result: Result | None) -> dict[str, Any]:
-        known = None if result is None else result.counterexample
-        size = tuple(known.sizes.values()) if known else ()
-        failure = failure_at(claim, size)
-        found = None
+        if result is None or not (known := result.counterexample):
+            point = self._at_some_size([claim], "no counterexample was found again")
+            return {"kind": "counterexample", "point": point}
+        failure, found = failure_at(claim, size := tuple(known.sizes.values())), None
         # A fraction is checked with less trust, and more quickly, than an irrational number.
-        if not known or Witness(GODEL, known.values).is_irrational:
-            found = point_of(failure, self.logic, size, by_z3=not known)
+        if Witness(GODEL, known.values).is_irrational:
+            found = point_of(failure, self.logic, size, by_z3=False)
         if not found:
-            if not known:
-                raise NotFound("no counterexample was found again")
             values = values_in(known.to_dict())
             found = Example(tnorm_named(known.tnorm, self.logic), values, size)
         return {"kind": "counterexample", "point": self._spelled(failure, found)}
@@ -239,12 +237,16 @@ class _Recorder:
     def _against(self, rival: list[Claim]) -> dict[str, Any]:
         if found := failure_of(rival, self.logic, []):
             return self._spelled(ALWAYS, found)
-        for claim in rival:
+        return self._at_some_size(rival, "no point was found that rules out `standard`")
+
+    def _at_some_size(self, claims: list[Claim], otherwise: str) -> dict[str, Any]:
+        """A point at which one of the claims fails."""
+        for claim in claims:
             for statement in claim.statements:
                 failure = failure_at(claim, statement.size)
                 if found := point_of(failure, self.logic, statement.size, by_z3=True):
                     return self._spelled(failure, found)
-        raise NotFound("no point was found that rules out `standard`")
+        raise NotFound(otherwise)
 
     def _spelled(self, condition: Term, example: Example) -> dict[str, Any]:
         """A point at which the condition holds."""

@@ -48,14 +48,14 @@ def _has_a_long_number(f: Polynomial) -> bool:
 
 
 def _with_simple_totals(root: Term, depth: int = 0) -> Term:
-    """Each sum or conjunction over one range at a time, with its unit where a filter fails."""
+    """Each sum, product or conjunction over one range at a time; its unit where a filter fails."""
 
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is not Op.FOLD:
             return rebuilt(term, args)
         fold = Fold.of(term, fresh_indices(term, f"simple{depth}"))
         body = _with_simple_totals(fold.body, depth + 1)
-        if fold.op not in (Op.ADD, Op.TNORM):
+        if fold.op not in (Op.ADD, Op.TNORM, Op.MUL):
             return fold._replace(body=body).closed()
         if fold.filter is not ALWAYS:
             body = apply(Op.IF, _rising(fold.filter), body, UNITS[fold.op])

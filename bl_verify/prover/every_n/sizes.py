@@ -81,7 +81,8 @@ class SizeSearch:
         guessed = [n for n in larger if volume(n) <= _SOON * len(sizes) ** 2]
         if general and sizes[1:]:  # There are many, so those that the claim suggests go first.
             suggested = {*_suggested(general, max(first[-1]))}
-            guessed.sort(key=suggested.isdisjoint)
+            corners = {*_corners(sizes)}
+            guessed.sort(key=lambda n: (n not in corners, suggested.isdisjoint(n)))
         attempts = [
             *map(self._attempt, first[:soon]),
             *(_Trial(n, "only") for n in guessed),
@@ -191,7 +192,14 @@ def _promising(
             found.add(tuple(map(SizeRange.nearest, sizes, wanted)))
     combined = product(suggested[:_MOST_COMBINED], repeat=len(sizes))
     found.update(islice(filter(sizes.has, combined), _MOST_SMALL))
+    found.update(_corners(sizes) if sizes[1:] else ())
     return (n for n in found if volume(n) <= max([_LARGEST_DOUBLE, *suggested]))
+
+
+def _corners(sizes: Sizes) -> Iterator[Size]:
+    """Each size at its first, or at its last. One with no last is then just past every end."""
+    past = max(span.last or span.first for span in sizes) + 1
+    return islice(product(*((span.first, span.nearest(past)) for span in sizes)), _MOST_SMALL)
 
 
 def _suggested(general: Statement, largest: int) -> Iterator[int]:

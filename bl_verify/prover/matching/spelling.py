@@ -94,7 +94,7 @@ class Spellings:
         return any(_is_reciprocal(self.forms.atom(at)) for monomial, _ in f for at in monomial)
 
     def _first_like(self, f: Polynomial) -> Term:
-        """Quotients that agree at one arbitrary point are taken to be equal. No proof rests on it."""
+        """Quotients that agree at one arbitrary point count as equal. No proof rests on that."""
         term = self.forms.term(f)
         if not self.has_divisors(f):
             return term

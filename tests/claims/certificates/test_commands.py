@@ -14,7 +14,7 @@ import pytest
 import bl_verify
 from bl_verify.base import limits
 from bl_verify.claims.certificates import certify
-from bl_verify.claims.certificates.demands import Subject
+from bl_verify.claims.certificates.demands import Subject, meaning
 from bl_verify.claims.certificates.files import save_records
 from bl_verify.claims.runner.checks import collect
 from bl_verify.logic.terms import ONE, Op, Term
@@ -168,7 +168,7 @@ def test_recheck_agrees_with_check(files, run):
 
 
 @pytest.mark.parametrize(
-    ("name", "count"), [("certified_1", 22), ("plans_1", 29), ("products_1", 15)]
+    ("name", "count"), [("certified_1", 22), ("plans_1", 29), ("products_1", 15), ("reals_1", 12)]
 )
 def test_a_stored_file_is_rechecked_with_no_solver(name, count):
     """Neither z3 nor any process can be had. Nor is the producer loaded."""
@@ -182,6 +182,35 @@ cli(["recheck", {str(RELEASED / f"{name}.jsonl")!r}, {str(RELEASED / f"{name}.bl
     done = subprocess.run([sys.executable, "-O", "-c", script], capture_output=True, text=True)
     assert done.stdout == f"{count} checks: {count} as claimed; {count} certified\n"
     assert done.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("strict_bounds", "s < 1\nreal", "s <= 1\nreal"),
+        ("an_operand", "h <= 1\n", "h <= 2\n"),
+        ("below_zero", "real x, A[], T[,]", "real A[], T[,]\nreal x >= 1"),
+        ("a_positive_total", "U[] > 0", "U[] >= 0"),
+        ("a_positive_total", "total in Godel for n in 1..", "total in Godel for n in 0.."),
+        (
+            "each_size_cancels",
+            "cancels in Godel for n, m in",
+            "cancels in Godel for n in 0.., m in",
+        ),
+        ("by_cases", "k in 1..2", "k in 1..3"),
+        ("at_two_sizes", "n, m in 1..: show sum(J", "n in 1..1, m in 1..: show sum(J"),
+    ],
+)
+def test_a_certificate_does_not_serve_for_a_range_in_which_it_is_false(files, name, old, new):
+    """Not even with the fingerprint of the changed claim."""
+    saved, claims = files
+    claims.write_text((RELEASED / "reals_1.bl").read_text().replace(old, new))
+    (check,) = (each for each in collect([str(claims)]) if each.name == name)
+    changed = {"meaning": meaning(Subject(*check.subject))}
+    stored = (RELEASED / "reals_1.jsonl").read_text()
+    saved.write_text(with_records(stored, lambda x: [x | changed] if x["name"] == name else []))
+    (result,) = (each for each in bl_verify.recheck(saved, claims) if each.name == name)
+    assert result.verdict == "rejected"
 
 
 def test_the_file_is_the_same_on_each_run_and_under_pytest(files, text):
@@ -359,6 +388,7 @@ def test_a_standard_definition_cannot_be_passed_off_as_convertible(files):
     [
         "in Godel, Product, Lukasiewicz, BL: bias S & E & E",
         "in Product: bias S * E * F",
+        "in Product for n in 1..2, m in 1..: factor if n = 2 then F else F_gen(S, E)",
         "in Product: assume S = 3/7 and E > 0 bias S * E / 2",
     ],
 )
