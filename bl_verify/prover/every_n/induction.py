@@ -33,7 +33,12 @@ from bl_verify.prover.answers import (
     joined,
 )
 from bl_verify.prover.every_n.instances import Reach, grounded
-from bl_verify.prover.every_n.invariants import ACCUMULATING, Conjecture, candidates
+from bl_verify.prover.every_n.invariants import (
+    ACCUMULATING,
+    Conjecture,
+    candidates,
+    for_the_next_member,
+)
 from bl_verify.prover.evidence import Evidence
 from bl_verify.prover.search import question
 
@@ -311,13 +316,26 @@ class FoldProver:
             deeper = depth + 1 if is_the_claim and self.forms.least_size[1:] else _DEEPEST + 1
             if not (first := self._infer(base.goal, base.premises, "the base case", deeper)):
                 continue
+            row, step = self._with_next_row(step, candidate, first, deeper)
             if second := self._step(step, candidate, start, earlier, depth):
                 steps = structure.induction.step(*args), structure.write_out.step(longest)
-                proof = joined(*steps, first, second)
+                proof = joined(*steps, first, row, second)
                 return Induction(candidate, start, tuple(earlier), proof, *rest.premises[-2:])
             if not self._effort and start >= starts[0] + (not is_the_claim):
                 break
         return None
+
+    def _with_next_row(
+        self, step: Sequent, candidate: Conjecture, base: Planned, depth: int
+    ) -> tuple[Planned, Sequent]:
+        """If the first row of a table took an induction, the next row may be shown likewise."""
+        inducts = any(each.rule == "induction" for each in base.plan)
+        if inducts and _has_nested_folds(candidate.condition):
+            row = for_the_next_member(candidate, self.forms)
+            needed, rest = structure.cut(step, row)
+            if proof := self._infer(row, needed.premises, "a row", depth):
+                return joined(structure.cut.step(row), proof), rest
+        return Planned(), step
 
     def _step(
         self,

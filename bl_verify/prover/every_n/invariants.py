@@ -85,6 +85,17 @@ def candidates(
     return list(distinct.values())
 
 
+def for_the_next_member(candidate: Conjecture, forms: NormalForms) -> Term:
+    """The condition with each total that runs up to the counter replaced by its next member."""
+    members = {
+        fold: laws.member(Fold.of(fold, [forms.plus(last, 1)]))
+        for fold in _simple_folds(candidate.condition)
+        if fold.value.op in ACCUMULATING
+        and _is_near(forms.offset(last := laws.ends(fold)[1], candidate.counter))
+    }
+    return forms.canonical(substitute(candidate.condition, members))
+
+
 class _Guesses:
     """For the folds that run up to about `end`."""
 
@@ -146,7 +157,10 @@ class _Guesses:
         wanted = self._comparisons(self.goal)
         known = [atom for premise in self.premises for atom in self._comparisons(premise)]
         # An assumption on a total is seldom true of its parts, which spoils the plain induction.
-        yield from ([] if known or is_nested else [claim])
+        # But nothing else reaches a total that a function is called at.
+        calls = (term for term in subterms(self.goal) if term.op is Op.CALL)
+        is_called = any(self._partial(call) is not call for call in calls)
+        yield from ([] if (known and not is_called) or is_nested else [claim])
         yield from (guess(each, self.empty) for atom in wanted for each in self._with_tails(atom))
         yield from (guess(each, self.empty + 1) for x in wanted for each in self._with_powers(x))
         # Sums alone are left to the linear programme.

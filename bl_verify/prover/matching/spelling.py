@@ -109,7 +109,7 @@ class Spellings:
                 return 1 / self._sample(self.forms.polynomial(atom.args[1]))
             return Fraction(at % _SAMPLES)
 
-        return sum((c * prod(map(value, monomial)) for monomial, c in f), Fraction(0))
+        return Fraction(sum(c * prod(map(value, monomial)) for monomial, c in f))
 
     def _compared(self, op: Op, excess: Polynomial) -> Term:
         """As a comparison with 0."""

@@ -131,7 +131,10 @@ def test_each_goal_must_be_defined_and_true():
         (
             statement("", "conj(B[i] for i in 1..n if 1 < i) > prod(X for i in 1..n if i != 1)"),
             None,
-            [" |- conj(if 1 < i then B[i] else 1 for i in 1..n) > prod(X for i in 1..n if i != 1)"],
+            [
+                " |- conj(if 1 < i then B[i] else 1 for i in 1..n) > "
+                "prod(if i != 1 then X else 1 for i in 1..n)"
+            ],
         ),
     ],
 )
