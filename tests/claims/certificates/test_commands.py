@@ -168,7 +168,7 @@ def test_recheck_agrees_with_check(files, run):
 
 
 @pytest.mark.parametrize(
-    ("name", "count"), [("certified_1", 22), ("plans_1", 29), ("products_1", 15), ("reals_1", 12)]
+    ("name", "count"), [("certified_1", 22), ("plans_1", 29), ("products_1", 15), ("reals_1", 17)]
 )
 def test_a_stored_file_is_rechecked_with_no_solver(name, count):
     """Neither z3 nor any process can be had. Nor is the producer loaded."""
