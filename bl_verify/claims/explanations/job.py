@@ -22,9 +22,9 @@ from bl_verify.kernel.rejection import Rejected
 from bl_verify.language.items import terms_of
 from bl_verify.logic.items import Claim, Fairness
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.populations import AVERAGES, given_in, somebody_meets
+from bl_verify.logic.populations import given_in, somebody_meets
 from bl_verify.logic.sizes import show_sizes
-from bl_verify.logic.terms import Op, Term, all_of, conjuncts, is_guarded, subterms
+from bl_verify.logic.terms import AVERAGES, Op, Term, all_of, conjuncts, is_guarded, subterms
 from bl_verify.prover.kept_plans import keeping
 from bl_verify.prover.solving.solver import run_of
 from bl_verify.prover.verdicts import Verdict

@@ -120,7 +120,7 @@ class Phrases:
             if self.is_new(term) and term not in self._new:
                 letters = _letters("klpq" if term.range is WHOLES else "ZWV")
                 self._taken.add(name := next(x for x in letters if x not in self._taken))
-                self._new[term] = var(name, term.range)
+                self._new[term] = var(name, term.value.range)
         idle = {x: x.args[-1] for x in subterms(root) if self._is_idle(x)}
         return tidied(substitute(substitute(root, idle | self._as_written), self._new))
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import bl_verify
-from bl_verify.kernel.laws import continuity, folds, monoid, quotients
+from bl_verify.kernel.laws import continuity, folds, monoid, quotients, transcendentals
 from bl_verify.kernel.obligations import folded
 from bl_verify.kernel.plans import taken
 from bl_verify.kernel.sequents import LAWS, Sequent
@@ -37,7 +37,10 @@ CLAIMS = [
     "(exists i in 1..n: B[i] > X) iff (forall i in 0..n: C[i] < sum(B[j] for j in 1..i))",
 ]
 OF_QUANTIFIERS = {"bounds_its_body", "is_tight", "has_a_root", "has_a_neighbour"}
+# These have tests of their own, in test_transcendental_laws.py.
+OF_LOGARITHMS = {name for name in LAWS if hasattr(transcendentals, name)}
 OF_LEAVES = {
+    *OF_LOGARITHMS,
     "logarithm_of_a_product",
     "adjoint",
     "reaches",
