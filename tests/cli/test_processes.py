@@ -181,7 +181,7 @@ def test_nothing_is_imported_from_the_working_folder(tmp_path, command):
     for name in ("signal", "typing", "pickle", "queue", "socket", "click", "lark", "z3"):
         (tmp_path / f"{name}.py").write_text("open('imported', 'w')")
     (tmp_path / "a.bl").write_text("claim fine in BL: show True")
-    done = subprocess.run([*command, "check", "a.bl", "-j", "2"], cwd=tmp_path, capture_output=True)
+    done = subprocess.run([*command, "check", "a.bl", "-qj2"], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     assert not (tmp_path / "imported").exists()
 

@@ -84,7 +84,9 @@ async def verdicts_arrive(main):
 async def names_are_known(main, library):
     hover = (await main.ask("hover", "Hover", 3, 10)).contents.value
     assert "````bl\n# With ``` in it.\ndef Twice(x) = x & x\n````" in hover
-    hover = (await main.ask("hover", "Hover", 4, 7)).contents.value
+    for _ in range(30):  # On a slow machine, only a later hover has the explanation.
+        if "z3 shows" in (hover := (await main.ask("hover", "Hover", 4, 7)).contents.value):
+            break
     assert "proved in Godel\n  " in hover and "\nrefuted in Product at " in hover
     assert "z3 shows `𝑍 <= Twice(𝑍)`" in hover
     found = await main.ask("definition", "Definition", 6, 15)

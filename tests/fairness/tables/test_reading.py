@@ -117,6 +117,8 @@ def test_saved_another_way(saved, way):
 
 @pytest.mark.parametrize("name", ["d[1].csv", "d*.csv", "it's.csv", "label=9/t.csv", "t.gz"])
 def test_a_path_is_only_a_path(saved, name):
+    if "*" in name and os.name == "nt":
+        pytest.skip("Windows allows no such name")
     saved(CLEAN.replace("São", "other"), "d1.csv")
     assert read(saved(CLEAN, name)) == EXPECTED
 
