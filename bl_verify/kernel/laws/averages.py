@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from bl_verify.base import budget
@@ -117,13 +118,14 @@ class Linked(Unlinked, ABC):
         moments = self.moments[cell] = Moments(scale, self._new)
         for test in cell.tests:
             moments.assume(test, is_filled)
-        found = {}
-        for at, (subject, given) in cell.parts.items():
+
+        @cache
+        def ratio(subject: Term, given: Term, op: Op) -> _Ratio:
             top, bottom = (settled(Op.IF, given, x, ZERO) for x in (moments.of(subject), scale))
-            counts = self.averages[at].op is Op.PROBABILITY
-            is_positive = settled(Op.LT, ZERO, subject) if counts else NEVER
-            found[at] = _Ratio(top, bottom, given, settled(Op.AND, given, is_positive))
-        return found
+            is_positive = settled(Op.LT, ZERO, subject) if op is Op.PROBABILITY else NEVER
+            return _Ratio(top, bottom, given, settled(Op.AND, given, is_positive))
+
+        return {at: ratio(*part, self.averages[at].op) for at, part in cell.parts.items()}
 
     def _restated(self, ratios: dict[Term, _Ratio]) -> Term:
         """An average keeps its name, unless it is as well to write it out."""
@@ -245,6 +247,8 @@ def _are_taken(share: Term) -> tuple[Term, Term]:
 
 def _mixed(share: Term, yes: _Ratio, no: _Ratio) -> _Ratio:
     """The law of total probability."""
+    if yes == no:
+        return yes
 
     def mean(x: Term, y: Term) -> Term:
         return x if x is y else plus(times(share, x), times(Term(Op.SUB, (ONE, share)), y))
@@ -278,6 +282,10 @@ class Celled(Linked):
         return found
 
 
+# A search makes the one that it chooses, and then the kernel does.
+chained, celled = budget.remembered(Chained), budget.remembered(Celled)
+
+
 @rule
 def name_averages(sequent: Sequent) -> list[Sequent]:
     """Each average is a variable."""
@@ -287,10 +295,10 @@ def name_averages(sequent: Sequent) -> list[Sequent]:
 @rule
 def chain_rule(sequent: Sequent, *order: Term) -> list[Sequent]:
     """A cell's share is `Pr(A) * Pr(B | A) * …`, and each of those factors is a variable."""
-    return [sequent.as_if(Chained(sequent.failure, sequent.logic, order).condition)]
+    return [sequent.as_if(chained(sequent.failure, sequent.logic, order).condition)]
 
 
 @rule
 def by_cells(sequent: Sequent) -> list[Sequent]:
     """Each cell's share is a variable, and they add up to 1."""
-    return [sequent.as_if(Celled(sequent.failure, sequent.logic).condition)]
+    return [sequent.as_if(celled(sequent.failure, sequent.logic).condition)]

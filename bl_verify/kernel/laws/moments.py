@@ -33,7 +33,7 @@ class Moments:
 
     def of(self, formula: Term) -> Term:
         """`scale` times its mean, which is linear."""
-        if not is_personal(formula):
+        if formula.op is Op.CONST or not is_personal(formula):
             return times(formula, self.scale)
         return plus(*(self._part(*each) for each in self._ring.polynomial(formula)))
 

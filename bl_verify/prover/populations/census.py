@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,10 @@ class Census:
         self._columns = [f"#column{at}" for at in range(len(attributes))]
         new = named.names | dict(zip(attributes, map(var, self._columns), strict=True))
 
+        # By kinds and values: each function that no average enters, and so no count.
+        self._fixed: dict[object, dict[Vectorised, Array]] = {}
+
+        @cache
         def function(root: Term) -> Vectorised:
             return Vectorised(bottom_up(substitute(root, new), _tolerant), tnorm)
 
@@ -60,14 +65,19 @@ class Census:
         budget.check(
             counts.size * len(self._averages) / _FLOATS_A_STEP + 2_000 * len(self._averages)
         )
+        fixed = self._fixed.setdefault((tuple(kinds), *map(float, values.values())), {})
         table = np.array(kinds, dtype=float).reshape(len(kinds), -1)
         arrays: dict[str, Any] = {name: float(x) for name, x in values.items()}
         arrays |= {name: table[:, at] for at, name in enumerate(self._columns)}
 
         def at(function: Vectorised) -> Array:
+            if function in fixed:
+                return fixed[function]
             given = {name: arrays[name] for name in function.variables}
-            found = function.on(given, blank_undefined=True)
-            return np.asarray(np.nan_to_num(found, posinf=0, neginf=0))
+            found = np.nan_to_num(function.on(given, blank_undefined=True), posinf=0, neginf=0)
+            if np.ndim(found) < 2:
+                fixed[function] = found
+            return np.asarray(found)
 
         def total(each: Array) -> Array:
             if np.ndim(each) == 1:
@@ -77,7 +87,7 @@ class Census:
         for name, subject, given in self._averages:
             top, bottom = total(at(subject) * (meets := at(given))), total(meets)
             mean = np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
-            arrays[name] = np.nan_to_num(mean, posinf=0, neginf=0)[:, None]
+            arrays[name] = np.where(np.isfinite(mean), mean, 0)[:, None]
         passing = counts[np.broadcast_to(at(self._whole), (len(counts), 1))[:, 0] == 1]
         order = np.argsort((passing > 0).sum(axis=1), kind="stable")
         return ([*map(int, row)] for row in passing[order[:_MOST_CANDIDATES]])

@@ -12,7 +12,7 @@ from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws.averages import Linked
 from bl_verify.kernel.sequents import Sequent
 from bl_verify.logic.logics import Logic
-from bl_verify.logic.terms import Term
+from bl_verify.logic.terms import Term, subterms
 from bl_verify.logic.variables import RANDOM
 from bl_verify.prover.answers import (
     LATE,
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 _FIRST_TURN, _TO_POLISH = budget.SECOND / 8, 2 * budget.SECOND
 _MOST_ROWS, _ROUNDS_PAST_THE_LIMIT = 32, 2
+# A longer condition gets longer turns, as each restatement of it costs more.
+_USUAL_LENGTH = 40
 _METHODS = {
     "chain_rule": "by the chain rule",
     "by_cells": "by cells",
@@ -75,12 +77,15 @@ class WithPeople(Question):
     def _schedule(self) -> budget.Schedule[_Turn]:
         ways = restatements(self.condition, self.logic)
         turns = [_Turn(partial(self._by, way), way.share) for way in ways]
+        if self._finds and not self._polish:
+            turns.insert(0, _Turn(self._with_everybody))
         if self._finds:
             turns.append(_Turn(self._by_guesses))
         turns.append(_Turn(self._by_sums, 8))
         if self._finds and self._has_random:
             turns += [_Turn(partial(self._by_rows, copies), 1 / 2) for copies in (1, 2)]
-        return budget.Schedule(turns, _FIRST_TURN)
+        length = len(subterms(self.condition)) / _USUAL_LENGTH
+        return budget.Schedule(turns, _FIRST_TURN * max(1, length))
 
     def _answer(self) -> Answer:
         for take, share in self._schedule:
@@ -160,6 +165,12 @@ class WithPeople(Question):
                 return Found(found, "trying small populations")
             if found is False:
                 return None
+
+    def _with_everybody(self) -> Found | None:
+        """One person of each kind meets most assumptions of parity."""
+        witness = self._tables.of_each_kind(self.logic)
+        is_found = witness and self._tables.holds(witness)
+        return Found(witness, "trying small populations") if witness and is_found else None
 
     def _by_sums(self) -> Impossible | None:
         return (

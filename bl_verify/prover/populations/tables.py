@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import product
+from math import prod
 from typing import Any
 
 from bl_verify.base import budget
@@ -16,7 +17,7 @@ from bl_verify.kernel.laws.settling import plus
 from bl_verify.kernel.pinning import Pins, over_rows
 from bl_verify.kernel.sequents import equal, namer
 from bl_verify.logic.functions import point_of
-from bl_verify.logic.logics import Logic
+from bl_verify.logic.logics import Logic, examples_of
 from bl_verify.logic.populations import PEOPLE, Population, attributes
 from bl_verify.logic.quantifiers import is_quantified
 from bl_verify.logic.semantics import evaluate
@@ -41,7 +42,7 @@ from bl_verify.prover.witnesses.replay import watched
 # A value for each event and random variable of a condition, in their order.
 Kind = tuple[Any, ...]
 _0, _HALF = Fraction(0), Fraction(1, 2)
-_STEPS_A_VALUE = 12
+_STEPS_A_VALUE, _FEW_KINDS = 12, 16
 
 
 class Tables:
@@ -79,6 +80,14 @@ class Tables:
             for each in patterns
         )
         return [kind for each in choices for kind in product(*each)]
+
+    def of_each_kind(self, logic: Logic) -> Witness | None:
+        """One person for each combination of events, if those are few. Other values are 1/2."""
+        values = [(0, 1) if x.range is EVENTS else (_HALF,) for x in self.attributes]
+        if self._is_quantified or self._functions or prod(map(len, values)) > _FEW_KINDS:
+            return None
+        kinds = list(product(*values))
+        return self.witness(Witness(examples_of(logic)[0], {}), kinds, [1] * len(kinds))
 
     def of_cells(self, made: Linked, found: Witness) -> Witness:
         """One row for each cell, with its means."""

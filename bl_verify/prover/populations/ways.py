@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws import averages as rules
-from bl_verify.kernel.laws.averages import Celled, Chained, Linked, Unlinked, are_closed
+from bl_verify.kernel.laws.averages import Linked, Unlinked, are_closed, celled, chained
 from bl_verify.kernel.laws.persons import Singled, person_by_person
 from bl_verify.kernel.sequents import Step
 from bl_verify.logic.logics import Logic
@@ -41,10 +41,10 @@ def restatements(condition: Term, logic: Logic) -> list[Restatement]:
     terms = subterms(condition)
     averages = [term for term in terms if term.op in AVERAGES]
     first, *others = (
-        Restatement(rules.chain_rule.step(*x), cache(partial(Chained, condition, logic, x)))
-        for x in _orders(averages)
+        Restatement(rules.chain_rule.step(*x), cache(partial(chained, condition, logic, x)))
+        for x in map(tuple, _orders(averages))
     )
-    cells = Restatement(rules.by_cells.step(), cache(partial(Celled, condition, logic)))
+    cells = Restatement(rules.by_cells.step(), cache(partial(celled, condition, logic)))
     is_linear = not any(each.args[1:] for each in averages)
     found = [cells._replace(share=3), first] if is_linear else [first._replace(share=2), cells]
     singled = Restatement(person_by_person.step(), cache(partial(Singled, condition)), links=False)
