@@ -31,6 +31,13 @@ def family(pid: int) -> list[int]:
     return found
 
 
+def processor_seconds() -> float:
+    """Those of this process, and of the solvers that it has running."""
+    tasks = (x for pid in family(os.getpid())[1:] for x in Path(f"/proc/{pid}/task").iterdir())
+    others = sum(int((task / "schedstat").read_text().split()[0]) for task in tasks)
+    return time.process_time() + others / 1e9
+
+
 def peak_megabytes(pid: int) -> float:
     for line in Path(f"/proc/{pid}/status").read_text().splitlines():
         if line.startswith("VmHWM:"):

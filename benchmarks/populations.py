@@ -13,6 +13,7 @@ from pathlib import Path
 from time import perf_counter
 
 import bl_verify
+from benchmarks.measuring import processor_seconds
 from bl_verify.claims.runner.checks import checks_of_item
 from bl_verify.language.modules import Loader
 from bl_verify.logic.defined import spelled_out
@@ -74,18 +75,18 @@ def script(condition: Term) -> str:
 
 
 def theirs(claim: Claim, logic: Logic) -> float | None:
-    """Seconds in z3 alone, or None. It is not asked whether the claim is defined, or vacuous."""
+    """Processor seconds, or None. z3 is not asked whether the claim is defined, or vacuous."""
     condition = denial(claim)
     text = script(spelled_out(condition, logic) if isinstance(logic, OneTNorm) else condition)
     PEER.ask("(reset)", 60)
-    began = perf_counter()
+    began = processor_seconds()
     try:
         answer = PEER.ask(text, CAP)
     except NoAnswer:
         return None
     if answer not in ("unknown", "sat" if claim.refute else "unsat"):
         sys.exit(f"z3 says {answer} of {claim.name}")
-    return None if answer == "unknown" else perf_counter() - began
+    return None if answer == "unknown" else processor_seconds() - began
 
 
 def total_probabilities(events: int) -> tuple[str, str]:
@@ -108,9 +109,9 @@ def every_cell(events: int) -> tuple[str, str]:
     return " and ".join(f"Pr({cell}) > 0" for cell in cells), f"Pr(C) = {goal}"
 
 
-def most_events(family: Callable[[int], tuple[str, str]]) -> None:
+def most_events(family: Callable[[int], tuple[str, str]], step: int) -> None:
     best, reason = (0, 0.0), ""
-    for events in count(2):
+    for events in count(5, step):
         assumed, goal = family(events)
         began = perf_counter()
         (result,) = bl_verify.prove(goal, assume=assumed, event="C, A[]", logic="BL", timeout=CAP)
@@ -118,29 +119,30 @@ def most_events(family: Callable[[int], tuple[str, str]]) -> None:
             reason = f"{result.verdict} after {perf_counter() - began:.1f} s: {result.reason}"
             break
         best = events, seconds
-    print(f"{family.__name__}: {best[0]} events in {best[1]:.1f} s; one more is {reason}")
+    print(f"{family.__name__}: {best[0]} events in {best[1]:.1f} s; {events} is {reason}")
 
 
 def main() -> bool:
     claims = [x for x in Loader().load(CLAIMS).items if isinstance(x, Claim)]
     import_module("bl_verify.prover.populations.census")
-    print(f"{'seconds':44}{'z3':>8}{'ours':>8}")
+    print(f"{'processor seconds':44}{'z3':>8}{'ours':>8}")
     rows = []
     for claim in (x for x in claims if all(y.range is EVENTS for y in attributes(denial(x)))):
         for logic, check in zip(claim.logics, checks_of_item(claim), strict=True):
             Z3.ask("(reset)", 60)
-            result = check.run(CAP)
+            began, result = processor_seconds(), check.run(CAP)
+            seconds = processor_seconds() - began
             if not result.ok and result.verdict != "unknown":
                 sys.exit(f"{claim.name} is {result.verdict}")
-            rows.append((theirs(claim, logic), result.seconds if result.ok else None))
+            rows.append((theirs(claim, logic), seconds if result.ok else None))
             times = "".join(f"{'-':>8}" if x is None else f"{x:8.3f}" for x in rows[-1])
             print(f"{check.label:44}{times}", flush=True)
     decided = [sum(row[at] is not None for row in rows) for at in (0, 1)]
     peer, own = (sum(CAP if row[at] is None else row[at] or 0 for row in rows) for at in (0, 1))
     print(f"of {len(rows)}, z3 decides {decided[0]} and we decide {decided[1]}")
     print(f"at {CAP:.0f} s for each other: {peer:.1f} s against {own:.2f} s, {peer / own:.0f}x")
-    for family in (total_probabilities, every_cell):
-        most_events(family)
+    most_events(total_probabilities, 5)
+    most_events(every_cell, 1)
     return peer >= FACTOR * own
 
 

@@ -65,17 +65,24 @@ class PeopleCase(NamedTuple):
         return "\n".join([*head, f"claim case in {self.logic}:", *clauses])
 
     def outcome(self, table: Table, values: Values, tnorm: str) -> str:
-        """`unmet`, `ill-defined`, `false` or `true`."""
-        *assumed, goal = self.parts
-        try:
+        """`unmet`, `ill-defined`, `false` or `true`.
+
+        An assumption with both an empty condition and another fault may count as `either`.
+        """
+
+        def result(tree: Tree) -> str:
             try:
-                if not all(value(each, table, values, tnorm) for each in assumed):
-                    return "unmet"
-            except Nobody:
+                return "true" if value(tree, table, values, tnorm) else "false"
+            except Undefined as fault:
+                return "nobody" if isinstance(fault, Nobody) else "ill-defined"
+
+        for each in self.parts[:-1]:
+            if (found := result(each)) == "ill-defined":
+                bars = {result(("Pr", bar)) for bar in _bars(each)}
+                return "either" if bars & {"false", "nobody"} else found
+            if found != "true":
                 return "unmet"
-            return "true" if value(goal, table, values, tnorm) else "false"
-        except Undefined:
-            return "ill-defined"
+        return result(self.parts[-1]).replace("nobody", "ill-defined")
 
     def names(self, among: Sequence[str]) -> list[str]:
         found = {*words(self.parts)}

@@ -64,8 +64,8 @@ class PeopleTrial:
             values = {name: Fraction(x) for name, x in example["values"].items()}
             outcome = self.case.outcome(table, values, example["tnorm"])
             is_lawful = sum(w for w, _ in table) == 1 and min(w for w, _ in table) > 0
-            wanted = "false" if self.verdict == "refuted" else "ill-defined"
-            yield None if is_lawful and outcome == wanted else f"it is {outcome} at {example}"
+            wanted = {"false"} if self.verdict == "refuted" else {"ill-defined", "either"}
+            yield None if is_lawful and outcome in wanted else f"it is {outcome} at {example}"
 
     def encodings(self) -> Findings:
         """None of the kernel's rules may prove a refuted claim."""

@@ -6,19 +6,22 @@ A mean over nobody counts as 0 here, as a quotient by 0 does.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from bl_verify.base import budget
+from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.definedness import clamped
 from bl_verify.kernel.laws.cells import Averaged, Block, blocks_of
 from bl_verify.kernel.laws.moments import Moments
+from bl_verify.kernel.laws.ring import Ring
 from bl_verify.kernel.laws.settling import indicator, plus, settled, times
 from bl_verify.kernel.laws.spans import LinearSpan
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, equal, namer, provided, rule
-from bl_verify.logic.binders import BINDERS
+from bl_verify.logic.binders import BINDERS, is_closed
 from bl_verify.logic.defined import spelled_out
 from bl_verify.logic.logics import Logic, TNorm
 from bl_verify.logic.populations import given_in
@@ -41,6 +44,7 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import RANDOM, REALS, UNIT_INTERVAL
 
+_ROUNDS = 2
 _UNKNOWN_TO_CELLS = {*BINDERS, Op.BOUND, Op.ELEMENT}
 
 
@@ -130,10 +134,15 @@ class Linked(Unlinked, ABC):
     def _restated(self, ratios: dict[Term, _Ratio]) -> Term:
         """An average keeps its name, unless it is as well to write it out."""
         root = substitute(self._root, self.names | _signs_of(ratios))
+        named = {self.names[x]: ratio for x, ratio in ratios.items()}
+        guards = {ratio.is_met: ratio.is_met for ratio in named.values()}
+        for _ in range(_ROUNDS):  # An average that is known may say that another one is.
+            whole = _polynomials(named, guards)
+            guards = _given(conjuncts(substitute(root, whole)), [*guards])
+        whole = _polynomials(named, guards)
+        root = substitute(root, dict.fromkeys(self._identities(root, whole), ALWAYS))
         used = set(subterms(root, *self._facts, *(x for each in ratios.values() for x in each)))
-        named = {self.names[x]: ratio for x, ratio in ratios.items() if self.names[x] in used}
-        whole = {x: y.top for x, y in named.items() if y.bottom is ONE and y.is_met is ALWAYS}
-        guards = _given(conjuncts(substitute(root, whole)), [x.is_met for x in named.values()])
+        named = {name: ratio for name, ratio in named.items() if name in used}
         values, links, combined = dict[Term, Term](), [], self._combinations(named)
         for name, (top, bottom, is_met, _) in named.items():
             guard = guards[is_met]
@@ -144,6 +153,17 @@ class Linked(Unlinked, ABC):
             else:
                 links.append(provided(guard, equal(times(name, bottom), top)))
         return substitute(all_of([root, *links, *self._facts]), values)
+
+    def _identities(self, root: Term, values: dict[Term, Term]) -> Iterator[Term]:
+        """The equations whose sides are one polynomial, if `1 - share` is an unknown too."""
+        equations = [x for x in subterms(root) if x.op is Op.EQ and is_closed(x)]
+        rests = {Term(Op.SUB, (ONE, x)): var(f"#rest{x.value.name}") for x in self.shares.values()}
+        filled = substitutions(equations, values)
+        new, ring = substitutions([filled[x] for x in equations], rests), Ring()
+        for equation in equations:
+            with suppress(TooLarge):
+                if not ring.polynomial(Term(Op.SUB, new[filled[equation]].args)):
+                    yield equation
 
     def _combinations(self, named: dict[Term, _Ratio]) -> dict[Term, Term]:
         """Each ratio that is linear in earlier ones over the same cells, as `1 - Pr(C | A)` is."""
@@ -177,6 +197,11 @@ def _in_arithmetic(root: Term, tnorm: TNorm) -> Term:
     return spelled_out(clamped(root), tnorm) if is_wanted else root
 
 
+def _polynomials(named: dict[Term, _Ratio], guards: dict[Term, Term]) -> dict[Term, Term]:
+    """The value of each name that is known to be one."""
+    return {x: y.top for x, y in named.items() if y.bottom is ONE and guards[y.is_met] is ALWAYS}
+
+
 def _given(known: Iterable[Term], conditions: Sequence[Term]) -> dict[Term, Term]:
     """Each of the conditions, without the parts that are known."""
     new = dict.fromkeys(known, ALWAYS)
@@ -187,7 +212,7 @@ def _given(known: Iterable[Term], conditions: Sequence[Term]) -> dict[Term, Term
     for term in subterms(*conditions, operands=operands):
         args = [new[each] for each in operands(term)]
         new.setdefault(term, settled(term.op, *args) if args else term)
-    return new
+    return {each: new[each] for each in conditions}
 
 
 def _signs_of(ratios: dict[Term, _Ratio]) -> dict[Term, Term]:
