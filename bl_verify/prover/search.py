@@ -30,13 +30,12 @@ def question(
     Unless `by_z3`, quantifiers are decided by instances alone.
     """
     if has_quantifier_or_call(terms := subterms(condition)):
-        if averages := [term for term in terms if term.op in AVERAGES]:
-            if all(map(is_closed, averages)):
-                from bl_verify.prover.populations.search import WithPeople
+        averages = [term for term in terms if term.op in AVERAGES]
+        if averages and all(map(is_closed, averages)):
+            from bl_verify.prover.populations.search import WithPeople
 
-                ask = partial(question, by_z3=by_z3)
-                return WithPeople(condition, logic, ask, finds=finds, polish=polish)
-            by_z3 = False
+            ask = partial(question, by_z3=by_z3)
+            return WithPeople(condition, logic, ask, finds=finds, polish=polish)
         from bl_verify.prover.quantifiers.search import WithQuantifiers
 
         return WithQuantifiers(condition, logic, finds=finds, polish=polish and finds, by_z3=by_z3)

@@ -41,6 +41,11 @@ def read(text):
         ("Pr(R >= K) > 0", "mean(R | R >= K) >= mean(R)", "by the chain rule"),
         ("Pr(abs(R - Q) <= K) = 1", "abs(mean(R) - mean(Q)) <= K", "person by person"),
         ("True", "forall U: U * Pr(R >= U) <= mean(R)", "person by person"),
+        (
+            "(forall U: Pr(R >= U) <= M(U)) and (forall U: M(U) <= Pr(Q >= U))",
+            "Pr(R >= K) <= Pr(Q >= K)",
+            "on instances",
+        ),
         ("Pr(R > 0) > 0", "mean(1 / R | R > 0) * mean(R | R > 0) >= 1", "laws of sums"),
     ],
 )
