@@ -22,8 +22,9 @@ from bl_verify.logic.terms import COMPARISONS, Op, Term, subterms
 DIGITS = 15
 _LIMB = 31
 _MACHINE = 1 << 2 * _LIMB
-# A result is rounded if its denominator has more bits than this, in all its rows together.
-_MOST_BITS = 1 << 26
+# A result is rounded past so many bits, in one row or in all together. A product may always have
+# those of a few floats in full.
+_MOST_BITS, _MOST_BITS_IN_ALL, _ALWAYS_SHORT = 1 << 16, 1 << 26, 1 << 12
 _Floats = NDArray[np.float64]
 
 
@@ -183,7 +184,7 @@ class ExactRows:
 
     def __init__(self, rows: int, column: Callable[[Term], Fractions]) -> None:
         self.exact = True
-        self._column, self._most_bits = column, min(1 << 16, _MOST_BITS // max(rows, 1))
+        self._column, self._most_bits = column, min(_MOST_BITS, _MOST_BITS_IN_ALL // max(rows, 1))
         self._found: dict[Term, Any] = {}
 
     def number(self, formula: Term) -> Fractions:
@@ -217,9 +218,10 @@ class ExactRows:
     def _product(self, term: Term, args: list[Fractions]) -> Fractions | None:
         """None if it is no product, quotient or power, or is too long."""
         lengths = [max(x.bottom, x.bound).bit_length() for x in args]
-        if term.op is Op.MUL and sum(lengths) <= self._most_bits:
+        longest = max(self._most_bits, _ALWAYS_SHORT)
+        if term.op is Op.MUL and sum(lengths) <= longest:
             return args[0].times(args[1])
-        if term.op is Op.POW and lengths[0] * term.value <= self._most_bits:
+        if term.op is Op.POW and lengths[0] * term.value <= longest:
             return reduce(Fractions.times, args * int(term.value) or [_ONE])
         if term.op is not Op.DIV:
             return None

@@ -41,7 +41,7 @@ _NOBODY: dict[tuple[Amount, ...] | None, NoValue] = {
 }
 
 
-class Summand:
+class RowFormula:
     """A formula in a row's values. If it reads only events, `by_kind` has its value for each of the
     `KINDS` of row."""
 
@@ -66,18 +66,18 @@ class Summand:
 
 
 # Most rates have their conditions in common.
-_summand = lru_cache(maxsize=256)(Summand)
+_row_formula = lru_cache(maxsize=256)(RowFormula)
 
 
-class _Side(NamedTuple):
+class _RowFormulas(NamedTuple):
     """The `Summands` of the rows in the group, or of those outside it."""
 
-    counted: Summand
-    summed: Summand
-    faulty: Summand
+    counted: RowFormula
+    summed: RowFormula
+    faulty: RowFormula
 
 
-class Moments(NamedTuple):
+class PowerSums(NamedTuple):
     """Over the rows that an average counts: the sums of 1, of its subject, and of that squared."""
 
     whole: Amount
@@ -93,7 +93,7 @@ class Average:
         self.is_share = term.op is Op.PROBABILITY
         summands = summands_of(term)
         self.inside, self.outside = (
-            _Side._make(_summand(settled(each, {GROUP: member})) for each in summands)
+            _RowFormulas._make(_row_formula(settled(each, {GROUP: member})) for each in summands)
             for member in (ONE, ZERO)
         )
 
@@ -111,7 +111,7 @@ class Average:
             if for_interval and not self.is_share and side.summed.by_kind is None:
                 yield Statistic(side.summed.formula, 2)
 
-    def _sides(self, counts: Counts) -> list[tuple[_Side, Counts]]:
+    def _sides(self, counts: Counts) -> list[tuple[_RowFormulas, Counts]]:
         if self.reads_outside:
             assert counts.outside is not None, "a sample has what its rates read"
             return [(self.inside, counts), (self.outside, counts.outside)]
@@ -143,11 +143,11 @@ class Average:
         """The number of those rows. With weights, it is Kish's effective sample size."""
         return effective_size(self.weight(counts), self.inside.counted.total(counts.squares))
 
-    def moments(self, counts: Counts) -> tuple[Moments, Moments]:
+    def moments(self, counts: Counts) -> tuple[PowerSums, PowerSums]:
         """By the rows' weights, and by the squares of those."""
         sides = self._sides(counts)
 
-        def by(is_squared: bool) -> Moments:
+        def by(is_squared: bool) -> PowerSums:
             whole: Amount = 0
             first = second = whole
             for side, rows in sides:
@@ -155,7 +155,7 @@ class Average:
                 whole += side.counted.total(sums)
                 first += side.summed.total(sums)
                 second = first if self.is_share else second + side.summed.total(sums, 2)
-            return Moments(whole, first, second)
+            return PowerSums(whole, first, second)
 
         weighted = by(False)
         is_plain = all(rows.weights == rows.squares for _, rows in sides)

@@ -109,12 +109,13 @@ def _spread(
 ) -> Spread:
     names, values = list(groups), [value for value, _ in groups.values()]
 
-    is_signed = metric.is_signed or min(values) < 0
-    ratio = None if is_signed else prule(min(values), max(values))
+    least, floats = min(values), [*map(float, values)]
+    is_signed = metric.is_signed or least < 0
+    ratio = None if is_signed else prule(least, max(values))
 
     def ends(level: float) -> tuple[list[_Reach], list[_Reach]]:
         found = (interval_of(metric, *group, level, corrected=True) for group in groups.values())
-        each = [(at, float(values[at]), of) for at, of in enumerate(found) if of]
+        each = [(at, floats[at], of) for at, of in enumerate(found) if of]
         lower = [_Reach(v, low if is_signed else max(0.0, low), at) for at, v, (low, _) in each]
         return lower, [_Reach(v, high, at) for at, v, (_, high) in each]
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import inf, sqrt
 from statistics import NormalDist
 
-from bl_verify.fairness.audit.averages import Moments
+from bl_verify.fairness.audit.averages import PowerSums
 from bl_verify.fairness.audit.counts import Counts, effective_size
 from bl_verify.fairness.audit.metrics import Metric, class_sizes
 
@@ -47,13 +47,13 @@ def interval_of(
     return least + width * low, least + width * high
 
 
-def _scatter(value: Fraction, moments: Moments) -> Fraction:
+def _scatter(value: Fraction, moments: PowerSums) -> Fraction:
     """The sum of the squared distances from the value."""
     return moments.second - 2 * value * moments.first + value**2 * moments.whole
 
 
 def _at_most_by_variance(
-    rows: float, value: Fraction, widest: Fraction, weights: Moments, squares: Moments
+    rows: float, value: Fraction, widest: Fraction, weights: PowerSums, squares: PowerSums
 ) -> float:
     """No more rows than would give unweighted 0s and 1s the variance Σw²(y - value)² / (Σw)².
 
@@ -65,7 +65,7 @@ def _at_most_by_variance(
 
 
 def _dispersion(
-    mean: Fraction, widest: Fraction, weights: Moments, rows: float, confidence: float
+    mean: Fraction, widest: Fraction, weights: PowerSums, rows: float, confidence: float
 ) -> float:
     """The values' variance, as a share of the `widest` that their range allows with this mean.
 
@@ -79,7 +79,7 @@ def _dispersion(
 
 
 def _students(
-    mean: Fraction, weights: Moments, squares: Moments, rows: float, confidence: float
+    mean: Fraction, weights: PowerSums, squares: PowerSums, rows: float, confidence: float
 ) -> Interval | None:
     """For values with no bound. Those that are all equal say nothing of their spread."""
     from scipy.special import stdtrit

@@ -15,7 +15,7 @@ import numpy as np
 
 from bl_verify.base.errors import InputError, TooLarge
 from bl_verify.claims.eval import trace_with_quantifiers
-from bl_verify.fairness.evaluation.people import People
+from bl_verify.fairness.evaluation.people import TablePeople
 from bl_verify.fairness.summands import classical, summands_of, trace_around
 from bl_verify.language.printer import show
 from bl_verify.logic.logics import OneTNorm
@@ -41,7 +41,7 @@ _ONE_BY_ONE = LOGIC_DEPENDENT | IRRATIONAL | AVERAGES | {Op.CALL}
 
 
 def trace_on(
-    people: People, term: Term, tnorm: OneTNorm, values: Mapping[str, Any]
+    people: TablePeople, term: Term, tnorm: OneTNorm, values: Mapping[str, Any]
 ) -> dict[Term, Any]:
     """As `semantics.trace`. Inside an average, it has only what explains a fault."""
     averages: dict[Term, Any] = {}
@@ -75,7 +75,7 @@ def _around_quantifiers(
 
 
 def _average(
-    people: People,
+    people: TablePeople,
     average: Term,
     known: Mapping[Term, Any],
     tnorm: OneTNorm,
@@ -95,7 +95,7 @@ def _average(
     return trace(average, tnorm, {**values, PEOPLE: _distinct(people, average)})
 
 
-def _distinct(people: People, average: Term) -> Population:
+def _distinct(people: TablePeople, average: Term) -> Population:
     columns = {x.value.name: people.columns[x.value.name] for x in attributes(average)}
     each = (people.weights, *columns.values())
     weights = Counter[tuple[int, ...]]()

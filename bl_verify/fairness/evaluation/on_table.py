@@ -124,6 +124,9 @@ def on_table(
 def _require_column(table: Table, name: str, *, may_be_number: bool) -> None:
     if table.has(name):
         return
+    if any(each.startswith(f"{name}[") for each in table.names):
+        hint = f"declare it with --event '{name}[]' or --random '{name}[]'"
+        raise InputError(f"`{name}` is a family of columns", Place(table.name), hint)
     cause = f"there is no column `{name}`" + f", and `{name}` has no value" * may_be_number
     hints = [did_you_mean(name, table.names), f"name its column with --column {name}=COL"]
     hints += [f"or give it a value, as in {name}=1/2"] * may_be_number

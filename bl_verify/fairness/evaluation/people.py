@@ -31,7 +31,7 @@ _LONG = r"([0-9][.,]?){16}|/"
 _SMALLEST = 1e-300
 
 
-class People(NamedTuple):
+class TablePeople(NamedTuple):
     """`weights` has one number, if the rows count alike."""
 
     rows: int
@@ -71,7 +71,7 @@ def _source(table: Table, text: str) -> _Source:
 
 def read_people(
     table: Table, kinds: Mapping[str, bool | None], given: Mapping[str, str], weight: str | None
-) -> People:
+) -> TablePeople:
     """`kinds` says which names are events, or None if a column of two classes is to be one."""
     sources = {name: _source(table, given.get(name, name)) for name in kinds}
     weight = None if weight is None else table.column(weight)
@@ -112,7 +112,7 @@ def read_people(
         weights = _exactly(table, rows, weight, rows.weights)
     randoms = (name for name, of in sources.items() if name not in events and not of.relation)
     families = {variable_named(name).family for name in randoms}
-    return People(len(rows), weights, columns, families, rows.notes)
+    return TablePeople(len(rows), weights, columns, families, rows.notes)
 
 
 def _has_classes(table: Table, column: str) -> bool:
@@ -158,7 +158,7 @@ def _named(table: Table, source: _Source, categories: Categories) -> list[int]:
 
 def _exactly(table: Table, rows: Rows, column: str, numbers: NDArray[Any]) -> Fractions:
     """Long numbers are read again, from their cells."""
-    if not table.has_cell(column, _LONG):
+    if table.has_floats(column) or not table.has_cell(column, _LONG):
         return Fractions.printed(numbers)
     cells, codes = table.cells(column)
     used, first, each = np.unique(codes[rows.kept], return_index=True, return_inverse=True)

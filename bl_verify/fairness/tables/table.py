@@ -138,6 +138,9 @@ class Table:
         is_narrow = self._database.types[position] == "FLOAT"
         return declared._replace(bits=min(declared.bits, 32)) if is_narrow else declared
 
+    def has_floats(self, column: str) -> bool:
+        return self._database.types[self._position(column)] in ("FLOAT", "DOUBLE")
+
     def count_cells(self, columns: Sequence[str], most: int) -> list[tuple[Any, ...]] | None:
         """Each combination of cells, followed by its number of rows; None if there are too many."""
         cells = [self._database.text_of(self._position(column)) for column in columns]

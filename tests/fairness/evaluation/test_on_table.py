@@ -139,3 +139,10 @@ def test_a_written_population_is_read_back_exactly(tmp_path):
     assert "sample_weight=" in bl_verify.audit(path, **columns).notes[0]
     with pytest.raises(InputError, match="not a number"):
         value("mean(R)", {"R": ["1/3"]}, random="R")
+
+
+def test_a_family_is_a_column_for_each_index():
+    table, total = {"G[1]": [1, 0], "G[2]": [1, 1]}, "sum(Pr(G[i]) for i in 1..2)"
+    assert value(total, table, event="G[]") == "3/2"
+    with pytest.raises(InputError, match="a family of columns"):
+        value(total, table)
