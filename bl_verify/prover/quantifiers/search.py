@@ -171,6 +171,7 @@ class _WithForall(Question):
         self.instances = Instantiation(matrix, logic)
         self.rounds = 0
         self.functions = functions_of(matrix)
+        by_z3 = by_z3 and not speaks_of_people(matrix)
         is_for_z3 = by_z3 and not has_calls_inside(matrix) and not has_transcendentals(matrix)
         self.calls = Calls(matrix) if is_for_z3 else None
         depends = any(term.op in LOGIC_DEPENDENT for term in subterms(matrix))

@@ -178,7 +178,11 @@ def test_the_campaign_notices_a_planted_fault(monkeypatch):
     def faulty(op, *args, value=None):
         return ALWAYS if op is Op.OR else settling.settled(op, *args, value=value)
 
-    case = PeopleCase((("=", ("Pr", ("or", "G", "C")), "1"),), "Godel")
-    assert not [*complaints(case, "0", 1, Counter(), thorough=True)]
+    def found(event):
+        """Restatements are remembered, so each run has an event of its own."""
+        case = PeopleCase((("=", ("Pr", ("or", "G", event)), "1"),), "Godel")
+        return [*complaints(case, "0", 1, Counter(), thorough=True)]
+
+    assert not found("C")
     monkeypatch.setattr(cells, "settled", faulty)
-    assert any("(points)" in x for x in complaints(case, "0", 1, Counter(), thorough=True))
+    assert any("(points)" in each for each in found("D"))
