@@ -24,6 +24,7 @@ from bl_verify.logic.quantifiers import Quantified, fresh_variables
 from bl_verify.logic.ranges import unit_valued
 from bl_verify.logic.semantics import evaluate, trace
 from bl_verify.logic.terms import (
+    COMPARISONS,
     ONE,
     ZERO,
     Op,
@@ -44,6 +45,7 @@ from bl_verify.prover.quantifiers.matched import MatchedInstances, Widening
 
 _MOST_PARTS, _MOST_TUPLES, _MOST_POINTS, _REMEMBERED = 14, 4_000, 64, 10
 _MOST_MATCHES, _STEPS_A_VALUE = 16, 40
+_MOST_THRESHOLDS = 3
 _COMBINATIONS = (
     apply(Op.WEAK_NOT, X),
     *(apply(op, X, Y) for op in (Op.RESIDUUM, Op.TNORM, Op.MIN, Op.MAX, Op.E_INF)),
@@ -117,8 +119,19 @@ class Instantiation:
         elif has_calls_inside(term) and not self.only_chosen:
             values += self.matched(term)[:_MOST_MATCHES]
         if self._has_people:
+            values += zip(self._thresholds) if len(term.value.names) == 1 else ()
             values = [each for each in values if not any(map(is_personal, each))]
         return self._in_use.setdefault(term, list(dict.fromkeys(values)))
+
+    @cached_property
+    def _thresholds(self) -> list[Term]:
+        """The truth values that people are compared with, outside the quantifiers."""
+        terms, personal = subterms(self._root, operands=outermost), personal_terms(self._root)
+        sides = (
+            x for each in terms if each in personal and each.op in COMPARISONS for x in each.args
+        )
+        found = (x for x in dict.fromkeys(sides) if x not in personal and x in unit_valued(x))
+        return [] if self.only_chosen else list(islice(found, _MOST_THRESHOLDS))
 
     def opened(self, term: Term) -> Quantified:
         if term not in self._opened:
