@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from bl_verify.base.errors import InputError, did_you_mean
+from contextlib import suppress
+
+from bl_verify.base.errors import InputError, Unsettled, did_you_mean
 from bl_verify.claims.logics import tnorms_of
 from bl_verify.language.arguments import Paths, Reader, SizeValues, Texts, by_family, names_at
 from bl_verify.language.expansion import Local
 from bl_verify.language.scope import OF_S_AND_E, Definition
 from bl_verify.logic.items import Fairness
-from bl_verify.logic.logics import OneTNorm
-from bl_verify.logic.terms import var, variable_ranges, variables
+from bl_verify.logic.logics import GODEL, OneTNorm
+from bl_verify.logic.operations import Group
+from bl_verify.logic.semantics import evaluate
+from bl_verify.logic.terms import (
+    TRANSCENDENTAL,
+    Op,
+    Term,
+    subterms,
+    var,
+    variable_ranges,
+    variables,
+)
 from bl_verify.numeric import Vectorised
 
 
@@ -42,8 +54,23 @@ def vectorize(
     term = reader.term(expression, local=names_at(size))
     if name and isinstance(item := reader.meaning(name), Fairness):
         first = variable_ranges(item.membership, item.discrimination)
-        return Vectorised(term, tnorms[0], by_family([*first, *variables(term)]), first)
-    return Vectorised(term, tnorms[0], reader.in_written_order(variables(term)))
+        return Vectorised(
+            _within_limits(term), tnorms[0], by_family([*first, *variables(term)]), first
+        )
+    return Vectorised(_within_limits(term), tnorms[0], reader.in_written_order(variables(term)))
+
+
+def _within_limits(root: Term) -> Term:
+    """A number such as `exp(10**9)` is refused as `eval` refuses it. Arrays would fill with NaN."""
+    numbers = set[Term]()
+    for term in subterms(root):
+        is_arithmetic = term.op is Op.CONST or term.op.row.group is Group.ARITHMETIC
+        if is_arithmetic and numbers.issuperset(term.args):
+            numbers.add(term)
+            if term.op in TRANSCENDENTAL:
+                with suppress(Unsettled):
+                    evaluate(term, GODEL, {})
+    return root
 
 
 def _parameters(name: str, reader: Reader) -> list[str]:
@@ -63,4 +90,4 @@ def _with_parameters(name: str, names: list[str], reader: Reader, tnorm: OneTNor
     ranges = {each: reader.range_of(each) for each in names}
     stand_ins: Local = {f"_parameter_{at}": var(x, ranges[x]) for at, x in enumerate(names)}
     term = reader.term(f"{name}({', '.join(stand_ins)})", local=stand_ins)
-    return Vectorised(term, tnorm, by_family([*names, *variables(term)]), ranges)
+    return Vectorised(_within_limits(term), tnorm, by_family([*names, *variables(term)]), ranges)

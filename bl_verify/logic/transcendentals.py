@@ -440,7 +440,8 @@ def _with_one_logarithm(terms: _Terms) -> _Terms:
     if len(wholes) < 2 or (product.numerator * product.denominator).bit_length() > _SHORT_BITS:
         return terms
     rest = {monomial: c for monomial, c in terms.items() if monomial not in wholes}
-    return rest | dict(_alone(_Sort.LOGARITHM, frozenset({(_UNIT, product)})))
+    joined = _alone(_Sort.LOGARITHM, frozenset({(_UNIT, product)}))
+    return rest | dict(joined) if rest.keys().isdisjoint(joined) else terms
 
 
 def _spelled_product(monomial: _Monomial, c: Fraction) -> str:

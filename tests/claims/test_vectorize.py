@@ -108,3 +108,9 @@ def test_a_narrow_float_meets_its_own_threshold(kind, number):
     assert vectorize("X <= T", logic="Godel")(values, number).tolist() == [True, True, False]
     assert vectorize("X >= T", logic="Godel")(values, float(own)).tolist() == [False, True, True]
     assert vectorize(f"X <-> {number}", logic="Godel")(own) == 1
+
+
+@pytest.mark.parametrize("text", ["X * exp(10**9)", "X + 2**(1e9 + 1/2)"])
+def test_a_number_past_the_limit_of_exponentials_is_refused(text):
+    with pytest.raises(InputError, match="beyond the limit"):
+        vectorize(text, logic="Product")

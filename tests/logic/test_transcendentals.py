@@ -59,6 +59,7 @@ def test_the_series_enclose_the_value_closely(bits):
         ("1 / (2 + exp(-1))", "1/(2 + exp(-1))"),
         ("exp(-1) -> exp(-3)", "exp(-2)"),
         ("12**(1/2)", "2*3**(1/2)"),
+        ("log(1009) + log(1013) + log(1022117) / 2", "log(1009) + log(1013) + log(1022117)/2"),
     ],
 )
 def test_a_value_is_exact_and_reads_back(text, wanted):

@@ -103,9 +103,7 @@ class Account:
             if trees
             else None
         )
-        # An assumption on a share says that somebody meets its condition, though nobody wrote that.
-        shares = (x for x in subterms(*statement.assumptions) if x.op in AVERAGES)
-        implied = {somebody_meets(given_in(each)) for each in shares}
+        implied = _implied_by(*statement.assumptions)
         for assumption in (
             x for each in statement.assumptions for x in conjuncts(each, is_guarded)
         ):
@@ -113,10 +111,8 @@ class Account:
                 continue
             needs = self._needed.setdefault(say(assumption), set())
             for tree in trees:
-                own: set[Term] = {
-                    *conjuncts(normal := tree.sequent.forms.normal(assumption)),
-                    normal,
-                }
+                said = map(tree.sequent.forms.normal, [assumption, *_implied_by(assumption)])
+                own = {x for normal in said for x in (normal, *conjuncts(normal))}
                 needs |= {tree is trees[-1] or not is_told} if own & tree.premises else set()
         if statement.size and claim.sizes:
             self._is_whole &= len(claim.statements) == 1
@@ -135,6 +131,12 @@ class Account:
         yield from [Line(f"Suppose that {listed(given)}.", given)] if given else []
         for line in dict.fromkeys(Narrator(say).lines(trees[-1])):
             yield line._replace(given=(*given, *line.given))
+
+
+def _implied_by(*assumptions: Term) -> set[Term]:
+    """An assumption on a share says that somebody meets its condition, though nobody wrote that."""
+    shares = (x for x in subterms(*assumptions) if x.op in AVERAGES)
+    return {somebody_meets(given_in(each)) for each in shares}
 
 
 def _is_supposed(premise: Term, goal: Term) -> bool:

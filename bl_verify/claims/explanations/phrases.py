@@ -18,6 +18,7 @@ from bl_verify.logic.sizes import Sizes
 from bl_verify.logic.terms import (
     ALWAYS,
     COMPARISONS,
+    NEVER,
     ONE,
     ZERO,
     Op,
@@ -52,6 +53,8 @@ def _tidy(term: Term) -> Term:
             return x
         case Term(Op.IFF | Op.AND, (x, y)) if y is ALWAYS:
             return x
+        case Term(Op.IFF, (x, y)) if y is NEVER:
+            return _tidy(apply(Op.NOT, x))
         case Term(Op.SUB, (x, y)) if x is ZERO:
             return _tidy(apply(Op.NEG, y))
         case Term(Op.SUB | Op.ADD, (x, Term(Op.NEG, (y,)))):

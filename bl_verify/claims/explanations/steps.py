@@ -173,9 +173,15 @@ class Narrator:
         for condition in conditions:
             while condition.op is Op.IMPLIES and self._goes_without_saying(condition.args[0]):
                 condition = condition.args[1]
-            parts = [x for x in conjuncts(condition) if not is_on_indices(x) and x is not ALWAYS]
+            parts = [x for x in conjuncts(condition) if not self._is_a_range(x) and x is not ALWAYS]
             found += [self._say(all_of(parts))] if parts else []
         return tuple(dict.fromkeys(found))
+
+    def _is_a_range(self, fact: Term) -> bool:
+        """An assumption on a size, such as `n >= 3`, is not."""
+        return is_on_indices(fact) and (
+            self._say.is_evident(fact) or any(map(self._say.is_new, subterms(fact)))
+        )
 
     def _goes_without_saying(self, guard: Term) -> bool:
         """It is evident, or says that an index which the proof brought in lies in its range."""
@@ -251,8 +257,14 @@ class Narrator:
         equation, is_strict = f"{self._say(margin)} = {total}", sign.op is Op.LE
         holds = self._say(apply(Op.LT if is_strict else Op.LE, ZERO, margin))
         if self._say(margin) == total:
-            plain = Line(f"`{holds}` holds for all values of its variables.", place.given, (holds,))
-            return [*support] or [plain]
+            needed = [*support]
+            is_known = [line.shown for line in needed] == [(holds,)]
+            text = f"`{holds}` {'is known' if is_known else 'holds by the signs of its parts'}"
+            goal = tree.sequent.goal
+            gives = denial is apply(Op.NOT, goal) and holds != self._as_less(goal)
+            told = (holds, self._say(goal)) if gives else (holds,)
+            text += f", so `{told[1]}`." if gives else "."
+            return [Line(text, place.given, told), *([] if is_known else needed)]
         shown = (equation,) if holds == self._as_less(tree.sequent.goal) else (equation, holds)
         why = _WHY[is_strict, len(terms) > 1] + (f", so `{holds}`" if shown[1:] else "")
         return [Line(f"The margin is `{equation}`. {why}.", place.given, shown), *support]

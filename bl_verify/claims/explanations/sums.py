@@ -154,6 +154,7 @@ def notable(addend: Addend) -> Iterator[Term]:
         parts = factor.args if factor.op is Op.SUB and factor.args[0].op is Op.CONST else [factor]
         is_a_range = all(x.op in (Op.VAR, Op.ELEMENT, Op.CONST) for x in parts)
         is_plain |= sign.op is Op.LE and factor in unit_valued(factor) and factor.op is not Op.SUB
+        is_plain |= sign.op is Op.IMPLIES and tidied(sign.args[0]) is tidied(factor)
         is_needed = addend.is_zero == (sign.op is Op.EQ)
         needs_a_premise = any(x.op is not Op.GE or x.args[0].args for x in addend.signs[sign])
         if is_needed and not is_plain and (not is_a_range or needs_a_premise):

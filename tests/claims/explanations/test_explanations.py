@@ -89,10 +89,22 @@ def test_an_assumption_is_unused_only_if_the_claim_stands_without_it(claim, assu
         ("(X -> Y) \\/ (Y -> X)", None, "by a case analysis of the connectives."),
         ("exists Z: Z & Y = X & Y", None, "It takes the quantifiers at `X`"),
         ("log(1 + X) <= X", None, "tangents"),
+        ("n >= 3 and X >= 1/2 implies n * X >= 3/2", "n in 1..", "It needs only `n >= 3` and"),
+        ("X * Y >= 0", None, "`0 <= X * Y` holds by the signs of its parts."),
     ],
 )
 def test_each_kind_of_proof_is_told(claim, sizes, words):
     assert words in " ".join(explained(claim, sizes=sizes).steps)
+
+
+@pytest.mark.parametrize("goal", ["Pr(Hired | Woman) <= 1", "Pr(Woman) > 0"])
+def test_an_assumption_is_used_if_its_condition_is(goal, tmp_path):
+    (file := tmp_path / "shares.bl").write_text(
+        "event Hired, Woman, Good\n"
+        f"claim c in BL: assume Pr(Good | Woman) >= 1/2 assume Pr(Good) < 1 show {goal}"
+    )
+    (result,) = bl_verify.check(file, explain=True, timeout=120)
+    assert result.explanation.unused == ("Pr(Good) < 1",)
 
 
 def test_only_what_is_proved_is_explained():
