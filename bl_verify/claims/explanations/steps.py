@@ -119,17 +119,18 @@ class Narrator:
 
     def _either(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
         cases = [part.sequent.premises[-1] for part in tree.parts]
-        for part, case in zip(tree.parts, cases, strict=True):
-            if case not in part.premises:  # It holds in both.
-                yield from self.lines(part, place)
-                return
         first, second = tree.parts
         is_ruled_out = (
             first.step.rule == "by_signs" and apply(Op.NOT, tree.sequent.goal) not in first.premises
         )
+        # It is told even if the second case does without it, for z3 has then shown it again unseen.
         if is_ruled_out and (lines := self._margin(first, place, cases[0])):
             yield from (*lines, *self.lines(second, place))
             return
+        for part, case in zip(tree.parts, cases, strict=True):
+            if case not in part.premises:  # It holds in both.
+                yield from self.lines(part, place)
+                return
         for at, (part, case) in enumerate(zip(tree.parts, cases, strict=True), 1):
             number = f"{place.number}.{at}".lstrip(".")
             line, within = self._supposing(place, f"Case {number}:", case)

@@ -89,6 +89,7 @@ def test_an_assumption_is_unused_only_if_the_claim_stands_without_it(claim, assu
         ("(X -> Y) \\/ (Y -> X)", None, "by a case analysis of the connectives."),
         ("exists Z: Z & Y = X & Y", None, "It takes the quantifiers at `X`"),
         ("log(1 + X) <= X", None, "tangents"),
+        ("abs(X - Z) <= abs(X - Y) + abs(Y - Z)", None, "so `X - Z <= abs(X - Y) + abs(Y - Z)`"),
         ("n >= 3 and X >= 1/2 implies n * X >= 3/2", "n in 1..", "It needs only `n >= 3` and"),
         ("X * Y >= 0", None, "`0 <= X * Y` holds by the signs of its parts."),
     ],
