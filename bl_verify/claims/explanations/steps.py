@@ -264,7 +264,7 @@ class Narrator:
             goal = tree.sequent.goal
             gives = denial is apply(Op.NOT, goal) and holds != self._as_less(goal)
             told = (holds, self._say(goal)) if gives else (holds,)
-            text += f", so `{told[1]}`." if gives else "."
+            text += f", so `{told[-1]}`." if gives else "."
             return [Line(text, place.given, told), *([] if is_known else needed)]
         shown = (equation,) if holds == self._as_less(tree.sequent.goal) else (equation, holds)
         why = _WHY[is_strict, len(terms) > 1] + (f", so `{holds}`" if shown[1:] else "")
