@@ -265,6 +265,9 @@ class SumRing:
                 if one is index and other in self.spans and self.spans[other][1:] == span[1:]:
                     return self.renamed(monomial, {index: other})
                 if one is index and is_whole(other) and not self.indices_in(other):
+                    gaps = self.forms.offset(other, span.first), self.forms.offset(span.last, other)
+                    if any(gap is not None and gap < 0 for gap in gaps):
+                        return ()
                     self._need(all_of([at_most(span.first, other), at_most(other, span.last)]))
                     return self.renamed(monomial, {index: other})
         rest = (atom for atom in monomial if atom not in inner)
