@@ -12,7 +12,7 @@ from bl_verify.base.errors import InputError
 from bl_verify.claims.certificates.demands import Subject, demands
 from bl_verify.claims.explanations.phrases import Phrases, listed
 from bl_verify.claims.explanations.proofs import trees_of
-from bl_verify.claims.explanations.steps import Line, Narrator
+from bl_verify.claims.explanations.steps import Narrator, Sentence
 from bl_verify.claims.logics import admitted
 from bl_verify.claims.results.result import Explanation, Result
 from bl_verify.claims.runner.checks import Check
@@ -77,23 +77,23 @@ class Account:
         ]
         if guards := [text for text, needs in self._needed.items() if needs == {False}]:
             verb = "serve" if guards[1:] else "serves"
-            self.lines.append(Line(f"{listed(guards)} {verb} only to keep each term defined."))
+            self.lines.append(Sentence(f"{listed(guards)} {verb} only to keep each term defined."))
         self.unused = tuple(x for x, needs in self._needed.items() if self._is_whole and not needs)
 
-    def _of_claim(self, claim: Claim, *, is_last: bool) -> Iterator[Line]:
+    def _of_claim(self, claim: Claim, *, is_last: bool) -> Iterator[Sentence]:
         """Of a definition, only the last demand is told: that Equation 5 holds."""
         parts = claims_behind(claim)
         if claim.uses and is_last:
-            yield Line(f"It uses {listed([*dict.fromkeys(each.name for each in claim.uses)])}.")
+            yield Sentence(f"It uses {listed([*dict.fromkeys(each.name for each in claim.uses)])}.")
         for part in parts:
             goals = part.statements[0].goals
             is_told = is_last and (part is parts[-1] or bool(goals and goals[0].step))
             yield from self._of_part(part, is_told=is_told, is_alone=not claim.statements[0].steps)
 
-    def _of_part(self, claim: Claim, *, is_told: bool, is_alone: bool) -> Iterator[Line]:
+    def _of_part(self, claim: Claim, *, is_told: bool, is_alone: bool) -> Iterator[Sentence]:
         if not (found := trees_of(claim, self._logic)):
             self._is_whole = False
-            yield Line(f"It was proved by {self._method}, which gives no steps.")
+            yield Sentence(f"It was proved by {self._method}, which gives no steps.")
             return
         statement, trees = found
         calls = (call for call in self._item.calls if call.size == statement.size)
@@ -120,15 +120,17 @@ class Account:
             return
         if statement.size and claim.sizes and claim.statements[1:]:
             size = show_sizes(claim.sizes.named(statement.size))
-            yield Line(f"Each size is written out, and proved on its own. This is {size}.")
+            yield Sentence(f"Each size is written out, and proved on its own. This is {size}.")
         if isinstance(self._item, Fairness):
-            yield Line(f"Equation 5 asks that `{say(goal)}`.", (), (say(goal),))
+            yield Sentence(f"Equation 5 asks that `{say(goal)}`.", (), (say(goal),))
         elif not is_alone:
             step = statement.goals[0].step
-            yield Line(f"{f'Step {step}' if step else 'Last'}: `{say(goal)}`.", (), (say(goal),))
+            yield Sentence(
+                f"{f'Step {step}' if step else 'Last'}: `{say(goal)}`.", (), (say(goal),)
+            )
         supposed = [x for x in trees[-1].sequent.premises if _is_supposed(x, goal)]
         given = tuple(map(say, supposed))
-        yield from [Line(f"Suppose that {listed(given)}.", given)] if given else []
+        yield from [Sentence(f"Suppose that {listed(given)}.", given)] if given else []
         for line in dict.fromkeys(Narrator(say).lines(trees[-1])):
             yield line._replace(given=(*given, *line.given))
 

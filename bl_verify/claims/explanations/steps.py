@@ -45,7 +45,7 @@ _OF_LOGARITHMS = {
 }
 
 
-class Line(NamedTuple):
+class Sentence(NamedTuple):
     """The formulas that it says are true are `shown`. They are so where the `given` ones hold."""
 
     text: str
@@ -65,7 +65,7 @@ class Narrator:
     def __init__(self, phrases: Phrases) -> None:
         self._say = phrases
 
-    def lines(self, tree: ProofTree, place: _Place | None = None) -> Iterator[Line]:
+    def lines(self, tree: ProofTree, place: _Place | None = None) -> Iterator[Sentence]:
         place = place or _Place()
         tell = getattr(self, f"_{tree.step.rule}", None)
         if tree.rest or tell:
@@ -76,12 +76,12 @@ class Narrator:
 
     def _supposing(
         self, place: _Place, lead: str, condition: Term, end: str = ""
-    ) -> tuple[Line, _Place]:
+    ) -> tuple[Sentence, _Place]:
         text = self._say(condition)
         place = place._replace(given=(*place.given, text))
-        return Line(f"{lead} `{text}`{end}.", place.given), place
+        return Sentence(f"{lead} `{text}`{end}.", place.given), place
 
-    def _for_any(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _for_any(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         (part,), names = tree.parts, [*map(self._say, tree.step.args)]
         if tree.sequent.goal.op is Op.FOLD:
             line, place = self._supposing(
@@ -89,14 +89,14 @@ class Narrator:
             )
             yield line
         else:
-            yield Line(f"Take any {listed(names)} in [0,1].", place.given)
+            yield Sentence(f"Take any {listed(names)} in [0,1].", place.given)
         yield from self.lines(part, place)
 
-    def _suppose(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _suppose(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         line, place = self._supposing(place, "Suppose that", tree.parts[0].sequent.premises[-1])
         yield from (line, *self.lines(tree.parts[0], place))
 
-    def _is_reached(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _is_reached(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         (part,), (term, *witness) = tree.parts, [x for x in tree.step.args if x.op is not Op.CONST]
         fold = Fold.of(term, witness)
         if part.sequent.premises[-1] in part.premises and {*witness} & {*subterms(fold.body)}:
@@ -117,7 +117,7 @@ class Narrator:
 
     _passes_its_unit = _is_reached
 
-    def _either(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _either(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         cases = [part.sequent.premises[-1] for part in tree.parts]
         first, second = tree.parts
         is_ruled_out = (
@@ -139,7 +139,7 @@ class Narrator:
                 *self.lines(part, within._replace(cases=(*place.cases, case), number=number)),
             )
 
-    def _induction(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _induction(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         condition, counter, start, end = tree.step.args
         base, step, rest = tree.parts
         if end.range is WHOLES and end not in subterms(condition):
@@ -151,7 +151,7 @@ class Narrator:
                 f"forall {on} in {self._say(start)}..{self._say(end)}: {self._say(condition)}"
             )
         text = f"By induction on `{on}` from {self._say(start)}{reach}: `{statement}`."
-        yield Line(text, place.given, (statement,))
+        yield Sentence(text, place.given, (statement,))
         own = {condition, *rest.sequent.premises[-2:]}
         needed = (
             x
@@ -161,10 +161,10 @@ class Narrator:
         )
         facts = self._facts([x for x in needed if x not in own])
         text = "z3 checks its base, and its step with the last member taken off each fold"
-        yield Line(f"{text}{f', given {listed(facts)}' if facts else ''}.", place.given, facts)
+        yield Sentence(f"{text}{f', given {listed(facts)}' if facts else ''}.", place.given, facts)
         if rest.rest and rest.premises <= own | {x for x in rest.premises if is_on_indices(x)}:
             if statement != (goal := self._say(rest.sequent.goal)):
-                yield Line(f"That gives `{goal}`.", place.given, (goal,))
+                yield Sentence(f"That gives `{goal}`.", place.given, (goal,))
         else:
             yield from self.lines(rest, place)
 
@@ -191,12 +191,12 @@ class Narrator:
             for x in conjuncts(guard)
         )
 
-    def _leaf(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _leaf(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         goal, laws = self._say(tree.sequent.goal), tree.laws
         facts = self._facts([*(x for x in tree.step.args if x not in place.cases), *laws])
         if facts == (goal,):
             reason = "is a law of folds" if laws else "is known"
-            yield Line(f"`{goal}` {reason}.", place.given, facts)
+            yield Sentence(f"`{goal}` {reason}.", place.given, facts)
             return
         stated = subterms(tree.sequent.goal, *tree.step.args)
         ops = {x.value.op if x.op is Op.FOLD else x.op for x in (*stated, *subterms(*laws))}
@@ -218,9 +218,9 @@ class Narrator:
             if not any(map(self._say.is_new, subterms(*each)))
         ]:
             text += f". It takes the quantifiers at {listed(values[:_MOST_FACTS])}"
-        yield Line(f"{text}.", place.given, (goal, *(() if new else facts)))
+        yield Sentence(f"{text}.", place.given, (goal, *(() if new else facts)))
 
-    def _by_signs(self, tree: ProofTree, place: _Place) -> Iterator[Line]:
+    def _by_signs(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         found, denial = sums.addends(tree, self._say), apply(Op.NOT, tree.sequent.goal)
         if lines := self._margin(tree, place, denial):
             yield from lines
@@ -231,10 +231,10 @@ class Narrator:
         terms = sorted((x for x in found if not x.is_zero), key=lambda each: not each.is_strict)
         equation = f"{self._total(terms, tree)} = 0"
         why = "it is above 0" if len(terms) == 1 else "its first term is above 0, and none is below"
-        yield Line(f"Then `{equation}`. That cannot be, since {why}.", place.given, (equation,))
+        yield Sentence(f"Then `{equation}`. That cannot be, since {why}.", place.given, (equation,))
         yield from self._support(found, place)
 
-    def _margin(self, tree: ProofTree, place: _Place, denial: Term) -> list[Line]:
+    def _margin(self, tree: ProofTree, place: _Place, denial: Term) -> list[Sentence]:
         """If the denial gives just one factor of one summand, the others add up to its margin."""
         found = sums.addends(tree, self._say)
         match [(x, sign) for x in found for sign, needs in x.signs.items() if denial in needs]:
@@ -253,8 +253,8 @@ class Narrator:
             sides = margin.args if margin.op is Op.SUB else (factor, ZERO)
             equation = " = ".join(sorted(map(self._say, sides), key=lambda x: (-len(x), x)))
             if len({*map(self._say, sides)}) == 1:
-                return [Line("Its two sides are the same.")]
-            return [Line(f"Multiplied out, `{equation}`.", place.given, (equation,)), *support]
+                return [Sentence("Its two sides are the same.")]
+            return [Sentence(f"Multiplied out, `{equation}`.", place.given, (equation,)), *support]
         equation, is_strict = f"{self._say(margin)} = {total}", sign.op is Op.LE
         holds = self._say(apply(Op.LT if is_strict else Op.LE, ZERO, margin))
         if self._say(margin) == total:
@@ -265,10 +265,10 @@ class Narrator:
             gives = denial is apply(Op.NOT, goal) and holds != self._as_less(goal)
             told = (holds, self._say(goal)) if gives else (holds,)
             text += f", so `{told[-1]}`." if gives else "."
-            return [Line(text, place.given, told), *([] if is_known else needed)]
+            return [Sentence(text, place.given, told), *([] if is_known else needed)]
         shown = (equation,) if holds == self._as_less(tree.sequent.goal) else (equation, holds)
         why = _WHY[is_strict, len(terms) > 1] + (f", so `{holds}`" if shown[1:] else "")
-        return [Line(f"The margin is `{equation}`. {why}.", place.given, shown), *support]
+        return [Sentence(f"The margin is `{equation}`. {why}.", place.given, shown), *support]
 
     def _as_less(self, goal: Term) -> str:
         turned = {Op.GE: Op.LE, Op.GT: Op.LT}.get(goal.op)
@@ -278,7 +278,7 @@ class Narrator:
         texts = (sums.written(each, tree, self._say, is_alone=not terms[1:]) for each in terms)
         return " + ".join(texts) or "0"
 
-    def _support(self, found: list[Addend], place: _Place) -> Iterator[Line]:
+    def _support(self, found: list[Addend], place: _Place) -> Iterator[Sentence]:
         groups: dict[str, list[str]] = {lead: [] for lead in (_BY_TANGENTS, _FOR_SIGNS, _FOR_ZEROS)}
         for addend in found:
             for sign in sums.notable(addend):
@@ -291,4 +291,4 @@ class Narrator:
                 groups[lead].append(sums.at_each_index(addend, sign, self._say))
         for lead, facts in groups.items():
             if texts := tuple(x for x in dict.fromkeys(facts) if x not in place.given):
-                yield Line(f"{lead} {listed(texts)}.", place.given, texts)
+                yield Sentence(f"{lead} {listed(texts)}.", place.given, texts)

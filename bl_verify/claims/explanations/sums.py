@@ -81,7 +81,7 @@ def addends(tree: ProofTree, phrases: Phrases) -> list[Addend]:
             signs[apply(Op.IMPLIES, test, stated) if test else stated] = premises
         spans = (IndexRange(*(substitute(x, new) for x in span)) for span in summand.spans)
         found.append(Addend(number, tuple(spans), tuple(dict.fromkeys(tests)), dict(powers), signs))
-    return found
+    return [each for each in found if each.number]
 
 
 def _guard(factor: Term) -> tuple[Term | None, Term]:

@@ -15,7 +15,7 @@ from bl_verify.kernel.laws.summation import is_sum
 from bl_verify.kernel.obligations import Part, folded, parts_of
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Plan, Sequent, Step
-from bl_verify.logic.binders import outermost
+from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import UNITS, is_whole
 from bl_verify.logic.items import Statement
 from bl_verify.logic.logics import Logic
@@ -443,6 +443,9 @@ def _has_totals(root: Term) -> bool:
 def _is_of_sums(goal: Term) -> bool:
     parts = subterms(goal)
     has_others = any(x.op is Op.FOLD and x.value.op in (Op.TNORM, Op.MUL) for x in parts)
+    has_others |= any(
+        x.op is Op.DIV and is_whole(x.args[1]) and not is_closed(x.args[1]) for x in parts
+    )
     return not has_others and any(term.op is Op.ELEMENT for term in parts)
 
 

@@ -43,7 +43,7 @@ from bl_verify.prover.every_n.polarity import polarities
 
 ACCUMULATING = (Op.ADD, Op.TNORM, Op.MUL)
 _NEAR, _MOST_ENDS, _MOST_ATOMS, _LARGEST_START = 2, 2, 4, 200
-_SHIFTS = Fraction(1, 2), Fraction(0)
+_SHIFTS = Fraction(1), Fraction(1, 2), Fraction(0)
 
 
 class Conjecture(NamedTuple):

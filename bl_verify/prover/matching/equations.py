@@ -34,7 +34,7 @@ class Daring(IntEnum):
     DIVIDING = 2  # A solution may be a quotient.
 
 
-class Unknowns:
+class Wildcards:
     """Solves equations in these variables."""
 
     def __init__(self, variables: Sequence[Term], spelled: Spellings, daring: Daring) -> None:

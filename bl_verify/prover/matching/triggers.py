@@ -24,7 +24,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
-from bl_verify.prover.matching.equations import Assignment, Daring, Equation, Unknowns, head_of
+from bl_verify.prover.matching.equations import Assignment, Daring, Equation, Wildcards, head_of
 from bl_verify.prover.matching.spelling import Spellings, unclamped
 
 _MOST_STEPS, _MOST_COMPARISONS, _MOST_FOUND = budget.SECOND / 4, 24, 400
@@ -65,7 +65,7 @@ class KnownTerms:
 
         Each brings in at most so many new terms. Those with the fewest and simplest come first.
         """
-        body, unknowns = unclamped(body), Unknowns(variables, self.spelled, daring)
+        body, unknowns = unclamped(body), Wildcards(variables, self.spelled, daring)
         parts = [x for x in subterms(body) if is_trigger(x) or _is_compared(x)]
         parts = [x for x in parts if unknowns.within(x) and is_closed(x)]
         triggers = sorted(filter(is_trigger, parts), key=lambda x: len(subterms(x)))
@@ -104,7 +104,7 @@ class KnownTerms:
 
 
 class _MatchSearch(NamedTuple):
-    unknowns: Unknowns
+    unknowns: Wildcards
     patterns: list[tuple[Term, list[list[Equation]]]]
 
     def assignments(

@@ -41,7 +41,7 @@ class Abbreviating(SumRing):
         return super()._reciprocal(term, f)
 
 
-class Atoms:
+class AtomTable:
     def __init__(self, ring: SumRing) -> None:
         self.ring, self.lengths = ring, set[int]()
         self._lengths: dict[Term, Monomial] = {}
@@ -87,7 +87,7 @@ class Atoms:
 
     def degree(self, monomial: Monomial) -> int:
         """Lengths do not count, nor tests outside a sum. A reciprocal counts against it."""
-        return sum(self._degrees.get(k) or self._degree(k) for k in monomial)
+        return sum(self._degrees[k] if k in self._degrees else self._degree(k) for k in monomial)
 
     def _degree(self, atom: int) -> int:
         if atom < 0:
@@ -132,7 +132,7 @@ class Factor:
 
     def __init__(
         self,
-        atoms: Atoms,
+        atoms: AtomTable,
         relation: Op,
         f: Polynomial,
         term: Term | None = None,

@@ -21,13 +21,13 @@ from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply
 from bl_verify.prover.sums.atoms import Factor, Scope, scope_of
 from bl_verify.prover.sums.facts import Facts
 from bl_verify.prover.sums.products import Offer, Products, Wish
-from bl_verify.prover.sums.programme import Column
+from bl_verify.prover.sums.programme import Signed
 from bl_verify.prover.sums.views import Views
 
 _LONGEST, _MOST_BITS, _DEAREST, _MOST_STRICT = 120, 60, 20, 5
 
 
-class Candidate(NamedTuple):
+class SumCandidate(NamedTuple):
     """The sum over its `scope` of the product of its factors and of the monomial `rest`."""
 
     factors: tuple[Factor, ...]
@@ -42,8 +42,8 @@ class Candidates:
         self.facts, self._atoms, self._ring = facts, facts.atoms, facts.ring
         self._products, self._views = Products(facts), Views(facts)
         self.signs = self._products.signs
-        self.columns: dict[int, Column] = {}
-        self.made: list[Candidate] = []
+        self.columns: dict[int, Signed] = {}
+        self.made: list[SumCandidate] = []
         self._waiting: list[tuple[float, int, Callable[[float], None]]] = []
         self._order = count()
         self._seen: set[object] = set()
@@ -80,7 +80,9 @@ class Candidates:
         return tuple(sorted(filter(self.signs.is_positive, most.elements())))
 
     def _seed(self, cost: float, factors: tuple[Factor, ...], rest: Monomial = ()) -> None:
-        candidate = Candidate(factors, rest, scope_of(x for each in factors for x in each.indices))
+        candidate = SumCandidate(
+            factors, rest, scope_of(x for each in factors for x in each.indices)
+        )
         degree = max(self._degree, sum(x.degree for x in factors) + self._atoms.degree(rest))
         for way in (1, -1) if factors[0].relation is Op.EQ else (1,):
             self._later(cost, partial(self._add, candidate, way, degree, is_seed=True))
@@ -104,10 +106,10 @@ class Candidates:
             for (row, _), (own, _) in product(denial.f, total):
                 found = self.signs.quotient(row, own)
                 if found and all(abs(atom) in self._atoms.lengths for atom in found[0]):
-                    self._add(Candidate((guess,), found[0], scope), 1, 0, _DEAREST, is_seed=True)
+                    self._add(SumCandidate((guess,), found[0], scope), 1, 0, _DEAREST, is_seed=True)
 
     def _add(
-        self, candidate: Candidate, way: int, degree: int, cost: float, *, is_seed: bool = False
+        self, candidate: SumCandidate, way: int, degree: int, cost: float, *, is_seed: bool = False
     ) -> None:
         """A zero is taken this `way`. What follows from it is dearer above this `degree`."""
         factors, rest, scope = candidate
@@ -120,7 +122,7 @@ class Candidates:
         is_strict = relations <= {Op.LT} and all(map(self.signs.is_positive, rest))
         relation = Op.EQ if Op.EQ in relations else Op.LT if is_strict else Op.LE
         if self._is_new(_primitive(f), relation):
-            self.columns[len(self.made)] = Column(f, relation, 1 + len(factors) + len(f) / 20)
+            self.columns[len(self.made)] = Signed(f, relation, 1 + len(factors) + len(f) / 20)
             self.made.append(candidate)
         if relation is not Op.EQ and scope and {*factors}.isdisjoint(self._unequals.values()):
             self._set_apart(candidate, degree, cost)
@@ -136,7 +138,7 @@ class Candidates:
         self._seen.add(key)
         return is_new
 
-    def _set_apart(self, candidate: Candidate, degree: int, cost: float) -> None:
+    def _set_apart(self, candidate: SumCandidate, degree: int, cost: float) -> None:
         """A sum of what is at least 0 stays so without a named member, or without its diagonal."""
         spans, ways = self._ring.spans, list[tuple[float, Sequence[tuple[Term, Term]]]]()
         for index in candidate.scope:
@@ -178,7 +180,7 @@ class Candidates:
                 own = sum(each.degree for each in factors) + self._atoms.degree(rest)
                 extra += max(own - degree, 0) + len(more) / 2
                 rest = self._atoms.divided(rest, more) if more else rest
-                candidate = Candidate(factors, rest, scope_of([*wish.scope, *more]))
+                candidate = SumCandidate(factors, rest, scope_of([*wish.scope, *more]))
                 self._later(cost + extra, partial(self._add, candidate, sign, degree))
 
 

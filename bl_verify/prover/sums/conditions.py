@@ -31,7 +31,7 @@ from bl_verify.logic.terms import (
     var,
 )
 from bl_verify.logic.variables import WHOLES, End, reals
-from bl_verify.prover.sums.atoms import Atoms, Factor
+from bl_verify.prover.sums.atoms import AtomTable, Factor
 from bl_verify.prover.sums.comparisons import taken_apart
 
 _MOST_FACTS, _MOST_INDICES, _MOST_GUARDS = 400, 4, 3
@@ -86,13 +86,13 @@ def is_likely_positive(divisor: Term) -> bool:
     )
 
 
-class Reading:
+class Beliefs:
     """`steps` name witnesses and state laws, and lead to `sequent`.
 
     The facts that are `wanted` deny the goal. `margins` has the terms of those from premises.
     """
 
-    def __init__(self, sequent: Sequent, case: Case, atoms: Atoms) -> None:
+    def __init__(self, sequent: Sequent, case: Case, atoms: AtomTable) -> None:
         self.sequent, self.case, self.atoms, self.ring = sequent, case, atoms, atoms.ring
         self.steps: list[Step] = []
         self.known: dict[tuple[Op, Polynomial], Factor] = {}

@@ -24,22 +24,22 @@ from bl_verify.logic.terms import (
     subterms,
 )
 from bl_verify.logic.variables import WHOLES
-from bl_verify.prover.sums.atoms import Abbreviating, Atoms, Factor
-from bl_verify.prover.sums.conditions import Case, Reading, Setting, is_likely_positive
+from bl_verify.prover.sums.atoms import Abbreviating, AtomTable, Factor
+from bl_verify.prover.sums.conditions import Beliefs, Case, Setting, is_likely_positive
 from bl_verify.prover.sums.likeness import Likeness
-from bl_verify.prover.sums.logarithms import Logarithms
+from bl_verify.prover.sums.logarithms import Tangents
 from bl_verify.prover.sums.operations import Operations
 
 _MOST_NAMED, _MOST_ROUNDS = 4, 8
 
 
-class Facts(Reading):
+class Facts(Beliefs):
     """`named` has, for each range, the single indices in it that are spoken of."""
 
     def __init__(self, sequent: Sequent, case: Case) -> None:
         ring = (Abbreviating if case.abbreviates else SumRing)(sequent.forms)
-        super().__init__(sequent, case, Atoms(ring))
-        self._operations, self._logarithms = Operations(ring, sequent.logic), Logarithms(self.atoms)
+        super().__init__(sequent, case, AtomTable(ring))
+        self._operations, self._logarithms = Operations(ring, sequent.logic), Tangents(self.atoms)
         # The atoms in the operands of logarithms and powers.
         self._inner: dict[int, None] = {}
         self._signed: set[Term] = set()

@@ -18,7 +18,7 @@ from bl_verify.kernel.sequents import equal
 from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold
 from bl_verify.logic.terms import ONE, Op, Term, apply, bottom_up, subterms
-from bl_verify.prover.sums.atoms import Atoms
+from bl_verify.prover.sums.atoms import AtomTable
 
 _HOMOGENEOUS = Op.ABS, Op.SQRT, Op.MIN, Op.MAX, Op.LOG
 
@@ -39,7 +39,7 @@ def _definitions(premises: Sequence[Term]) -> dict[str, tuple[Term, int]]:
 
 
 class Likeness:
-    def __init__(self, premises: Sequence[Term], atoms: Atoms) -> None:
+    def __init__(self, premises: Sequence[Term], atoms: AtomTable) -> None:
         self._defined, self._atoms, self._ring = _definitions(premises), atoms, atoms.ring
         self.sources = tuple(premise for premise, _ in self._defined.values())
 

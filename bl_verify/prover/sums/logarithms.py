@@ -22,7 +22,7 @@ from bl_verify.logic.terms import (
     substitute,
     subterms,
 )
-from bl_verify.prover.sums.atoms import Atoms
+from bl_verify.prover.sums.atoms import AtomTable
 
 _MOST_POINTS, _HIGHEST_ROOT = 6, 4
 
@@ -52,8 +52,8 @@ def _is_raised(term: Term) -> bool:
     return term.op in (Op.EXP, Op.REAL_POW) or (term.op is Op.FOLD and term.value.op is Op.MUL)
 
 
-class Logarithms:
-    def __init__(self, atoms: Atoms) -> None:
+class Tangents:
+    def __init__(self, atoms: AtomTable) -> None:
         self._atoms, self._ring = atoms, atoms.ring
 
     def of_one(self, term: Term) -> Iterator[Term]:

@@ -18,7 +18,7 @@ _STEPS_A_PIVOT, _STEPS_AN_ENTRY, _NEGLIGIBLE = 40, 3, 1e-9
 _MOST_TRIES = 6
 
 
-class Column(NamedTuple):
+class Signed(NamedTuple):
     """A polynomial, whose `relation` to 0 is known: 0 is `<`, `<=` or `=` it."""
 
     f: Polynomial
@@ -26,7 +26,7 @@ class Column(NamedTuple):
     cost: float
 
 
-def cancelling(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
+def cancelling(columns: Mapping[int, Signed]) -> dict[int, Fraction] | None:
     """Only a zero may have a multiplier below 0, and a strict column must have one above.
 
     The earlier columns are the simpler ones, so it tries to do without the last that it uses.
@@ -40,7 +40,7 @@ def cancelling(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
     return best
 
 
-def _solution(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
+def _solution(columns: Mapping[int, Signed]) -> dict[int, Fraction] | None:
     live = _live(columns)
     if not any(columns[at].relation is Op.LT for at in live):
         return None
@@ -51,7 +51,7 @@ def _solution(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
     return found if is_signed else None
 
 
-def _live(columns: Mapping[int, Column]) -> list[int]:
+def _live(columns: Mapping[int, Signed]) -> list[int]:
     """Without those that have a monomial which nothing else can cancel."""
     having: dict[tuple[Monomial, bool], set[int]] = defaultdict(set)
     for at, (f, relation, _) in columns.items():
@@ -74,7 +74,7 @@ def _live(columns: Mapping[int, Column]) -> list[int]:
     return [at for at in columns if at not in dead]
 
 
-def _support(columns: Mapping[int, Column], ways: list[tuple[int, int]]) -> list[int]:
+def _support(columns: Mapping[int, Signed], ways: list[tuple[int, int]]) -> list[int]:
     """Those of the cheapest solution in which the strict columns' multipliers add up to 1."""
     import highspy
 
@@ -108,7 +108,7 @@ def _support(columns: Mapping[int, Column], ways: list[tuple[int, int]]) -> list
     return [at for at, x in enumerate(solver.getSolution().col_value) if x > _NEGLIGIBLE]
 
 
-def _exactly(columns: Mapping[int, Column]) -> dict[int, Fraction] | None:
+def _exactly(columns: Mapping[int, Signed]) -> dict[int, Fraction] | None:
     """By elimination. A solution at a vertex is the only one that uses just its columns."""
     total = -1
     rows: dict[Monomial, dict[int, Fraction]] = defaultdict(dict)

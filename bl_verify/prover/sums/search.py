@@ -12,6 +12,7 @@ from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.quotients import cleared, numerator
 from bl_verify.kernel.laws.signs import Summand
+from bl_verify.kernel.laws.summation import is_sum
 from bl_verify.kernel.sequents import Sequent, Step, namer
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import is_on_indices
@@ -31,11 +32,11 @@ from bl_verify.logic.terms import (
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.answers import Planned, joined
 from bl_verify.prover.sums.atoms import Factor, is_a_deviation
-from bl_verify.prover.sums.candidates import Candidate, Candidates
+from bl_verify.prover.sums.candidates import Candidates, SumCandidate
 from bl_verify.prover.sums.conditions import Case
 from bl_verify.prover.sums.facts import Facts
 from bl_verify.prover.sums.members import member_by_member
-from bl_verify.prover.sums.programme import Column, cancelling
+from bl_verify.prover.sums.programme import Signed, cancelling
 
 # How many candidates each programme of a case has.
 _SIZES = (20, 60, 180, 500, 1_500, 4_000, 10_000, 25_000)
@@ -70,6 +71,7 @@ class SumSearch:
         self._tried = -1
         self._proof: Planned | None = None
         self._programmes: dict[tuple[tuple[Term, ...], Term], SumSearch] = {}
+        self._guesses: list[Factor] = []
         self._shown: dict[Term, Planned | None] = {}
 
     @cached_property
@@ -131,13 +133,10 @@ class SumSearch:
         candidates.grow(_SIZES[level])
         if (proof := self._solved()) or level != _LEVEL_FOR_MEMBERS or not self._case.is_hopeful:
             return proof
+        self._guesses = self._guesses or [*member_by_member(candidates.facts)]
         for guess in self._guesses:
             candidates.take(guess)
         return self._solved()
-
-    @cached_property
-    def _guesses(self) -> list[Factor]:
-        return [*member_by_member(self._candidates.facts)]
 
     def _solved(self) -> Planned | None:
         """What was struck out is tried again each time, since z3 may have more steps by then."""
@@ -152,13 +151,17 @@ class SumSearch:
         return None
 
     def _written(
-        self, multipliers: Mapping[int, Fraction], columns: dict[int, Column]
+        self, multipliers: Mapping[int, Fraction], columns: dict[int, Signed]
     ) -> Planned | None:
         """The plan; or None if a fact was not proved, whose candidates are then struck out."""
         made, facts = self._candidates.made, self._candidates.facts
-        canonical, users, terms = facts.ring.forms.canonical, dict[Term, Factor](), []
+        canonical, users, terms = facts.ring.forms.canonical, dict[Term, Factor](), list[Term]()
         strict = min(at for at in multipliers if columns[at].relation is Op.LT)
-        # The kernel takes its ranges from the first sums that it meets.
+        # The kernel takes its ranges from the first sums that it meets, so they must be ours.
+        ring, written = facts.ring, filter(is_sum, subterms(self._sequent.failure))
+        if any(each.args[:2] not in ring.ranges for each in written):
+            nothing = (apply(Op.LE, ZERO, ZERO),)
+            terms += (Summand((ring.spans[ring.index(x)],), nothing).term for x in ring.ranges)
         for at in sorted(multipliers, key=lambda at: -len(made[at].scope)):
             spans = tuple(facts.ring.spans[x] for x in made[at].scope)
             stated = [*self._stated(made[at], multipliers[at])]
@@ -181,7 +184,7 @@ class SumSearch:
         return joined(*found)
 
     def _stated(
-        self, candidate: Candidate, multiplier: Fraction
+        self, candidate: SumCandidate, multiplier: Fraction
     ) -> Iterator[tuple[Term, Factor | None]]:
         """The sign of each factor, and the fact that gives it."""
         atoms, rest = self._candidates.facts.atoms, candidate.rest
@@ -207,7 +210,7 @@ class SumSearch:
     def _shows(self, side: Sequent, fact: Factor | None) -> Planned | None:
         """First that its terms are defined, so that the rest needs only the fact's own sources."""
         steps, opened = _opened(side)
-        is_a_guess = fact in vars(self).get("_guesses", ())
+        is_a_guess = fact in self._guesses
         sources, found = fact.sources if fact else (), list[Planned | Step](steps)
         denial = len(side.premises) - 1 if self._sequent.goal is not NEVER else None
         most = [x for at, x in enumerate(opened.premises) if at != denial or x in sources]

@@ -43,7 +43,7 @@ def for_all(claim, logic="BL", sizes="n in 1..", **options):
         ("BL", "sum(1 / i for i in 1..n) > 0"),
         ("BL", "sum(B[i] * 0.9**i for i in 1..n) < 9"),
         ("BL", "X < 1 implies sum(X**i for i in 0..n) <= 1 / (1 - X)"),
-        ("BL", "sum(1 / (i * i) for i in 1..n) <= 2"),
+        ("BL", "sum(1 / (i * (i + 1)) for i in 1..n) < 1"),
         ("BL", "exists Z: forall i in 1..n: abs(Z - B[i]) <= 1/2"),
         ("BL", f"sum(B[i] for i in 1..n if i != 1) + B[1] = {SUM}"),
         ("BL", f"conj(B[i] for i in 1..n if i != 2) >= {CONJ}"),

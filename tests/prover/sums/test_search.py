@@ -53,6 +53,7 @@ def no_guesses(monkeypatch):
         f"forall k in 1..n: abs(P[k] - {P} / n) <= {total('abs(P[k] - P[i])')} / n",
         f"{WITHOUT} <= 1 / n)",
         f"{total('P[-i + n + 1]')} = {P}",
+        "n > 1 implies sum(1 for i in 1..n + 2 if i != 2) = sum(1 for i in 1..n + 1)",
     ],
 )
 def test_a_true_claim_is_proved(claim):
