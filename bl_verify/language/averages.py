@@ -16,6 +16,7 @@ from bl_verify.logic.populations import (
     outside_averages,
     speaks_of_people,
 )
+from bl_verify.logic.quantifiers import Quantified, fresh_variables, is_quantified
 from bl_verify.logic.terms import (
     ALWAYS,
     Op,
@@ -23,6 +24,7 @@ from bl_verify.logic.terms import (
     all_of,
     apply,
     as_condition,
+    bottom_up,
     conjuncts,
     has_a_value,
     is_guarded,
@@ -117,10 +119,43 @@ def as_assumed(term: Term) -> Term:
     condition = as_condition(term)
     if not speaks_of_people(condition):
         return condition
+    if is_quantified(condition):
+        condition, _ = _with_met_witnesses(condition)
     parts = conjuncts(condition, is_guarded)
     if all(conditions_are_met(part) is ALWAYS for part in parts):
         return condition
-    guarded = (
-        x for part in parts for x in (*conjuncts(conditions_are_met(part), is_guarded), part)
-    )
-    return all_of(dict.fromkeys(guarded))
+    return all_of(dict.fromkeys(x for part in parts for x in (*_guards_of(part), part)))
+
+
+def _guards_of(part: Term) -> Sequence[Term]:
+    """An `exists` has its own inside it."""
+    is_exists = part.op is Op.QUANTIFIED and part.value.op is Op.OR
+    return () if is_exists else conjuncts(conditions_are_met(part), is_guarded)
+
+
+def _with_met_witnesses(root: Term) -> tuple[Term, Term]:
+    """As it is read where it is assumed, and where it is denied.
+
+    To say that a value exists, somebody must meet the conditions at that value, not at every one.
+    """
+
+    def operands(term: Term) -> tuple[Term, ...]:
+        return term.args if term.op in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES) else ()
+
+    def step(term: Term, inner: list[tuple[Term, Term]]) -> tuple[Term, Term]:
+        if term.op is Op.QUANTIFIED and speaks_of_people(term):
+            opened = Quantified.of(term, fresh_variables(term))
+            bodies = list(_with_met_witnesses(opened.body))
+            at, joined = (0, Op.AND) if opened.op is Op.OR else (1, Op.IMPLIES)
+            if (is_met := conditions_are_met(bodies[at])) is not ALWAYS:
+                bodies[at] = apply(joined, is_met, bodies[at])
+            assumed, denied = (opened._replace(body=x).closed(term.value.names) for x in bodies)
+            return assumed, denied
+        if not inner:
+            return term, term
+        if term.op in (Op.NOT, Op.IMPLIES):
+            inner = [(inner[0][1], inner[0][0]), *inner[1:]]
+        assumed, denied = (Term(term.op, args, term.value) for args in zip(*inner, strict=True))
+        return assumed, denied
+
+    return bottom_up(root, step, operands)

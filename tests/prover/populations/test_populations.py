@@ -71,6 +71,21 @@ def test_a_counterexample_has_the_fewest_people(assumed, goal, verdict, people):
     assert (result.verdict, sum(result.counterexample.population.counts)) == (verdict, people)
 
 
+@pytest.mark.parametrize(
+    ("assumed", "goal", "verdict"),
+    [
+        ("exists U: Pr(C | R >= U) = 1", "Pr(R = 1) > 0", "refuted"),
+        ("not (forall U: Pr(C | R >= U) < 1)", "Pr(R = 1) > 0", "refuted"),
+        ("Pr(G) = 1 or (exists U: Pr(C | R >= U) = 1)", "Pr(G) = 1 or Pr(R = 1) > 0", "refuted"),
+        ("(forall U: Pr(C | R >= U) < 1) implies K > 1", "Pr(R = 1) > 0", "refuted"),
+        ("exists U: Pr(C | R > U) = 1", "Pr(C, R > 0) > 0", "proved"),
+        ("forall U: Pr(C | R >= U) = 1", "Pr(R >= 1) > 0", "proved"),
+    ],
+)
+def test_an_assumed_value_needs_somebody_only_at_that_value(assumed, goal, verdict):
+    assert prove(goal, assumed, logic="Godel").verdict == verdict
+
+
 def test_an_assumption_that_nobody_can_meet_is_vacuous():
     assert prove("Pr(C) = 0", "Pr(C | G, not G) >= 0").verdict == "vacuous"
 
