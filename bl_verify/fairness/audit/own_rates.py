@@ -73,7 +73,7 @@ def load_rates(spellings: Iterable[str]) -> list[Metric]:
         module = loader.find(file)
         definition = _definition(module, name)
         place, rate = place_of(definition.body, definition.scope.source), _rate(module, definition)
-        metric = Metric(name, name, name, rate, source_of(definition))
+        metric = Metric(name, name, _heading(name, rate), rate, source_of(definition))
         known = found.get(name) or built_in().get(name) or metric
         if (
             _TAKEN.fullmatch(name)
@@ -86,6 +86,12 @@ def load_rates(spellings: Iterable[str]) -> list[Metric]:
             raise InputError(cause, place, "give this `def` another name")
         found[name] = known
     return list(found.values())
+
+
+def _heading(name: str, rate: Rate) -> str:
+    """A table may have a built-in rate under the same one, such as `FPR`."""
+    namesakes = (each.rate for each in built_in().values() if each.heading == name)
+    return f"own {name}" if any(not x or x.term is not rate.term for x in namesakes) else name
 
 
 def _definition(module: Module, name: str) -> Definition:

@@ -320,3 +320,10 @@ def test_the_scorer_takes_it(positive):
     low, high = np.min(each, 0), np.max(each, 0)
     expected = [low[0] / high[0], *(low - high)[1:]]
     assert [found[f"test_{name}"][0] for name in scoring] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("body", "is_marked"), [("Pr(C | A)", True), ("Pr(C | A, not Y)", False)])
+def test_another_rate_under_a_built_in_heading_is_marked(tmp_path, body, is_marked):
+    (file := tmp_path / "namesake.bl").write_text(f"event C, Y\ndef FPR(A) = {body}\n")
+    table = {"g": [*"aabb"], "C": [1, 0, 1, 1], "Y": [0, 1, 0, 1]}
+    assert ("own FPR" in str(audit(table, rates=f"{file}:FPR", **COLUMNS))) == is_marked
