@@ -373,6 +373,7 @@ class Expander:
         if op is Op.POW and _is_real_exponent(exponent):
             base = self._operand(Op.REAL_POW, base, node.children[0], scope)
             return apply(Op.REAL_POW, base, _formula(exponent, written, scope))
+        exponent = bottom_up(exponent, _without_negation) if op is Op.POW else exponent
         exponent = whole(exponent, "an exponent", written, scope)
         if exponent.op is Op.CONST and not (
             self.keeps_long_folds and exponent.value in self.long_folds
@@ -543,7 +544,7 @@ def _is_real_exponent(term: Term) -> bool:
     """Any other counts factors: it is whole, and not plainly negative."""
     if any(part.range is WHOLES for part in subterms(term)):
         return term.op is Op.NEG or not is_whole(bottom_up(term, _without_negation))
-    value = whole_value(term)
+    value = whole_value(bottom_up(term, _without_negation))
     return value is None or value < 0
 
 

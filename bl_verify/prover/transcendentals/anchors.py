@@ -22,6 +22,8 @@ from bl_verify.prover.transcendentals.sums import Weighted, negated
 _1 = Fraction(1)
 # Between the logarithms of a model's v and of a number.
 _LONGEST_STRIDE = Fraction(8)
+# Of a constant's logarithm. A number in a certificate may have only so many digits.
+_FARTHEST_CONSTANT = 4_000
 _SIMPLE_BITS, _MOST_BITS, _STEPS_AN_ANCHOR = 12, 48, 1_000
 
 
@@ -39,8 +41,10 @@ class Anchors:
         (u, v), width = point, min(abs(gap), _1) / (1_000 if closely else 16)
         precision = (width.denominator // width.numerator).bit_length() + 4
         finest = limits.LOGARITHM_BITS if closely and model.is_exact else _MOST_BITS
-        far = u - gap + max(-_LONGEST_STRIDE, min(gap, _LONGEST_STRIDE))
-        if precision > finest or max(abs(far), abs(u - gap)) > FARTHEST:
+        is_near = closely and abs(u) < _FARTHEST_CONSTANT
+        far = u if is_near else u - gap + max(-_LONGEST_STRIDE, min(gap, _LONGEST_STRIDE))
+        reach = max(abs(far), abs(u - gap))
+        if precision > finest or reach > (_FARTHEST_CONSTANT if closely else FARTHEST):
             return []
         inward = 1 + width if gap > 0 else 1 / (1 + width)
         end = exp_between(far, precision + 8)[0] / (1 + (inward - 1) / 4)
@@ -51,7 +55,8 @@ class Anchors:
         orders = [SameOrder(weighted, c, precision * (c != 1)) for c in numbers]
         # That of the reciprocal is no line, but it holds all the way down to 0.
         tangent = Approximant(negated(weighted), 1, 1 / near, precision * (near != 1))
-        return [*orders, *self._chords(weighted, near, v, precision), tangent]
+        chords = self._chords(weighted, near, v, precision) if reach <= FARTHEST else ()
+        return [*orders, *chords, tangent]
 
     def _chords(self, weighted: Weighted, c: Fraction, v: Fraction, bits: int) -> Iterator[Chord]:
         """Those over v, from the number c to the next ones that were chosen before."""

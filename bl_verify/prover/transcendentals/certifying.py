@@ -59,7 +59,7 @@ def _on_pairs(case: Sequent) -> Plan | None:
 
 
 def _without_guards(case: Sequent, laws: Plan) -> Plan:
-    """Each guard that follows from the case is shown first. The case's own goal is put last."""
+    """Each guard that follows from the case is shown first. The case then comes last, as a goal."""
     guards, facts = dict[Term, None](), list[Term]()
     for law in laws:
         fact = taken(case, law)[0].premises[-1]
@@ -68,6 +68,6 @@ def _without_guards(case: Sequent, laws: Plan) -> Plan:
             guards, fact = guards | dict.fromkeys(own), fact.args[1]
         facts.append(fact)
     if not guards:
-        return *laws, given.step(*facts, *case.premises)
+        return laws
     shown = cut.step(all_of(guards)), *_END, *laws, cut.step(all_of(facts)), *_END
     return *shown, given.step(*guards, *facts, *case.premises)

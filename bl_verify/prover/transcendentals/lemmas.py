@@ -32,7 +32,7 @@ _PATTERNS = [
     ((1, 1, -2), 4, 6),
     ((1, 1, -1, -1), 4, 6),
 ]
-_NEAR_ONE = 1e-6
+_NEAR_ONE, _MOST_POWERS = 1e-6, 20
 _FOR_A_HELPER, _OF_A_FACTOR = 2.5, 3
 # Of a logarithm. Floats hold a few factors of this size.
 FARTHEST = 200
@@ -185,7 +185,7 @@ def exact_lemmas(curve: CallsOnCurve) -> dict[CurveLemma, float]:
                 for lemma in (Approximant(side, order), Taylor(side, order)):
                     found[lemma] = cost * degree * 4 * order
     powers = [call for call in curve.calls if call.op is Op.REAL_POW]
-    for power, other in product(powers, [ONE, *powers]):
+    for power, other in product(powers, [ONE, *powers] if len(powers) <= _MOST_POWERS else [ONE]):
         if other is ONE or (other is not power and other.args[1] is power.args[1]):
             found[Bernoulli(power, other)] = 1.1
     return found
@@ -198,7 +198,7 @@ def _sums(curve: CallsOnCurve) -> dict[Weighted, float]:
     for weights, cost, most in _PATTERNS:
         usable = points if len(points) <= most else points[: curve.own + len(constants)]
         for chosen in _choices(usable, weights) if len(usable) <= most else ():
-            budget.spend(50)
+            budget.check(50)
             if weighted := joined(zip(chosen, weights, strict=True)):
                 found.setdefault(weighted, cost * _helping(curve, weighted))
     return {each: _OF_A_FACTOR * _helping(curve, each) for each in curve.with_a_factor} | found
@@ -208,7 +208,8 @@ def _choices(points: list[Weighted], weights: tuple[int, ...]) -> Iterator[tuple
     """A point for each weight. Equal weights come together, and their order does not matter."""
     count = weights.count(weights[0])
     for first in combinations(points, count):
-        for rest in combinations([x for x in points if x not in first], len(weights) - count):
+        others = [x for x in points if x not in first] if count < len(weights) else []
+        for rest in combinations(others, len(weights) - count):
             yield *first, *rest
 
 

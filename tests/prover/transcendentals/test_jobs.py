@@ -45,6 +45,7 @@ def proved(text, **more):
     [
         ("X**2", Op.POW),
         ("X**(4/2)", Op.POW),
+        ("X**(-(1 + 1) + 3)", Op.POW),
         ("X**(1/2)", Op.REAL_POW),
         ("X**(-1)", Op.REAL_POW),
         ("(X**Y)**(1 - Y)", Op.REAL_POW),
