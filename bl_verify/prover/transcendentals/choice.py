@@ -39,6 +39,9 @@ class Preference(NamedTuple):
     cost_of_order: float = 1
     # It starts with the laws of order that cost no more than this, and keeps them.
     starts_up_to: float = 0.5
+    # It also starts by taking the logarithm of each product that an exponential is compared with,
+    # and with the tangent of each factor's.
+    takes_logarithms: bool = False
 
 
 @dataclass(eq=False)
@@ -81,7 +84,13 @@ class Options:
 
     def first(self, preference: Preference) -> tuple[Option, ...]:
         orders = (x for x in self._exact if isinstance(x.lemma, SameOrder))
-        return tuple(x for x in orders if x.cost <= preference.starts_up_to)[:_MOST_AT_FIRST]
+        found = [x for x in orders if x.cost <= preference.starts_up_to]
+        if preference.takes_logarithms:
+            sums = self._curve.of_products
+            wanted: set[CurveLemma] = {*map(SameOrder, sums)}
+            wanted |= {Approximant(((at, 1),)) for each in sums for at, _ in each}
+            found += [x for x in self._exact if x.lemma in wanted and x not in found]
+        return tuple(found[:_MOST_AT_FIRST])
 
     def ruling_out(
         self,

@@ -30,6 +30,7 @@ from bl_verify.prover.witnesses.replay import readings
 _FIRST_TURN, _MOST_ROUNDS, _FORKS_A_ROUND = budget.SECOND / 10, 400, 3
 # Those whose proofs are the easiest to certify come first.
 _PREFERENCES = [
+    Preference(takes_logarithms=True),
     Preference(starts_up_to=1),
     Preference(by_numbers=True),
     Preference(goes_far=True),
@@ -89,7 +90,8 @@ class Refinement(Question):
 
     @cached_property
     def _schedule(self) -> budget.Schedule[_Course]:
-        firsts = {each: self._options.first(each) for each in self._preferences}
+        usable = (x for x in self._preferences if self._curve.of_products or not x.takes_logarithms)
+        firsts = {each: self._options.first(each) for each in usable}
         courses = (_Course(each, first, first) for each, first in firsts.items())
         return budget.Schedule(courses, _FIRST_TURN)
 

@@ -89,13 +89,15 @@ class CallsOnCurve:
         return found
 
     def _helpers(self) -> Iterator[Term]:
-        """The logarithm of a root, and of what an exponential is compared with; and `exp(x)`
-        for `exp(x + y)`."""
+        """The logarithm of a root, of what an exponential is compared with, and of each factor in
+        the logarithm of a long product; and `exp(x)` for `exp(x + y)`."""
         yield from (_log(term) for term in self._terms if term.op is Op.SQRT)
         for powers in self._ratios:
             if any(factor.op in (Op.EXP, Op.REAL_POW) for factor in powers):
                 yield from (_log(x) for x in powers if x.op not in (Op.EXP, Op.REAL_POW))
         for call in self.calls:
+            if call.op is Op.LOG and len(factors := +_factors(call.args[0])) > 2:
+                yield from map(_log, factors)
             if call.op is Op.EXP and 1 < len(f := self._forms.polynomial(call.args[0])) <= 3:
                 yield from (Term(Op.EXP, (self._forms.term((each,)),)) for each in f)
 
@@ -109,6 +111,13 @@ class CallsOnCurve:
             for powers in self._ratios
         ]
         return [each for each in dict.fromkeys(found) if len(each) > 1]
+
+    @property
+    def of_products(self) -> list[Weighted]:
+        """The sums that tie a call to the logarithms of several factors, which are helpers."""
+        factors = {at for at, x in enumerate(self.calls) if at >= self.own and x.op is Op.LOG}
+        sums = (*self.written, *self.relations.zeros)
+        return [each for each in sums if sum(at in factors for at, _ in each) > 1]
 
     @cached_property
     def with_a_factor(self) -> list[Weighted]:
@@ -186,12 +195,14 @@ def _log(x: Term) -> Term:
 
 
 def _factors(root: Term) -> Counter[Term]:
-    """With their powers, and without numbers."""
-    products = (Op.MUL, Op.DIV, Op.POW)
+    """With their powers, and without numbers. A conjunction may well be a product too."""
+    products = (Op.MUL, Op.DIV, Op.POW, Op.TNORM, Op.POWER)
     powers = Counter({root: 1})
     for term in reversed(subterms(root, operands=lambda t: t.args if t.op in products else ())):
         times = powers.pop(term, 0) if term.op in (*products, Op.CONST) else 0
-        signs = (term.value,) if term.op is Op.POW else (1, -1 if term.op is Op.DIV else 1)
+        signs = (
+            (term.value,) if term.op in (Op.POW, Op.POWER) else (1, -1 if term.op is Op.DIV else 1)
+        )
         for arg, sign in zip(term.args if times else (), signs, strict=False):
             powers[arg] += times * sign
     return powers
