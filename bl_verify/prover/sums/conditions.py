@@ -86,7 +86,7 @@ def is_likely_positive(divisor: Term) -> bool:
     )
 
 
-class Beliefs:
+class Supposed:
     """`steps` name witnesses and state laws, and lead to `sequent`.
 
     The facts that are `wanted` deny the goal. `margins` has the terms of those from premises.

@@ -16,7 +16,7 @@ from bl_verify.prover.sums.facts import Facts
 _MOST_INSTANCES, _MOST_SHIFTS = 1_300, 2
 
 
-class Fit(NamedTuple):
+class Pick(NamedTuple):
     """A factor times the `rest` has the monomial that was sought, with a coefficient of this sign.
 
     It is less likely to serve by so much `extra`.
@@ -136,9 +136,11 @@ class FactorIndex:
             self._tables[scope] = table
         return self._tables[scope]
 
-    def matches(self, monomial: Monomial, scope: Scope, *, by_numbers: bool = False) -> list[Fit]:
+    def matches(self, monomial: Monomial, scope: Scope, *, by_numbers: bool = False) -> list[Pick]:
         """Those with a monomial that shares an atom with this one; or else that is a number."""
         table, quotient = self._table(scope), self._signs.quotient
         rows = dict.fromkeys(x for k in ([0] if by_numbers else monomial) for x in table.get(k, ()))
         budget.spend(10 + 4 * len(rows))
-        return [Fit(x, sign, *found) for x, own, sign in rows if (found := quotient(monomial, own))]
+        return [
+            Pick(x, sign, *found) for x, own, sign in rows if (found := quotient(monomial, own))
+        ]

@@ -25,7 +25,7 @@ from bl_verify.logic.terms import (
 )
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.sums.atoms import Abbreviating, AtomTable, Factor
-from bl_verify.prover.sums.conditions import Beliefs, Case, Setting, is_likely_positive
+from bl_verify.prover.sums.conditions import Case, Setting, Supposed, is_likely_positive
 from bl_verify.prover.sums.likeness import Likeness
 from bl_verify.prover.sums.logarithms import Tangents
 from bl_verify.prover.sums.operations import Operations
@@ -33,7 +33,7 @@ from bl_verify.prover.sums.operations import Operations
 _MOST_NAMED, _MOST_ROUNDS = 4, 8
 
 
-class Facts(Beliefs):
+class Facts(Supposed):
     """`named` has, for each range, the single indices in it that are spoken of."""
 
     def __init__(self, sequent: Sequent, case: Case) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bl_verify.kernel.laws.polynomials import Monomial
 from bl_verify.logic.terms import Op
 from bl_verify.prover.sums.atoms import Factor, Scope, scope_of
-from bl_verify.prover.sums.factors import FactorIndex, Fit, Signs
+from bl_verify.prover.sums.factors import FactorIndex, Pick, Signs
 from bl_verify.prover.sums.facts import Facts
 from bl_verify.prover.sums.squares import Squares
 
@@ -81,7 +81,7 @@ class Products:
         for factor, sign, rest, extra in self._zeros.matches(*wish[:2], by_numbers=by_numbers):
             yield Offer((factor,), rest, extra, sign * wish.sign)
 
-    def _completed(self, matches: Iterable[Fit], wish: Wish) -> Iterator[Offer]:
+    def _completed(self, matches: Iterable[Pick], wish: Wish) -> Iterator[Offer]:
         for factor, sign, rest, extra in matches:
             if sign == wish.sign and self.signs.is_nonnegative(rest):
                 yield Offer((factor,), rest, extra)
@@ -93,13 +93,13 @@ class Products:
         return self._completed(matches, wish)
 
     def _after(
-        self, firsts: Iterable[Fit], way: Callable[[Wish], Iterator[Offer]], wish: Wish
+        self, firsts: Iterable[Pick], way: Callable[[Wish], Iterator[Offer]], wish: Wish
     ) -> Iterator[Offer]:
         for factor, sign, rest, _ in (each for each in firsts if not each.extra):
             for factors, left, extra, _ in way(Wish(rest, wish.scope, wish.sign * sign)):
                 yield Offer((factor, *factors), left, extra)
 
-    def _from(self, squares: Callable[..., Iterator[Fit]], wish: Wish) -> Iterator[Offer]:
+    def _from(self, squares: Callable[..., Iterator[Pick]], wish: Wish) -> Iterator[Offer]:
         return self._completed(squares(*wish), wish)
 
     def _of_a_square(self, wish: Wish) -> Iterator[Offer]:

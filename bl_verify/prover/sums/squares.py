@@ -19,7 +19,7 @@ from bl_verify.kernel.laws.polynomials import (
 )
 from bl_verify.logic.terms import Op, Term, apply, bits
 from bl_verify.prover.sums.atoms import Factor, Scope
-from bl_verify.prover.sums.factors import FactorIndex, Fit, Signs
+from bl_verify.prover.sums.factors import FactorIndex, Pick, Signs
 from bl_verify.prover.sums.facts import Facts
 
 _LONGEST, _MOST_PARTS, _HIGHEST_DEGREE = 4, 40, 6
@@ -54,7 +54,7 @@ class Squares:
         self._atoms, self._ring, self._signs = facts.atoms, facts.ring, signs
         self._known: dict[Polynomial, Factor] = {}
         self._squares: dict[tuple[Factor, Factor, int, int], Factor] = {}
-        self._found: dict[tuple[Monomial, Scope], list[Fit]] = {}
+        self._found: dict[tuple[Monomial, Scope], list[Pick]] = {}
         self._ratios = self._ratios_in(facts)
         self._one = self._part(constant(1))
         parts = [*dict.fromkeys(self._parts_of(facts))][:_MOST_PARTS]
@@ -90,7 +90,7 @@ class Squares:
             self._squares[x, y, a, b] = _Square(x, y, a, b)
         return self._squares[x, y, a, b]
 
-    def _divisors(self, monomial: Monomial, scope: Scope) -> list[Fit]:
+    def _divisors(self, monomial: Monomial, scope: Scope) -> list[Pick]:
         """The parts that have a factor of the monomial. A sum in it may stand for its mean."""
         if (monomial, scope) not in self._found:
             atoms = [k for k in monomial if abs(k) not in self._atoms.lengths]
@@ -100,40 +100,40 @@ class Squares:
                 budget.spend(40)
                 for scale in dict.fromkeys([self._atoms.as_means(own), own]):
                     if self._atoms.degree(own) and (rest := self._signs.quotient(monomial, scale)):
-                        found.append(Fit(self._part(single(scale)), 1, *rest))
+                        found.append(Pick(self._part(single(scale)), 1, *rest))
             found += (x for x in self._parts.matches(monomial, scope) if not x.extra)
             self._found[monomial, scope] = found
         return self._found[monomial, scope]
 
-    def _pairs(self, monomial: Monomial, scope: Scope) -> Iterator[tuple[Factor, Fit]]:
+    def _pairs(self, monomial: Monomial, scope: Scope) -> Iterator[tuple[Factor, Pick]]:
         for x, first, rest, _ in self._divisors(monomial, scope):
             for y, second, left, _ in self._divisors(rest, scope):
                 budget.spend(5)
-                yield x, Fit(y, first * second, left, (len(x.f) + len(y.f) - 2) / 2)
+                yield x, Pick(y, first * second, left, (len(x.f) + len(y.f) - 2) / 2)
 
-    def across(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Fit]:
+    def across(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Pick]:
         """Those in which it is a product of the two parts."""
         for x, (y, way, rest, extra) in self._pairs(monomial, scope):
             is_plain = sign * way > 0 and self._is_nonnegative(x) and self._is_nonnegative(y)
             if not is_plain and x is not y:
-                yield Fit(self._square(x, y, sign * way), sign, rest, extra)
+                yield Pick(self._square(x, y, sign * way), sign, rest, extra)
 
-    def with_numbers(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Fit]:
+    def with_numbers(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Pick]:
         """Likewise, where one part is 1 or a half."""
         for x, way, rest, _ in self._divisors(monomial, scope):
             for a in () if sign * way > 0 and self._is_nonnegative(x) else (1, 2):
-                yield Fit(self._square(x, self._one, sign * way, a), sign, rest, len(x.f) - 1)
+                yield Pick(self._square(x, self._one, sign * way, a), sign, rest, len(x.f) - 1)
 
-    def in_ratios(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Fit]:
+    def in_ratios(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Pick]:
         """Likewise, with other coefficients."""
         with_one = ((self._one, each) for each in self._divisors(monomial, scope))
         for x, (y, way, rest, extra) in (*self._pairs(monomial, scope), *with_one):
             is_plain = sign * way > 0 and self._is_nonnegative(x) and self._is_nonnegative(y)
             for ratio in () if is_plain or x is y or extra else self._ratios:
                 square = self._square(x, y, sign * way * ratio.denominator, ratio.numerator)
-                yield Fit(square, sign, rest, 0)
+                yield Pick(square, sign, rest, 0)
 
-    def weighted(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Fit]:
+    def weighted(self, monomial: Monomial, scope: Scope, sign: int) -> Iterator[Pick]:
         """Likewise, where one part has a positive atom more, and the square is divided by it."""
         ring = self._ring
         weights = [k for k in self._signs.known if self._signs.is_positive(k)]
@@ -143,17 +143,17 @@ class Squares:
                     square = self._square(
                         x, self._part(ring.times(y.f, single((atom,)))), sign * way
                     )
-                    yield Fit(square, sign, ring.reduced([*rest, -atom]), extra)
+                    yield Pick(square, sign, ring.reduced([*rest, -atom]), extra)
 
     def _is_nonnegative(self, x: Factor) -> bool:
         return all(c > 0 and self._signs.is_nonnegative(monomial) for monomial, c in x.f)
 
-    def along(self, monomial: Monomial, scope: Scope) -> Iterator[Fit]:
+    def along(self, monomial: Monomial, scope: Scope) -> Iterator[Pick]:
         """Those in which it is the square of one part. The other is a mean of that, or mirror."""
         for x, (y, way, rest, extra) in self._pairs(monomial, scope):
             if x is y and way > 0:
                 for other in self._partners(x, rest):
-                    yield Fit(self._square(x, self._part(other), -1), 1, rest, extra)
+                    yield Pick(self._square(x, self._part(other), -1), 1, rest, extra)
         for i, j in combinations(scope, 2):
             if self._ring.spans[i][1:] == self._ring.spans[j][1:]:
                 yield from self._mirrored(monomial, i, j)
@@ -167,7 +167,7 @@ class Squares:
             if weight := tuple(k for k in rest if index in ring.indices[abs(k)]):
                 yield ring.summed(ring.times(x.f, single(weight)), index)
 
-    def _mirrored(self, monomial: Monomial, i: Term, j: Term) -> Iterator[Fit]:
+    def _mirrored(self, monomial: Monomial, i: Term, j: Term) -> Iterator[Pick]:
         """It and the same with two indices swapped, less twice their geometric mean."""
         powers = Counter[int]()
         for way, each in ((1, single(monomial)), (-1, self._ring.renamed(monomial, {i: j, j: i}))):
@@ -180,4 +180,4 @@ class Squares:
             )
             if found := self._signs.quotient(monomial, (*x, *x)):
                 square = self._square(self._part(single(x)), self._part(single(y)), -1)
-                yield Fit(square, 1, found[0], 0)
+                yield Pick(square, 1, found[0], 0)

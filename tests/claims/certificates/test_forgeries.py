@@ -32,7 +32,7 @@ def test_a_refutation_knows_nothing_of_the_branch_that_its_leaf_is_in():
 
 def test_a_function_is_not_called_outside_its_domain_at_a_point():
     def proved(text):
-        wanted = points.obligations_at(read_term(text), GODEL, values_in({"M(_)": "1"}))
+        wanted = points.obligations_at(read_term(text), GODEL, values_in({"values": {"M(_)": "1"}}))
         return within(60, proof_of, wanted)
 
     assert proved("exists X: M(X / 2) = 1")
