@@ -30,7 +30,7 @@ class Point:
         self._faults: dict[Term, Any] = {}
 
     def trace(self, term: Term) -> dict[Term, Any]:
-        """As `semantics.trace`. A fault inside a quantifier has its operand listed too."""
+        """As `semantics.trace`. A fault inside a quantifier has its term and operand listed too."""
         found = trace(term, self._tnorm, self._values, self._value)
         return found | {part: x for part, x in self._faults.items() if part not in found}
 
@@ -43,7 +43,7 @@ class Point:
             inner = Point(self._tnorm, {**self._values, **self.instances[term]})
             found = inner.trace(whole)
             if isinstance(fault := found[whole], Undefined):
-                self._faults[fault.operand] = found[fault.operand]
+                self._faults |= {part: found[part] for part in fault}
                 return fault
             raise Unevaluated("the solver's fault did not replay")
         if op is Op.AND:

@@ -86,6 +86,12 @@ def test_an_assumed_value_needs_somebody_only_at_that_value(assumed, goal, verdi
     assert prove(goal, assumed, logic="Godel").verdict == verdict
 
 
+def test_a_fault_of_one_person_is_named_inside_a_quantifier():
+    result = prove("forall U: Pr(1 / R >= U) >= 0", logic="Godel")
+    assert result.verdict == "ill-defined"
+    assert "for somebody, `1 / R` divides by" in result.reason
+
+
 def test_an_assumption_that_nobody_can_meet_is_vacuous():
     assert prove("Pr(C) = 0", "Pr(C | G, not G) >= 0").verdict == "vacuous"
 
