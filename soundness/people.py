@@ -52,17 +52,39 @@ class Nobody(Undefined):
 
 
 class PeopleCase(NamedTuple):
-    """The last of the `parts` is the goal, and the others are assumed."""
+    """The last of the `parts` is the goal, and the others are assumed.
+
+    It may use a `lemma`, with what is `given` for its names. If K is `bound`, the text has a
+    quantifier over it, and is false wherever the parts are false at some K.
+    """
 
     parts: tuple[Tree, ...]
     logic: str
+    lemma: tuple[Tree, ...] = ()
+    given: tuple[tuple[str, Tree], ...] = ()
+    bound: str = ""
 
     def __str__(self) -> str:
-        *assumed, goal = map(spelled, self.parts)
         names = zip(("event", "random", "var"), (EVENTS, RANDOM, PLAIN), strict=True)
         head = [f"{word} {', '.join(each)}" for word, each in names]
-        clauses = [*(f"    assume {each}" for each in assumed), f"    show {goal}"]
-        return "\n".join([*head, f"claim case in {self.logic}:", *clauses])
+        texts = [*map(spelled, self.parts)]
+        if self.bound:
+            assumed = " and ".join(texts[:-1]) or "K >= 0"
+            texts = {
+                "exists": [f"exists U: {assumed}".replace("K", "U"), texts[-1]],
+                "not forall": [f"not (forall U: not ({assumed}))".replace("K", "U"), texts[-1]],
+                "forall": [f"forall U: ({assumed}) implies {texts[-1]}".replace("K", "U")],
+            }[self.bound]
+        uses = []
+        if self.lemma:
+            head += self._claim("earlier", [*map(spelled, self.lemma)], [])
+            given = ", ".join(f"{name} = {spelled(tree)}" for name, tree in self.given)
+            uses = [f"using earlier({given})" if given else "using earlier"]
+        return "\n".join([*head, *self._claim("case", texts, uses)])
+
+    def _claim(self, name: str, texts: Sequence[str], uses: Sequence[str]) -> list[str]:
+        clauses = [*(f"assume {each}" for each in texts[:-1]), *uses, f"show {texts[-1]}"]
+        return [f"claim {name} in {self.logic}:", *(f"    {each}" for each in clauses)]
 
     def outcome(self, table: Table, values: Values, tnorm: str) -> str:
         """`unmet`, `ill-defined`, `false` or `true`.
@@ -171,12 +193,26 @@ class PeopleGenerator:
         random = self.random
         logic = random.choice((*LOGICS, "BL"))
         parts = self._law() if random.random() < 0.55 else self._tight(logic)
+        lemma, given = (), {}
+        if random.random() < 0.15:
+            lemma, used = self._guarded(parts), {*words(parts)}
+            given = {name: self.condition(0) for name in EVENTS if name in used}
+            given |= {name: self.formula(0) for name in RANDOM if name in used}
+            parts = [_put(each, given, is_condition=True) for each in parts]
         for _ in range(random.choice((0, 0, 1, 1, 2))):
             at = random.randrange(len(parts))
             parts[at] = self._changed(parts[at])
+        case = PeopleCase(self._guarded(parts), logic, lemma, (*given.items(),))
+        if lemma or not case.names(["K"]) or random.random() < 0.5:
+            return case
+        is_shown = "K" in words(parts[-1])
+        return case._replace(
+            bound="forall" if is_shown else random.choice(("exists", "not forall"))
+        )
+
+    def _guarded(self, parts: Sequence[Tree]) -> tuple[Tree, ...]:
         bars = dict.fromkeys(_bars(parts[-1]))
-        guards = [(">", ("Pr", each), "0") for each in bars if random.random() < 0.9]
-        return PeopleCase((*guards, *parts), logic)
+        return *((">", ("Pr", x), "0") for x in bars if self.random.random() < 0.9), *parts
 
     def condition(self, depth: int = 1) -> Tree:
         random, chance = self.random, self.random.random()
@@ -277,6 +313,9 @@ class PeopleGenerator:
             [("<=", spread, ("*", mean(r), ("~", mean(r))))],
             [("<=", "K", "T"), ("<=", pr((">=", x, "T")), pr((">=", x, "K")))],
             [(">", mean(x, (">", x, "K")), "K")],
+            [("=", pr(a, (">", r, "K")), "1"), (">", pr(a), "0")],
+            [("=", pr(a, (">=", r, "K")), "1"), (">", pr((">=", r, "1")), "0")],
+            [(">", mean(x, ("<=", r, "K")), "T"), (">", pr((">", x, "T")), "0")],
             [("=", pr(("<=", x, y)), "1"), ("<=", mean(x), mean(y))],
             [("=", pr(a), "0"), ("=", pr(("or", a, b)), pr(b))],
             [("=", pr(c, a), pr(c, no_a)), ("=", pr(("and", a, c)), ("*", pr(a), pr(c)))],
@@ -301,6 +340,18 @@ class PeopleGenerator:
             if tree[0] in kind:
                 return random.choice(kind), *tree[1:]
         return tree[1] if tree[0] in ("not", "abs", "square", "~") else tree
+
+
+def _put(tree: Tree, given: Mapping[str, Tree], *, is_condition: bool) -> Tree:
+    """Where an event stands for a number, so does the condition that replaces it."""
+    if isinstance(tree, str):
+        new = given.get(tree, tree)
+        return ("if", new, "1", "0") if tree in EVENTS and not is_condition else new
+    is_logical = tree[0] in ("Pr", "not", "and", "or", "implies", "iff")
+    return tree[0], *(
+        _put(x, given, is_condition=is_logical or tree[0] == ("mean" if at else "if"))
+        for at, x in enumerate(tree[1:])
+    )
 
 
 def _bars(tree: Tree) -> Iterator[Tree]:

@@ -39,7 +39,7 @@ class PeopleTrial:
     def __init__(self, case: PeopleCase, key: str, work: float) -> None:
         self.case, self.random, self.work, self.plans = case, Random(key), work, KeptPlans()
         source = Source("case.bl", str(case))
-        self.claim: Any = Loader().read(Path(source.name), source, parse(source, "file")).items[0]
+        self.claim: Any = Loader().read(Path(source.name), source, parse(source, "file")).items[-1]
         self.logic, self.certified = self.claim.logics[0], False
         with counted(work) as timeout, keeping(self.plans):
             self.result = check_claim(self.claim, self.logic, timeout)
@@ -49,15 +49,16 @@ class PeopleTrial:
         for table, values in points(self.case, self.random) if self.verdict in _EXCLUDED else ():
             tnorm = self.random.choice(LOGICS) if self.case.logic == "BL" else self.case.logic
             outcome = self.case.outcome(table, values, tnorm)
-            is_wrong = outcome in _EXCLUDED[self.verdict]
+            is_excused = self.case.bound and outcome == "ill-defined"  # Its guards reach further.
+            is_wrong = outcome in _EXCLUDED[self.verdict] and not is_excused
             yield f"it is {outcome} in {tnorm} for {table} at {values}" if is_wrong else None
 
     def replay(self) -> Findings:
-        """From its JSON, if that has only fractions and a base logic."""
+        """From its JSON, if that has only fractions and a base logic. It has no bound value."""
         example = self.result.to_dict().get("counterexample")
         if not example or example["tnorm"] not in LOGICS or "root" in (text := str(example)):
             return
-        if "sqrt" not in text:
+        if "sqrt" not in text and not self.case.bound:
             people = example.get("population", [{"weight": 1}])
             rows = [{name: Fraction(x) for name, x in row.items()} for row in people]
             table = [(row.pop("weight"), row) for row in rows]
@@ -70,7 +71,8 @@ class PeopleTrial:
     def encodings(self) -> Findings:
         """None of the kernel's rules may prove a refuted claim."""
         failure = failures(list(self.claim.statements))[-1].condition
-        if self.verdict != "refuted" or not speaks_of_people(failure):
+        is_plain = not self.case.bound and not self.case.lemma  # A lemma may be false.
+        if self.verdict != "refuted" or not is_plain or not speaks_of_people(failure):
             return
         for way in restatements(failure, self.logic):
             with within(self.work / 4):
@@ -86,7 +88,8 @@ class PeopleTrial:
                 again = certified(self.result, (self.claim, self.logic), timeout)
             self.certified = bool(again.certified)
             obstacle = (again.reason or "").partition("not certified: ")[2]
-            yield None if again.certified or EXCUSE.fullmatch(obstacle) else again.reason
+            is_excused = obstacle.startswith("it uses ") or EXCUSE.fullmatch(obstacle)
+            yield None if again.certified or is_excused else again.reason
 
 
 _SHARES = {"points": 1, "replay": 1, "encodings": 1 / 3, "certificate": 1 / 3}
