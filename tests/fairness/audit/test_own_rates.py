@@ -17,7 +17,7 @@ from bl_verify import InputError, audit
 from bl_verify.fairness.audit import sums
 from bl_verify.fairness.tables.database import Database
 from tests.audits import parsed, said
-from tests.fairness.people import BUILT_IN, OWN, RATES, as_table, by_hand, random_rows
+from tests.people import BUILT_IN, OWN, RATES, as_table, by_hand, random_rows
 
 COLUMNS = {"group": "g", "prediction": "C", "label": "Y", "logic": "Product"}
 MORE = """
