@@ -251,6 +251,9 @@ class _Recorder:
     def _spelled(self, condition: Term, example: Example) -> dict[str, Any]:
         """A point at which the condition holds."""
         example = example._replace(tnorm=self._as_the_kernel_has(example.tnorm))
-        tnorm, values, size, proof = with_proof(condition, example)
+        tnorm, values, size, _ = example
         point = {**Counterexample.at(values, tnorm).to_dict(), "n": stored_size(size)}
+        if "population" in point:  # The proof must be about its weights as they are stored.
+            example = example._replace(values=values_in(point))
+        proof = with_proof(condition, example).proof
         return point | ({"proof": proof} if proof else {})

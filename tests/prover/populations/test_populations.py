@@ -92,6 +92,11 @@ def test_a_fault_of_one_person_is_named_inside_a_quantifier():
     assert "for somebody, `1 / R` divides by" in result.reason
 
 
+def test_a_quantified_assumption_is_certified_to_hold_in_a_table_of_several_people():
+    assumed = "not (forall U: not (Pr(G) > 0 and Pr(G | G >= U, G) = 1))"
+    assert prove("Pr(G >= 1 | G) > 0", assumed, logic="Godel", certify=True).certified
+
+
 def test_an_assumption_that_nobody_can_meet_is_vacuous():
     assert prove("Pr(C) = 0", "Pr(C | G, not G) >= 0").verdict == "vacuous"
 
