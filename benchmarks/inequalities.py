@@ -12,16 +12,16 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from benchmarks.peer import denial, seconds_in_z3
 from bl_verify.claims.runner.checks import checks_of_item
 from bl_verify.language.modules import Loader
 from bl_verify.logic.items import Claim
-from bl_verify.logic.terms import Op, Term, all_of, apply, bottom_up, bounds_on, point_variables
+from bl_verify.logic.terms import Op, Term, all_of, bottom_up, bounds_on, point_variables
 from bl_verify.prover.encodings.script import number
-from bl_verify.prover.solving.solver import Z3, NoAnswer, Solver
+from bl_verify.prover.solving.solver import Z3
 
 CLAIMS = Path(__file__).with_suffix(".bl")
 CAP, FACTOR = 3.0, 3
-PEER = Solver("z3")
 _SPELLINGS = {Op.NEG: "-", Op.NE: "distinct", Op.IMPLIES: "=>"}
 
 
@@ -35,26 +35,16 @@ def script(claim: Claim) -> str:
             return f"(^ {args[0]} {term.value})"
         return f"({_SPELLINGS.get(term.op, term.op.value)} {' '.join(args)})"
 
-    (statement,) = claim.statements
-    denial = [*statement.assumptions, apply(Op.NOT, statement.goals[0].condition)]
-    names = point_variables(*denial)
+    denied = denial(claim)
+    names = point_variables(*denied)
     bounds = [bound for x in names for bound in bounds_on(x, x.value.range)]
     declared = "".join(f"(declare-const {x.value.name} Real)" for x in names)
-    return f"{declared}(assert {bottom_up(all_of([*bounds, *denial]), spelled)})(check-sat)"
+    return f"{declared}(assert {bottom_up(all_of([*bounds, *denied]), spelled)})(check-sat)"
 
 
 def theirs(claim: Claim) -> float | None:
     """Seconds in z3 alone, or None. It is not asked whether the claim is defined, or vacuous."""
-    text = script(claim)
-    PEER.ask("(reset)", 60)
-    began = perf_counter()
-    try:
-        answer = PEER.ask(text, CAP)
-    except NoAnswer:
-        return None
-    if answer not in ("unknown", "sat" if claim.refute else "unsat"):
-        sys.exit(f"z3 says {answer} of {claim.name}")
-    return None if answer == "unknown" else perf_counter() - began
+    return seconds_in_z3(claim, script(claim), CAP, perf_counter)
 
 
 def ours(claim: Claim, timeout: float) -> float | None:

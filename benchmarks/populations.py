@@ -14,6 +14,7 @@ from time import perf_counter
 
 import bl_verify
 from benchmarks.measuring import processor_seconds
+from benchmarks.peer import denial, seconds_in_z3
 from bl_verify.claims.runner.checks import checks_of_item
 from bl_verify.language.modules import Loader
 from bl_verify.logic.defined import spelled_out
@@ -21,14 +22,13 @@ from bl_verify.logic.items import Claim
 from bl_verify.logic.logics import GODEL, Logic, OneTNorm
 from bl_verify.logic.populations import PEOPLE, Population, attributes, given_in, outside_averages
 from bl_verify.logic.semantics import evaluate
-from bl_verify.logic.terms import Op, Term, all_of, apply, bottom_up, point_variables
+from bl_verify.logic.terms import Op, Term, all_of, bottom_up, point_variables
 from bl_verify.logic.variables import EVENTS
 from bl_verify.prover.encodings.script import number
-from bl_verify.prover.solving.solver import Z3, NoAnswer, Solver
+from bl_verify.prover.solving.solver import Z3
 
 CLAIMS = Path(__file__).parents[1] / "tests" / "cases" / "populations.bl"
 CAP, FACTOR = 10.0, 10
-PEER = Solver("z3")
 _FORMS = {
     Op.NEG: "(- {})",
     Op.NE: "(distinct {} {})",
@@ -40,11 +40,6 @@ _FORMS = {
     **dict.fromkeys((Op.MIN, Op.MEET), "(ite (<= {0} {1}) {0} {1})"),
     **dict.fromkeys((Op.MAX, Op.JOIN), "(ite (<= {0} {1}) {1} {0})"),
 }
-
-
-def denial(claim: Claim) -> Term:
-    (statement,) = claim.statements
-    return all_of([*statement.assumptions, apply(Op.NOT, statement.goals[0].condition)])
 
 
 def script(condition: Term) -> str:
@@ -76,17 +71,9 @@ def script(condition: Term) -> str:
 
 def theirs(claim: Claim, logic: Logic) -> float | None:
     """Processor seconds, or None. z3 is not asked whether the claim is defined, or vacuous."""
-    condition = denial(claim)
+    condition = all_of(denial(claim))
     text = script(spelled_out(condition, logic) if isinstance(logic, OneTNorm) else condition)
-    PEER.ask("(reset)", 60)
-    began = processor_seconds()
-    try:
-        answer = PEER.ask(text, CAP)
-    except NoAnswer:
-        return None
-    if answer not in ("unknown", "sat" if claim.refute else "unsat"):
-        sys.exit(f"z3 says {answer} of {claim.name}")
-    return None if answer == "unknown" else processor_seconds() - began
+    return seconds_in_z3(claim, text, CAP, processor_seconds)
 
 
 def total_probabilities(events: int) -> tuple[str, str]:
@@ -127,7 +114,7 @@ def main() -> bool:
     import_module("bl_verify.prover.populations.census")
     print(f"{'processor seconds':44}{'z3':>8}{'ours':>8}")
     rows = []
-    for claim in (x for x in claims if all(y.range is EVENTS for y in attributes(denial(x)))):
+    for claim in (x for x in claims if all(y.range is EVENTS for y in attributes(*denial(x)))):
         for logic, check in zip(claim.logics, checks_of_item(claim), strict=True):
             Z3.ask("(reset)", 60)
             began, result = processor_seconds(), check.run(CAP)
