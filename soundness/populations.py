@@ -54,16 +54,21 @@ class PeopleTrial:
             yield f"it is {outcome} in {tnorm} for {table} at {values}" if is_wrong else None
 
     def replay(self) -> Findings:
-        """From its JSON, if that has only fractions and a base logic. It has no bound value."""
+        """From its JSON, if that has only fractions and a base logic.
+
+        That has no value for a bound variable, so only the parts outside its quantifier count.
+        """
         example = self.result.to_dict().get("counterexample")
         if not example or example["tnorm"] not in LOGICS or "root" in (text := str(example)):
             return
-        if "sqrt" not in text and not self.case.bound:
+        case = self.case._replace(parts=self.case.parts[-1:]) if self.case.bound else self.case
+        is_outside = self.case.bound != "forall" and self.verdict == "refuted"
+        if "sqrt" not in text and (is_outside or not self.case.bound):
             people = example.get("population", [{"weight": 1}])
             rows = [{name: Fraction(x) for name, x in row.items()} for row in people]
             table = [(row.pop("weight"), row) for row in rows]
             values = {name: Fraction(x) for name, x in example["values"].items()}
-            outcome = self.case.outcome(table, values, example["tnorm"])
+            outcome = case.outcome(table, values, example["tnorm"])
             is_lawful = sum(w for w, _ in table) == 1 and min(w for w, _ in table) > 0
             wanted = {"false"} if self.verdict == "refuted" else {"ill-defined", "either"}
             yield None if is_lawful and outcome in wanted else f"it is {outcome} at {example}"
