@@ -17,6 +17,7 @@ from bl_verify.kernel.laws import (
     products,
     quantifiers,
     quotients,
+    rewriting,
     short_factors,
     signs,
     structure,
@@ -31,7 +32,7 @@ from bl_verify.logic.terms import Term, subterms
 from bl_verify.logic.variables import WHOLES
 
 # Importing these states their rules.
-_FOR_BINDERS = abstraction, continuity, folds, quantifiers, signs, structure
+_FOR_BINDERS = abstraction, continuity, folds, quantifiers, rewriting, signs, structure
 _FOR_LEAVES = disjunctions, logics, monoid, products, quotients, short_factors, transcendentals
 # Any other rule would take an event or a random variable to be the same for everyone.
 _AMONG_PEOPLE = {

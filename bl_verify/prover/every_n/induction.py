@@ -20,7 +20,17 @@ from bl_verify.logic.folds import UNITS, is_whole
 from bl_verify.logic.items import Statement
 from bl_verify.logic.logics import Logic
 from bl_verify.logic.sizes import Sizes
-from bl_verify.logic.terms import ALWAYS, Op, Term, all_of, conjuncts, const, subterms, var
+from bl_verify.logic.terms import (
+    ALWAYS,
+    Op,
+    Term,
+    all_of,
+    conjuncts,
+    const,
+    has_transcendentals,
+    subterms,
+    var,
+)
 from bl_verify.logic.variables import UNIT_INTERVAL, WHOLES
 from bl_verify.prover.answers import (
     Answer,
@@ -248,7 +258,7 @@ class FoldProver:
         self, goal: Term, premises: tuple[Term, ...], role: str, levels: int | None = None
     ) -> Planned | None:
         """By a linear programme, which goes on from where it was when the effort has grown."""
-        if not any(map(is_sum, subterms(goal, *premises))):
+        if not (any(map(is_sum, subterms(goal, *premises))) or _has_a_product_to_add_up(goal)):
             return None
         from bl_verify.prover.sums.search import SumSearch
 
@@ -289,7 +299,7 @@ class FoldProver:
             names = (f"$row{len(steps)}.{at}" for at in range(len(sequent.goal.value.names)))
             steps.append(structure.for_any.step(*(var(name, WHOLES) for name in names)))
             (sequent,) = structure.for_any(sequent, *steps[-1].args)
-        if not (steps and _has_totals(sequent.goal)):
+        if not (steps[1:] or (steps and _has_totals(sequent.goal))):
             return None
         proof = self._infer(sequent.goal, sequent.premises, role, _DEEPEST)
         return proof and Planned((*steps, *proof.plan), proof.evidence)
@@ -438,6 +448,12 @@ def _has_folds(root: Term) -> bool:
 def _has_totals(root: Term) -> bool:
     folds = (term for term in subterms(root, operands=outermost) if term.op is Op.FOLD)
     return any(fold.value.op in ACCUMULATING for fold in folds)
+
+
+def _has_a_product_to_add_up(goal: Term) -> bool:
+    """Beside an exponential, its logarithm is likely to be wanted."""
+    products = (x for x in subterms(goal) if x.op is Op.FOLD and x.value.op is Op.MUL)
+    return has_transcendentals(goal) and any(products)
 
 
 def _is_of_sums(goal: Term) -> bool:

@@ -100,13 +100,16 @@ class Candidates:
                 job(cost)
 
     def take(self, guess: Factor) -> None:
-        """With each power of a length that the goal may have."""
+        """With each product of lengths and divisors that the goal may have."""
         for denial in self.facts.wanted:
             total = self._atoms.total(guess.f, scope := scope_of(guess.indices))
             for (row, _), (own, _) in product(denial.f, total):
                 found = self.signs.quotient(row, own)
-                if found and all(abs(atom) in self._atoms.lengths for atom in found[0]):
+                if found and all(self._is_a_scale(atom) for atom in found[0]):
                     self._add(SumCandidate((guess,), found[0], scope), 1, 0, _DEAREST, is_seed=True)
+
+    def _is_a_scale(self, atom: int) -> bool:
+        return abs(atom) in self._atoms.lengths or (atom < 0 and self.signs.is_positive(atom))
 
     def _add(
         self, candidate: SumCandidate, way: int, degree: int, cost: float, *, is_seed: bool = False

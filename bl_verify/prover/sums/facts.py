@@ -26,7 +26,7 @@ from bl_verify.logic.terms import (
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.sums.atoms import Abbreviating, AtomTable, Factor
 from bl_verify.prover.sums.conditions import Case, Setting, Supposed, is_likely_positive
-from bl_verify.prover.sums.likeness import Likeness
+from bl_verify.prover.sums.likeness import multiples
 from bl_verify.prover.sums.logarithms import Tangents
 from bl_verify.prover.sums.operations import Operations
 
@@ -57,9 +57,8 @@ class Facts(Supposed):
         if not case.is_hopeful or any(x.relation is Op.LT and x.indices for x in self.wanted):
             self._name_weights(parts)
         self._close()
-        self.likeness = Likeness(parts, self.atoms)
-        for equation in self.likeness.equations(self._terms()):
-            self.learn(equation, Setting(self.likeness.sources, ring.indices_in(equation)))
+        for equation in multiples(self._terms(), self.atoms):
+            self.learn(equation, Setting((), ring.indices_in(equation)))
         for more in (self._restate, self._relate)[not case.is_hopeful :]:
             if any(x.op.row.is_transcendental for x in self._terms()) and self._has_logarithms():
                 more()
@@ -95,7 +94,7 @@ class Facts(Supposed):
                 if atom not in self._described:
                     self._described.add(atom)
                     self._describe(atom)
-            for atom in self._divisors() if self.case.is_hopeful else ():
+            for atom in self.divisors() if self.case.is_hopeful else ():
                 term = self.ring.term(atom)
                 self._of_divisor(term.args[1] if self.is_reciprocal(atom) else term, term)
             self.settle()
@@ -173,7 +172,7 @@ class Facts(Supposed):
 
         return subterms(*(x for each in self.margins for x in operands(each)), operands=operands)
 
-    def _divisors(self) -> list[int]:
+    def divisors(self) -> list[int]:
         return [self._first(abs(k)) for k in self._factors() if k < 0 or self.is_reciprocal(k)]
 
     def _first(self, atom: int) -> int:

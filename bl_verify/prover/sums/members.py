@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
+from operator import and_
 
-from bl_verify.kernel.laws.polynomials import Monomial, Polynomial, combined, scaled, single
-from bl_verify.logic.terms import Op, Term
+from bl_verify.kernel.laws.polynomials import Monomial, Polynomial, combined, minus, scaled, single
+from bl_verify.logic.terms import ZERO, Op, Term, all_of, apply
 from bl_verify.prover.sums.atoms import Factor, Scope, scope_of
 from bl_verify.prover.sums.facts import Facts
 
@@ -36,6 +38,36 @@ def member_by_member(facts: Facts) -> Iterator[Factor]:
         yield from (Factor(facts.atoms, relation, f) for f in dict.fromkeys(found))
 
 
+def apart_from_the_named(facts: Facts) -> Iterator[Factor]:
+    """That it holds of each member which has no name, and of all else together."""
+    ring, atoms = facts.ring, facts.atoms
+    for denial in facts.wanted:
+        if denial.relation is Op.EQ or denial.indices:
+            continue
+        f = _unscaled(scaled(-1, denial.f), facts)
+        opened = [(*_opened(monomial, facts), c) for monomial, c in f]
+        scope = scope_of(x for own, _, _ in opened for x in own)
+        named = [x for span in ring.ranges for x in facts.named[span]]
+        if len(scope) > 1 or not named:
+            continue
+        for index in scope:
+            member = atoms.spelled(combined((m, c) for own, m, c in opened if own))
+            others = all_of(apply(Op.NE, index, x) for x in facts.named[ring.spans[index][1:]])
+            term = apply(Op.IF, others, member, ZERO)
+            yield Factor(atoms, Op.LE, ring.polynomial(term), term)
+            f = minus(f, atoms.total(ring.polynomial(term), scope))
+        yield Factor(atoms, Op.LE if denial.relation is Op.LT else Op.LT, f)
+
+
+def _unscaled(f: Polynomial, facts: Facts) -> Polynomial:
+    """Without the lengths and the reciprocals of sums that all of its parts have."""
+    common = reduce(and_, (Counter(monomial) for monomial, _ in f)) if f else Counter()
+    scales = (
+        k for k in common.elements() if abs(k) in facts.atoms.lengths or -k in facts.ring.sums
+    )
+    return facts.ring.times(f, single(tuple(sorted(-k for k in scales))))
+
+
 def _opened(row: Monomial, facts: Facts) -> tuple[list[Term], Monomial]:
     ring, scope, member = facts.ring, list[Term](), list[int]()
     for atom in row:
@@ -56,6 +88,10 @@ def _share(index: Term, facts: Facts, by_weights: bool) -> Polynomial:
                     and ring.spans[own][1:] == ring.spans[index][1:]
                 ):
                     found.append(scaled(-c / Fraction(number), ring.renamed(member, {own: index})))
+    for atom in facts.divisors() if by_weights and not found else ():
+        (own, *others), member = ring.sums.get(atom, ((ZERO, ZERO), ()))
+        if not (others or ring.indices[atom]) and ring.spans[own][1:] == ring.spans[index][1:]:
+            found = [ring.times(single((-atom,)), ring.renamed(member, {own: index}))]
     if not found:
         return single(facts.atoms.divided((), [index]))
     return scaled(Fraction(1, len(found)), combined(x for each in found for x in each))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf
 
 from bl_verify.base import budget
@@ -33,17 +33,24 @@ from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.answers import Planned, joined
 from bl_verify.prover.sums.atoms import Factor, is_a_deviation
 from bl_verify.prover.sums.candidates import Candidates, SumCandidate
+from bl_verify.prover.sums.closing import Closer, from_any, light
 from bl_verify.prover.sums.conditions import Case
+from bl_verify.prover.sums.equality import by_equality
 from bl_verify.prover.sums.facts import Facts
-from bl_verify.prover.sums.members import member_by_member
+from bl_verify.prover.sums.likeness import normal_operands
+from bl_verify.prover.sums.members import apart_from_the_named, member_by_member
 from bl_verify.prover.sums.programme import Signed, cancelling
+from bl_verify.prover.sums.rewriting import Rewriting
 
 # How many candidates each programme of a case has.
 _SIZES = (20, 60, 180, 500, 1_500, 4_000, 10_000, 25_000)
-_MOST_SPLITS, _MOST_DOUBTS, _LEVELS_FOR_A_FACT, _LEVEL_FOR_MEMBERS = 5, 5, 3, 3
-
-# A proof by other means.
-Closer = Callable[[Sequent], Planned | None]
+_MOST_SPLITS, _MOST_DOUBTS, _LEVELS_FOR_A_FACT, _LEVEL_FOR_EQUALITY, _LEVEL_FOR_MEMBERS = (
+    5,
+    5,
+    3,
+    1,
+    3,
+)
 
 
 def _opened(sequent: Sequent) -> tuple[list[Step], Sequent]:
@@ -83,7 +90,11 @@ class SumSearch:
         """None if there is none among the candidates of so many levels."""
         try:
             while not self._proof and self._level < (len(_SIZES) if levels is None else levels):
-                if found := self._in_one_case() or self._by_cases():
+                if found := self._by_rewriting() or self._by_equality():
+                    self._proof = joined(*self._steps, found)
+                elif self._rewritten and self._level >= _LEVEL_FOR_MEMBERS:
+                    pass
+                elif found := self._in_one_case() or self._by_cases():
                     self._proof = joined(*self._steps, *self._candidates.facts.steps, found)
                 elif self._abbreviated and (found := self._abbreviated.proof(self._level)):
                     self._proof = joined(*self._steps, found)
@@ -91,6 +102,32 @@ class SumSearch:
         except TooLarge:
             self._level = len(_SIZES)
         return self._proof
+
+    @cached_property
+    def _rewritten(self) -> tuple[Rewriting, SumSearch] | None:
+        case = self._case
+        if not case.is_whole:
+            return None
+        with budget.allow(inf, extra=True):
+            if not (rewriting := Rewriting(self._sequent)).is_useful:
+                return None
+        return rewriting, SumSearch(
+            rewriting.sequent, self._close, case._replace(is_rewritten=True)
+        )
+
+    def _by_rewriting(self) -> Planned | None:
+        if not self._rewritten:
+            return None
+        rewriting, search = self._rewritten
+        if not (steps := rewriting.steps(self._close)):
+            return None
+        proof = search.proof(1) or self._close(rewriting.sequent) or search.proof(self._level + 1)
+        return proof and joined(steps, proof)
+
+    def _by_equality(self) -> Planned | None:
+        if self._level != _LEVEL_FOR_EQUALITY or not self._case.is_whole:
+            return None
+        return by_equality(self._sequent, partial(self._programme, Case(())), self._close)
 
     @cached_property
     def _abbreviated(self) -> SumSearch | None:
@@ -131,9 +168,11 @@ class SumSearch:
                 return joined(structure.given.step(*facts.sequent.premises), proof)
         candidates, level = self._candidates, max(self._level - 2 * self._is_likely_split, 0)
         candidates.grow(_SIZES[level])
-        if (proof := self._solved()) or level != _LEVEL_FOR_MEMBERS or not self._case.is_hopeful:
+        is_due = level == _LEVEL_FOR_MEMBERS or (self._case.is_rewritten and not self._level)
+        if (proof := self._solved()) or not (is_due and self._case.is_hopeful):
             return proof
-        self._guesses = self._guesses or [*member_by_member(candidates.facts)]
+        ways = (apart_from_the_named, member_by_member)
+        self._guesses = self._guesses or [x for way in ways for x in way(candidates.facts)]
         for guess in self._guesses:
             candidates.take(guess)
         return self._solved()
@@ -209,48 +248,49 @@ class SumSearch:
 
     def _shows(self, side: Sequent, fact: Factor | None) -> Planned | None:
         """First that its terms are defined, so that the rest needs only the fact's own sources."""
-        steps, opened = _opened(side)
+        steps, inner = _opened(side)
         is_a_guess = fact in self._guesses
         sources, found = fact.sources if fact else (), list[Planned | Step](steps)
         denial = len(side.premises) - 1 if self._sequent.goal is not NEVER else None
-        most = [x for at, x in enumerate(opened.premises) if at != denial or x in sources]
+        most = [x for at, x in enumerate(inner.premises) if at != denial or x in sources]
         parts = (part for each in most for part in conjuncts(each))
         few = [
             x for x in parts if x in sources or is_on_indices(x) or (not sources and _is_plain(x))
         ]
-        sides = self._candidates.facts.cleared.get(opened.goal.args[-1], ())
+        sides = self._candidates.facts.cleared.get(inner.goal.args[-1], ())
         divisors = numerator(apply(Op.SUB, *sides))[1] if sides else ()
-        operands = (
-            self._candidates.facts.likeness.operands(opened.goal) if self._case.is_hopeful else ()
-        )
-        for need in dict.fromkeys([*_domains(opened.goal), *divisors, *operands]):
-            need = opened.forms.canonical(need)
-            first, opened = structure.cut(opened, need)
-            if not (proof := self._from(first, [most], with_programme=True)):
+        atoms = self._candidates.facts.atoms
+        operands = normal_operands(inner.goal, atoms) if self._case.is_hopeful else ()
+        for need in dict.fromkeys([*_domains(inner.goal), *divisors, *operands]):
+            need = inner.forms.canonical(need)
+            first, inner = structure.cut(inner, need)
+            if not (proof := self._from(first, [light(most), most], with_programme=True)):
                 return None
             found += [structure.cut.step(need), proof]
             few, most = [*few, need], [*most, need]
         if sides:
             found.append(cleared.step(*sides))
             few, most = ([*each, cleared(*sides)] for each in (few, most))
-        ways = [most] if is_a_guess else [few, most]
-        proof = self._from(opened, ways, with_programme=not is_a_guess)
+        ways = [few, most] if not is_a_guess else [most] if steps else [light(most), most]
+        proof = self._from(inner, ways, with_programme=not is_a_guess)
         return proof and joined(*found, proof)
 
     def _from(
         self, sequent: Sequent, ways: list[list[Term]], *, with_programme: bool
     ) -> Planned | None:
         """From the first of these lists of premises that will do."""
-        for premises in dict.fromkeys(map(tuple, ways)):
-            if proof := self._close(sequent._replace(premises=premises)):
-                return joined(structure.given.step(*premises), proof)
+        if proof := from_any(sequent, ways, self._close):
+            return proof
         if not (with_programme and self._case.is_hopeful):
             return None
-        if (key := (premises, sequent.goal)) not in self._programmes:
-            fewer = sequent._replace(premises=premises)
-            self._programmes[key] = SumSearch(fewer, self._close, Case((), is_hopeful=False))
-        proof = self._programmes[key].proof(_LEVELS_FOR_A_FACT)
-        return proof and joined(structure.given.step(*premises), proof)
+        fewer = sequent._replace(premises=tuple(ways[-1]))
+        proof = self._programme(Case((), is_hopeful=False), fewer, _LEVELS_FOR_A_FACT)
+        return proof and joined(structure.given.step(*fewer.premises), proof)
+
+    def _programme(self, case: Case, sequent: Sequent, levels: int) -> Planned | None:
+        if (key := (sequent.premises, sequent.goal)) not in self._programmes:
+            self._programmes[key] = SumSearch(sequent, self._close, case)
+        return self._programmes[key].proof(levels)
 
 
 def _weakened(sign: Term) -> Term:
