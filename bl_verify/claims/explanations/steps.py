@@ -117,6 +117,15 @@ class Narrator:
 
     _passes_its_unit = _is_reached
 
+    def _cut(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
+        (side, rest), said = tree.parts, self._say(*tree.step.args)
+        if rest.step.rule != "rewrite":
+            yield Sentence(f"First show that `{said}`.", place.given, (said,))
+            yield from self.lines(side, place)
+        elif side.step.rule == "given":  # Any other only multiplies a sum out.
+            yield Sentence(f"Put the right side for the left in `{said}`.", place.given, (said,))
+        yield from self.lines(rest, place)
+
     def _either(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         cases = [part.sequent.premises[-1] for part in tree.parts]
         first, second = tree.parts

@@ -148,7 +148,11 @@ class _ProofWriter:
         """By its lemmas. If it multiplies, a linear programme takes turns with that search."""
         key, denial = (leaf.failure, leaf.logic), Sequent.denying(leaf.failure, leaf.logic)
         if key in kept_plans().with_cases:
-            return None if is_inner else self._closed(denial, _found(denial), is_inner=True)
+            from bl_verify.prover.certificates.pruning import at_sizes
+
+            plan = at_sizes(denial, iter(_found(denial)), leaf.forms)
+            here = denial._replace(forms=leaf.forms)
+            return None if is_inner else self._closed(here, tuple(plan), is_inner=True)
         if key not in self._ways:
             ways: list[Closing | Exclusion] = [Closing(leaf, replay=replay)]
             ways += [] if is_inner else [Exclusion(*key, routes)]

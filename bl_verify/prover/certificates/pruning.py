@@ -8,6 +8,7 @@ from typing import TypeVar
 from bl_verify.base import budget
 from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.abstraction import abstract
+from bl_verify.kernel.laws.normal_forms import NormalForms
 from bl_verify.kernel.plans import taken
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LAWS, LEAF, Plan, Sequent, Step
@@ -18,12 +19,8 @@ from bl_verify.prover.search import question
 
 T = TypeVar("T")
 _GIVEN, _INDUCTION = structure.given.step().rule, structure.induction.step().rule
-_BRANCHING = (
-    _GIVEN,
-    signs.by_signs.step().rule,
-    structure.either.step().rule,
-    structure.cut.step().rule,
-)
+_BY_SIGNS = signs.by_signs.step().rule
+_BRANCHING = _GIVEN, _BY_SIGNS, structure.either.step().rule, structure.cut.step().rule
 # What z3 is given for a leaf with less in it, beside what it took for the whole.
 _PATIENCE, _LEAST_STEPS = 2, budget.SECOND / 50
 
@@ -53,6 +50,15 @@ def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
         return last
     again = iter(own)
     return (step, *_branch(later[0], again, used), *_branch(later[1], again, used), *last)
+
+
+def at_sizes(sequent: Sequent, steps: Iterator[Step], forms: NormalForms) -> Iterator[Step]:
+    """A plan that knew nothing of the sizes, less its proofs of signs that they make evident."""
+    yield (step := next(steps))
+    for each in () if step == LEAF else taken(sequent, step):
+        own = [*at_sizes(each, steps, forms)]
+        if not (step.rule == _BY_SIGNS and structure.is_evident(each.goal, forms)):
+            yield from own
 
 
 def is_a_leaf(plan: Sequence[Step]) -> bool:

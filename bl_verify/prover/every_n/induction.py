@@ -248,6 +248,8 @@ class FoldProver:
             # A series, a conjunction or a product is more likely to need an induction.
             at = 0 if _is_of_sums(goal) else len(ways)
             ways.insert(at, partial(self._by_signs, goal, premises, role))
+        if not (depth or self._effort) and self._is_rewritten(goal, premises):
+            del ways[1:]  # What is left of it more likely needs a longer turn of z3.
         ways.insert(0, partial(with_help_of, [*takewhile(lambda each: each.is_the_claim, guesses)]))
         # A guess that failed may succeed now that later ones are known.
         ways.append(partial(with_help_of, guesses if self._effort else []))
@@ -271,12 +273,16 @@ class FoldProver:
         search = self._programmes[key]
         try:
             with budget.allow(_FIRST_STEPS * _GROWTH ** (self._effort + (-2 if levels else 2))):
-                proof = search.proof(levels)
+                proof = search.proof(levels) if levels else search.proof()
         except budget.Exhausted:
             budget.check()
             self._was_cut_short = True
             return None
         return proof and joined(structure.given.step(*premises), proof)
+
+    def _is_rewritten(self, goal: Term, premises: tuple[Term, ...]) -> bool:
+        search = self._programmes.get((goal, premises))
+        return bool(search and search.is_rewritten and _is_of_sums(goal))
 
     def _candidates(
         self, goal: Term, premises: tuple[Term, ...], role: str, depth: int

@@ -48,6 +48,7 @@ class Candidates:
         self._order = count()
         self._seen: set[object] = set()
         self._rows: set[tuple[Monomial, int]] = set()
+        self._guesses: set[Factor] = set()
         self._unequals: dict[tuple[Term, Term], Factor] = {}
         self._start()
 
@@ -101,6 +102,7 @@ class Candidates:
 
     def take(self, guess: Factor) -> None:
         """With each product of lengths and divisors that the goal may have."""
+        self._guesses.add(guess)
         for denial in self.facts.wanted:
             total = self._atoms.total(guess.f, scope := scope_of(guess.indices))
             for (row, _), (own, _) in product(denial.f, total):
@@ -124,7 +126,8 @@ class Candidates:
         relations = {each.relation for each in factors}
         is_strict = relations <= {Op.LT} and all(map(self.signs.is_positive, rest))
         relation = Op.EQ if Op.EQ in relations else Op.LT if is_strict else Op.LE
-        if self._is_new(_primitive(f), relation):
+        # Of two guesses with one total, either may be the one that is true.
+        if self._is_new(_primitive(f), relation, *self._guesses.intersection(factors)):
             self.columns[len(self.made)] = Signed(f, relation, 1 + len(factors) + len(f) / 20)
             self.made.append(candidate)
         if relation is not Op.EQ and scope and {*factors}.isdisjoint(self._unequals.values()):

@@ -47,7 +47,7 @@ class Case(NamedTuple):
     `reached` has the indices that settle an extreme or a quantifier, and the premise that says so.
     `laws` has the other premises that the search has stated.
     If it `is_hopeful`, a divisor is believed to be above 0. If it `abbreviates`, a deviation from a
-    mean is not multiplied out. If it `is_rewritten`, equal terms have been spelled alike.
+    mean is not multiplied out. If it `guesses_first`, z3 is asked about single members early.
     """
 
     wanted: tuple[Term, ...]
@@ -56,12 +56,7 @@ class Case(NamedTuple):
     depth: int = 0
     is_hopeful: bool = True
     abbreviates: bool = False
-    is_rewritten: bool = False
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether it is the claim as it stands: no case of it, no other form, and no fact."""
-        return self.is_hopeful and not (self.depth or self.abbreviates or self.is_rewritten)
+    guesses_first: bool = False
 
     def within(self, condition: Term) -> Case:
         return self._replace(wanted=(*self.wanted, condition), depth=self.depth + 1)

@@ -12,8 +12,8 @@ from bl_verify.logic.terms import Term, conjuncts
 from bl_verify.prover.answers import Impossible, Planned, Question
 from bl_verify.prover.confirmation import confirm
 from bl_verify.prover.kept_plans import kept_plans
+from bl_verify.prover.sums.cases import CaseSearch
 from bl_verify.prover.sums.conditions import Case
-from bl_verify.prover.sums.search import SumSearch
 
 _FOR_A_FACT = budget.SECOND / 4
 
@@ -27,8 +27,8 @@ class LeafProgramme:
         self._denial, self._excluding = Sequent.denying(condition, logic), excluding
 
     @cached_property
-    def _search(self) -> SumSearch:
-        return SumSearch(self._denial, self._close, Case((conjuncts(self._denial.failure)[-1],)))
+    def _search(self) -> CaseSearch:
+        return CaseSearch(self._denial, self._close, Case((conjuncts(self._denial.failure)[-1],)))
 
     def _close(self, sequent: Sequent) -> Planned | None:
         with budget.allow(_FOR_A_FACT):

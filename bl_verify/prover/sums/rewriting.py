@@ -15,14 +15,16 @@ from typing import NamedTuple
 from bl_verify.base import budget
 from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.abstraction import abstract
+from bl_verify.kernel.laws.folds import ends
 from bl_verify.kernel.laws.polynomials import Polynomial, combined, constant, degree, scaled, single
 from bl_verify.kernel.laws.rewriting import rewrite
 from bl_verify.kernel.laws.summation import SumRing, is_sum, throughout
 from bl_verify.kernel.sequents import Sequent, Step, equal, provided
 from bl_verify.logic.binders import is_closed, outermost
-from bl_verify.logic.folds import Fold, fresh_indices
+from bl_verify.logic.folds import Fold, fresh_indices, is_whole
 from bl_verify.logic.terms import (
     ALWAYS,
+    NEVER,
     ZERO,
     Op,
     Term,
@@ -63,10 +65,14 @@ class Rewriting:
         self.sequent, self.is_useful = sequent._replace(premises=premises), False
         self._ring, self._equations = SumRing(sequent.forms), list[_Equation]()
         self._atoms, self._used = AtomTable(self._ring), set[Term]()
+        self._excepted: set[Term] = set()
         for premise in premises:
             if premise in self.sequent.premises and (equation := self._definition(premise)):
                 self._use(equation, instead_of=premise)
                 self.is_useful = True
+        while self._has_room and (equation := next(self._exceptions(), None)):
+            self._use(equation)
+            self.is_useful = True
         while self._has_room and (pair := next(self._equal_operands(), None)):
             if not self._multiply_out(pair):
                 self._use(pair)
@@ -111,7 +117,7 @@ class Rewriting:
 
         def operands(term: Term) -> tuple[Term, ...]:
             if is_sum(term) and not ring.indices_in(*term.args[:2]):
-                index = ring.index(term.args[:2], ring.indices_in(term))
+                index = ring.index(ends(term), ring.indices_in(term))
                 return (Fold.of(term, [index]).body,)
             return outermost(term)
 
@@ -144,6 +150,27 @@ class Rewriting:
                     said = provided(guard, equal(member, formula))
                     return throughout([ring.spans[index]], said)
         return None
+
+    def _exceptions(self) -> Iterator[Term]:
+        """What `U[i] + (if i = 1 then d else 0)`, in an operand, is at each other index."""
+        ring = self._ring
+        hidden = subterms(
+            *(x for part in self._parts() for x in _operands(part)), operands=outermost
+        )
+        for term in reversed(hidden):
+            parts, indices = subterms(term), ring.indices_in(term)
+            if len(indices) != 1 or term.is_condition or any(x.op is Op.FOLD for x in parts):
+                continue
+            tests = [
+                x for x in parts if x.op is Op.EQ and is_whole(x.args[0]) and indices[0] in x.args
+            ]
+            guard = all_of(apply(Op.NE, *x.args) for x in tests)
+            plain = ring.polynomial(substitute(term, dict.fromkeys(tests, NEVER))) if tests else ()
+            said = provided(guard, equal(term, self._atoms.spelled(plain)))
+            equation = ring.forms.canonical(throughout([ring.spans[indices[0]]], said))
+            if tests and self._excepted.isdisjoint(subterms(equation)):
+                self._excepted |= {x for x in subterms(equation) if x.op is Op.IF}
+                yield equation
 
     def _equal_operands(self) -> Iterator[Term]:
         """That an operand with a sum or a quotient equals a shorter one, or a number."""
@@ -183,8 +210,10 @@ class Rewriting:
                 f = combined(part for each in factors for part in reduce(ring.times, each))
             return f
 
-        for premise in (x for x in self.sequent.premises if x.op is Op.EQ):
-            row = put(ring.polynomial(apply(Op.SUB, *premise.args)))
+        for premise in (x for x in self.sequent.premises if x.op in (Op.EQ, Op.NE)):
+            # Two indices that differ make a test 0.
+            said = apply(Op.SUB if premise.op is Op.EQ else Op.EQ, *premise.args)
+            row = put(ring.polynomial(said))
             if row and degree(row) == 1 and len(pivot := row[-1][0]) == 1:
                 solved[pivot[0]] = scaled(-1 / Fraction(row[-1][1]), row[:-1])
         return put(f)

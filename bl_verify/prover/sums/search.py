@@ -1,316 +1,78 @@
-"""From a sequent to a plan: a linear programme for each case, and a proof of each fact it uses."""
+"""The order in which a claim about sums, and other forms of it, go to the linear programme."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from functools import cached_property, partial
 from math import inf
 
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
-from bl_verify.kernel.laws import signs, structure
-from bl_verify.kernel.laws.quotients import cleared, numerator
-from bl_verify.kernel.laws.signs import Summand
-from bl_verify.kernel.laws.summation import is_sum
-from bl_verify.kernel.sequents import Sequent, Step, namer
-from bl_verify.logic.binders import outermost
-from bl_verify.logic.folds import is_on_indices
-from bl_verify.logic.terms import (
-    COMPARISONS,
-    NEVER,
-    ONE,
-    ZERO,
-    Op,
-    Term,
-    apply,
-    conjuncts,
-    const,
-    subterms,
-    var,
-)
-from bl_verify.logic.variables import WHOLES
+from bl_verify.kernel.sequents import Sequent
+from bl_verify.logic.terms import Op, Term
 from bl_verify.prover.answers import Planned, joined
-from bl_verify.prover.sums.atoms import Factor, is_a_deviation
-from bl_verify.prover.sums.candidates import Candidates, SumCandidate
-from bl_verify.prover.sums.closing import Closer, from_any, light
+from bl_verify.prover.sums.cases import LEVELS, CaseSearch, opened
+from bl_verify.prover.sums.closing import Closer, from_any
 from bl_verify.prover.sums.conditions import Case
 from bl_verify.prover.sums.equality import by_equality
-from bl_verify.prover.sums.facts import Facts
-from bl_verify.prover.sums.likeness import normal_operands
-from bl_verify.prover.sums.members import apart_from_the_named, member_by_member
-from bl_verify.prover.sums.programme import Signed, cancelling
 from bl_verify.prover.sums.rewriting import Rewriting
+from bl_verify.prover.sums.roots import by_squaring
 
-# How many candidates each programme of a case has.
-_SIZES = (20, 60, 180, 500, 1_500, 4_000, 10_000, 25_000)
-_MOST_SPLITS, _MOST_DOUBTS, _LEVELS_FOR_A_FACT, _LEVEL_FOR_EQUALITY, _LEVEL_FOR_MEMBERS = (
-    5,
-    5,
-    3,
-    1,
-    3,
-)
-
-
-def _opened(sequent: Sequent) -> tuple[list[Step], Sequent]:
-    """With no `forall`, `implies` or `or` around its goal."""
-    steps, name = list[Step](), namer(sequent.failure)
-    while (goal := sequent.goal).op in (Op.IMPLIES, Op.OR) or (
-        goal.op is Op.FOLD and goal.value.op is Op.AND
-    ):
-        rule = structure.for_any if goal.op is Op.FOLD else structure.suppose
-        new = [var(name(), WHOLES) for _ in goal.value.names] if goal.op is Op.FOLD else []
-        steps.append(rule.step(*new))
-        (sequent,) = rule(sequent, *new)
-    return steps, sequent
+_LEVEL_FOR_EQUALITY, _LEVELS_AS_WRITTEN = 2, 3
 
 
 class SumSearch:
     """It can be resumed."""
 
-    def __init__(self, sequent: Sequent, close: Closer, case: Case | None = None) -> None:
-        self._steps, self._sequent = _opened(sequent)
+    def __init__(self, sequent: Sequent, close: Closer) -> None:
+        self._steps, self._sequent = opened(sequent)
         supposed = self._sequent.premises[len(sequent.premises) :]
-        denials = tuple(each for each in supposed if each.op is Op.NOT)
-        self._close, self._case = close, case or Case(denials)
-        self._level = 0
-        self._tried = -1
+        self._case = Case(tuple(each for each in supposed if each.op is Op.NOT))
+        self._close, self._levels = close, 0
         self._proof: Planned | None = None
-        self._programmes: dict[tuple[tuple[Term, ...], Term], SumSearch] = {}
-        self._guesses: list[Factor] = []
-        self._shown: dict[Term, Planned | None] = {}
+        self._searches: dict[tuple[tuple[Term, ...], Term], CaseSearch] = {}
 
-    @cached_property
-    def _candidates(self) -> Candidates:
-        with budget.allow(inf, extra=True):
-            return Candidates(Facts(self._sequent, self._case))
-
-    def proof(self, levels: int | None = None) -> Planned | None:
+    def proof(self, levels: int = LEVELS) -> Planned | None:
         """None if there is none among the candidates of so many levels."""
         try:
-            while not self._proof and self._level < (len(_SIZES) if levels is None else levels):
-                if found := self._by_rewriting() or self._by_equality():
-                    self._proof = joined(*self._steps, found)
-                elif self._rewritten and self._level >= _LEVEL_FOR_MEMBERS:
-                    pass
-                elif found := self._in_one_case() or self._by_cases():
-                    self._proof = joined(*self._steps, *self._candidates.facts.steps, found)
-                elif self._abbreviated and (found := self._abbreviated.proof(self._level)):
-                    self._proof = joined(*self._steps, found)
-                self._level += 1
+            while not self._proof and self._levels < min(levels, LEVELS):
+                found = self._with(self._levels + 1)
+                self._proof, self._levels = found and joined(*self._steps, found), self._levels + 1
         except TooLarge:
-            self._level = len(_SIZES)
+            self._levels = LEVELS
         return self._proof
 
-    @cached_property
-    def _rewritten(self) -> tuple[Rewriting, SumSearch] | None:
-        case = self._case
-        if not case.is_whole:
-            return None
-        with budget.allow(inf, extra=True):
-            if not (rewriting := Rewriting(self._sequent)).is_useful:
-                return None
-        return rewriting, SumSearch(
-            rewriting.sequent, self._close, case._replace(is_rewritten=True)
-        )
-
-    def _by_rewriting(self) -> Planned | None:
-        if not self._rewritten:
-            return None
-        rewriting, search = self._rewritten
-        if not (steps := rewriting.steps(self._close)):
-            return None
-        proof = search.proof(1) or self._close(rewriting.sequent) or search.proof(self._level + 1)
-        return proof and joined(steps, proof)
-
-    def _by_equality(self) -> Planned | None:
-        if self._level != _LEVEL_FOR_EQUALITY or not self._case.is_whole:
-            return None
-        return by_equality(self._sequent, partial(self._programme, Case(())), self._close)
-
-    @cached_property
-    def _abbreviated(self) -> SumSearch | None:
-        case, parts = self._case, subterms(self._sequent.goal)
-        if case.depth or case.abbreviates or not any(map(is_a_deviation, parts)):
-            return None
-        return SumSearch(self._sequent, self._close, case._replace(abbreviates=True))
-
-    @cached_property
-    def _halves(self) -> list[SumSearch]:
-        facts = self._candidates.facts
-        if not facts.splits or self._case.depth >= _MOST_SPLITS:
-            return []
-        return [
-            SumSearch(each, self._close, facts.case.within(each.premises[-1]))
-            for each in structure.either(facts.sequent, facts.splits[0].condition)
-        ]
-
-    @property
-    def _is_likely_split(self) -> bool:
-        """Then the cases get more candidates than the whole does, and otherwise fewer."""
-        return bool(self._halves) and self._candidates.facts.splits[0].is_likely
-
-    def _by_cases(self) -> Planned | None:
-        found = []
-        for half in self._halves:
-            if not (proof := half.proof(self._level + (1 if self._is_likely_split else -1))):
-                return None
-            found.append(proof)
-        splits = self._candidates.facts.splits
-        return joined(structure.either.step(splits[0].condition), *found) if found else None
-
-    def _in_one_case(self) -> Planned | None:
-        is_on_sizes = bool(self._case.depth) and is_on_indices(self._case.wanted[-1])
-        if self._case.depth and self._level == (0 if is_on_sizes else _LEVEL_FOR_MEMBERS):
-            facts = self._candidates.facts
-            if proof := self._close(facts.sequent):
-                return joined(structure.given.step(*facts.sequent.premises), proof)
-        candidates, level = self._candidates, max(self._level - 2 * self._is_likely_split, 0)
-        candidates.grow(_SIZES[level])
-        is_due = level == _LEVEL_FOR_MEMBERS or (self._case.is_rewritten and not self._level)
-        if (proof := self._solved()) or not (is_due and self._case.is_hopeful):
-            return proof
-        ways = (apart_from_the_named, member_by_member)
-        self._guesses = self._guesses or [x for way in ways for x in way(candidates.facts)]
-        for guess in self._guesses:
-            candidates.take(guess)
-        return self._solved()
-
-    def _solved(self) -> Planned | None:
-        """What was struck out is tried again each time, since z3 may have more steps by then."""
-        columns = dict(self._candidates.columns)
-        if len(columns) > self._tried:
-            for doubts in range(_MOST_DOUBTS):
-                if not (multipliers := cancelling(columns)):
-                    self._tried = self._tried if doubts else len(columns)
-                    break
-                if proof := self._written(multipliers, columns):
-                    return proof
-        return None
-
-    def _written(
-        self, multipliers: Mapping[int, Fraction], columns: dict[int, Signed]
-    ) -> Planned | None:
-        """The plan; or None if a fact was not proved, whose candidates are then struck out."""
-        made, facts = self._candidates.made, self._candidates.facts
-        canonical, users, terms = facts.ring.forms.canonical, dict[Term, Factor](), list[Term]()
-        strict = min(at for at in multipliers if columns[at].relation is Op.LT)
-        # The kernel takes its ranges from the first sums that it meets, so they must be ours.
-        ring, written = facts.ring, filter(is_sum, subterms(self._sequent.failure))
-        if any(each.args[:2] not in ring.ranges for each in written):
-            nothing = (apply(Op.LE, ZERO, ZERO),)
-            terms += (Summand((ring.spans[ring.index(x)],), nothing).term for x in ring.ranges)
-        for at in sorted(multipliers, key=lambda at: -len(made[at].scope)):
-            spans = tuple(facts.ring.spans[x] for x in made[at].scope)
-            stated = [*self._stated(made[at], multipliers[at])]
-            if at != strict:  # One summand above 0 is enough, so the others need less.
-                stated = [(_weakened(sign), factor) for sign, factor in stated]
-            terms.append(canonical(Summand(spans, tuple(sign for sign, _ in stated)).term))
-            for sign, factor in stated:
-                needs = Summand(spans, (sign,)).needs()[:1] if factor else ()
-                users |= {canonical(need): factor for need in needs if factor}
-        found: list[Planned | Step] = [signs.by_signs.step(*terms)]
-        for side in signs.by_signs(facts.sequent, *terms):
-            factor = users.get(side.goal)
-            if not self._shown.get(side.goal):
-                self._shown[side.goal] = self._shows(side, factor)
-            if not (proof := self._shown[side.goal]):
-                for at in self._resting_on(factor) or [max(multipliers)]:
-                    columns.pop(at, None)
-                return None
-            found.append(proof)
-        return joined(*found)
-
-    def _stated(
-        self, candidate: SumCandidate, multiplier: Fraction
-    ) -> Iterator[tuple[Term, Factor | None]]:
-        """The sign of each factor, and the fact that gives it."""
-        atoms, rest = self._candidates.facts.atoms, candidate.rest
-        yield from ((apply(x.relation, ZERO, x.spell()), x) for x in candidate.factors)
-        if any(each.relation is Op.EQ for each in candidate.factors):
-            term = atoms.spelled(((rest, multiplier),))
-            yield apply(Op.GE, term, term), None
-            return
-        for atom in dict.fromkeys(rest):
-            term, power = atoms.ring.term(atom), rest.count(atom)
-            if sign := self._candidates.signs.of(atom):
-                term = sign.spell() if atom > 0 else Term(Op.DIV, (ONE, sign.spell()))
-                yield from [(apply(sign.relation, ZERO, term), sign)] * power
-            else:
-                yield from [(apply(Op.LE, ZERO, apply(Op.POW, term, value=2)), None)] * (power // 2)
-        yield apply(Op.LT, ZERO, const(multiplier)), None
-
-    def _resting_on(self, doubted: Factor | None) -> list[int]:
-        signs, made = self._candidates.signs, self._candidates.made if doubted else []
-        used = ([*factors, *filter(None, map(signs.of, rest))] for factors, rest, _ in made)
-        return [at for at, own in enumerate(used) if doubted and any(x.f == doubted.f for x in own)]
-
-    def _shows(self, side: Sequent, fact: Factor | None) -> Planned | None:
-        """First that its terms are defined, so that the rest needs only the fact's own sources."""
-        steps, inner = _opened(side)
-        is_a_guess = fact in self._guesses
-        sources, found = fact.sources if fact else (), list[Planned | Step](steps)
-        denial = len(side.premises) - 1 if self._sequent.goal is not NEVER else None
-        most = [x for at, x in enumerate(inner.premises) if at != denial or x in sources]
-        parts = (part for each in most for part in conjuncts(each))
-        few = [
-            x for x in parts if x in sources or is_on_indices(x) or (not sources and _is_plain(x))
-        ]
-        sides = self._candidates.facts.cleared.get(inner.goal.args[-1], ())
-        divisors = numerator(apply(Op.SUB, *sides))[1] if sides else ()
-        atoms = self._candidates.facts.atoms
-        operands = normal_operands(inner.goal, atoms) if self._case.is_hopeful else ()
-        for need in dict.fromkeys([*_domains(inner.goal), *divisors, *operands]):
-            need = inner.forms.canonical(need)
-            first, inner = structure.cut(inner, need)
-            if not (proof := self._from(first, [light(most), most], with_programme=True)):
-                return None
-            found += [structure.cut.step(need), proof]
-            few, most = [*few, need], [*most, need]
-        if sides:
-            found.append(cleared.step(*sides))
-            few, most = ([*each, cleared(*sides)] for each in (few, most))
-        ways = [few, most] if not is_a_guess else [most] if steps else [light(most), most]
-        proof = self._from(inner, ways, with_programme=not is_a_guess)
-        return proof and joined(*found, proof)
-
-    def _from(
-        self, sequent: Sequent, ways: list[list[Term]], *, with_programme: bool
-    ) -> Planned | None:
-        """From the first of these lists of premises that will do."""
-        if proof := from_any(sequent, ways, self._close):
-            return proof
-        if not (with_programme and self._case.is_hopeful):
-            return None
-        fewer = sequent._replace(premises=tuple(ways[-1]))
-        proof = self._programme(Case((), is_hopeful=False), fewer, _LEVELS_FOR_A_FACT)
-        return proof and joined(structure.given.step(*fewer.premises), proof)
+    def _with(self, levels: int) -> Planned | None:
+        sequent, programme = self._sequent, partial(self._programme, Case(()))
+        as_written = min(levels, _LEVELS_AS_WRITTEN) if self.is_rewritten else levels
+        proof = self._by_rewriting(levels) or self._programme(self._case, sequent, as_written)
+        if not proof and levels == _LEVEL_FOR_EQUALITY:
+            proof = by_equality(sequent, programme, self._close)
+        if not proof and levels > 1:
+            proof = by_squaring(sequent, partial(programme, levels=levels), self._close)
+        return proof
 
     def _programme(self, case: Case, sequent: Sequent, levels: int) -> Planned | None:
-        if (key := (sequent.premises, sequent.goal)) not in self._programmes:
-            self._programmes[key] = SumSearch(sequent, self._close, case)
-        return self._programmes[key].proof(levels)
+        if (key := (sequent.premises, sequent.goal)) not in self._searches:
+            self._searches[key] = CaseSearch(sequent, self._close, case)
+        return self._searches[key].proof(levels)
 
+    @cached_property
+    def _rewriting(self) -> Rewriting | None:
+        try:
+            with budget.allow(inf, extra=True):
+                rewriting = Rewriting(self._sequent)
+        except TooLarge:
+            return None
+        return rewriting if rewriting.is_useful else None
 
-def _weakened(sign: Term) -> Term:
-    """If it then needs no proof."""
-    weak = apply(Op.LE, *sign.args) if sign.op is Op.LT else sign
-    return sign if sign.op is not Op.LT or Summand((), (weak,)).needs() else weak
+    @property
+    def is_rewritten(self) -> bool:
+        return bool(self._rewriting)
 
-
-def _is_plain(premise: Term) -> bool:
-    """Whether it compares a variable with a number."""
-    return premise.op in COMPARISONS and not any(x.args for x in premise.args)
-
-
-def _domains(goal: Term) -> Iterator[Term]:
-    """What makes the roots, logarithms and powers outside its folds defined, if it has no guard."""
-    parts = subterms(goal, operands=outermost)
-    for term in () if any(each.op is Op.IF for each in parts) else parts:
-        if (
-            term.op.row.is_irrational
-            and (domain := term.op.row.domain)
-            and term.args[0].op is not Op.CONST
-        ):
-            yield apply(Op.LE if domain.is_closed else Op.LT, ZERO, term.args[0])
+    def _by_rewriting(self, levels: int) -> Planned | None:
+        if not (self._rewriting and (steps := self._rewriting.steps(self._close))):
+            return None
+        left, case = self._rewriting.sequent, self._case._replace(guesses_first=True)
+        programme = partial(self._programme, case, left)
+        proof = programme(1) or from_any(left, [left.premises], self._close) or programme(levels)
+        return proof and joined(steps, proof)

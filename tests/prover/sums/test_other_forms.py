@@ -1,0 +1,62 @@
+"""Claims that the linear programme proves only once they are rewritten, made tight or squared."""
+
+import pytest
+
+import bl_verify
+from bl_verify.language.modules import Loader
+from bl_verify.prover.every_n.induction import FoldProver
+from bl_verify.prover.every_n.verdicts import FoldProof
+from tests.budgets import with_work
+
+HEAD = """
+import "axioms/inequality.bl"
+real U[], V[], c > 0
+real A[], B[]
+def Scaled[i] = c * U[i]
+def Moved[i] = U[i] + (if i = 1 then c else 0) - (if i = 2 then c else 0)
+def Both[i] = A[i] + B[i]
+def Gives(n) = V[1] = U[1] + c and V[2] = U[2] - c and (forall i in 3..n: V[i] = U[i])
+def Far(U[], n) = sum(abs(U[i] - 1) for i in 1..n)
+def Norm(A[], n) = sqrt(sum(A[i]**2 for i in 1..n))
+def Spread(U[], n) = GeneralisedEntropy(U, 2, n)
+"""
+TRANSFER = "assume Gives(n) and V[1] <= V[2] show Spread(V, n) <= Spread(U, n)"
+# A true claim, and a change that makes it false.
+CLAIMS = [
+    (TRANSFER, "3..n", "4..n"),
+    ("assume U[1] + c <= U[2] - c show Far(Moved, n) <= Far(U, n)", "U[2] - c", "U[2] + c"),
+    ("show MeanLogDeviation(Scaled, n) = MeanLogDeviation(U, n)", "c * U[i]", "c + U[i]"),
+    ("assume forall i, j in 1..n: U[i] = U[j] show Theil(U, n) = 0", "j in 1..n", "j in 2..n"),
+    ("assume Spread(U, n) <= 0 show forall i, j in 1..n: U[i] = U[j]", "<= 0", ">= 0"),
+    ("show Norm(Both, n) <= Norm(A, n) + Norm(B, n)", "+ Norm", "+ 0.99 * Norm"),
+]
+
+
+def text_of(claim):
+    return f"{HEAD}claim it in Product for n in 2..: {claim}\n"
+
+
+def is_proved(text, path):
+    path.write_text(text)
+    claim = Loader().load(path).items[-1]
+    return not with_work(3 / 4, FoldProof(claim.general, claim.sizes, claim.logics[0]).prove)
+
+
+@pytest.mark.parametrize(("claim", "old", "new"), CLAIMS)
+def test_it_is_proved_and_its_false_twin_is_not(claim, old, new, tmp_path, monkeypatch):
+    monkeypatch.setattr(FoldProver, "_candidates", lambda *_: [])
+    assert is_proved(text_of(claim), tmp_path / "true.bl")
+    assert not is_proved(text_of(claim).replace(old, new), tmp_path / "false.bl")
+
+
+def test_a_rewritten_proof_is_explained(tmp_path):
+    (path := tmp_path / "it.bl").write_text(text_of(TRANSFER))
+    (result,) = bl_verify.check(path, explain=True)
+    assert "Put the right side for the left in `forall i in 1..n: " in str(result.explanation)
+
+
+def test_a_leaf_is_certified_where_the_size_makes_a_sign_evident(tmp_path):
+    claim = "assume forall i, j in 1..n: U[i] = U[j] show Gini(U, n) = 0"
+    (path := tmp_path / "it.bl").write_text(text_of(claim))
+    (result,) = bl_verify.check(path, certify=True)
+    assert result.certified
