@@ -202,6 +202,9 @@ class Narrator:
 
     def _leaf(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         goal, laws = self._say(tree.sequent.goal), tree.laws
+        if tree.sequent.goal.op is Op.EQ and len({*tree.sequent.goal.args}) == 1:
+            yield Sentence("Its two sides are the same.")
+            return
         facts = self._facts([*(x for x in tree.step.args if x not in place.cases), *laws])
         if facts == (goal,):
             reason = "is a law of folds" if laws else "is known"

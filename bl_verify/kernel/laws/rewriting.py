@@ -6,7 +6,7 @@ from bl_verify.kernel.laws.folds import ends
 from bl_verify.kernel.rejection import require
 from bl_verify.kernel.sequents import Sequent, rule
 from bl_verify.logic.binders import outermost, rebuilt
-from bl_verify.logic.folds import Fold, fresh_indices, is_simple_fold, is_whole
+from bl_verify.logic.folds import UNITS, Fold, fresh_indices, is_simple_fold, is_whole
 from bl_verify.logic.terms import ALWAYS, Op, Term, apply, bottom_up, substitute
 
 
@@ -18,14 +18,17 @@ def _replaced(root: Term, equation: Term) -> Term:
 
 
 def _at_each_index(root: Term, premise: Term, depth: int = 0) -> Term:
-    """In each fold over the premise's range. Where its guard fails, a member stays as it is."""
+    """In each fold over the premise's range. Where its guard fails, a member stays as it is.
+
+    Not in a minimum or a maximum: an empty one is taken to lie in its body's interval.
+    """
 
     def step(term: Term, args: list[Term]) -> Term:
         if term.op is not Op.FOLD:
             return rebuilt(term, args)
         fold = Fold.of(term, indices := fresh_indices(term, f"rewrite{depth}"))
         body = _at_each_index(fold.body, premise, depth + 1)
-        if is_simple_fold(term) and ends(term) == ends(premise):
+        if is_simple_fold(term) and fold.op in UNITS and ends(term) == ends(premise):
             said = Fold.of(premise, indices).body
             guard, equation = said.args if said.op is Op.IMPLIES else (ALWAYS, said)
             if (changed := _replaced(body, equation)) is not body:

@@ -88,9 +88,7 @@ class Rewriting:
         """Those that lead to `sequent`; or None if an equation was not proved."""
         found: list[Planned | Step] = [self._first]
         for sequent, is_an_identity, kept in self._equations:
-            if not (
-                proof := _identity(sequent, close) if is_an_identity else _shown(sequent, close)
-            ):
+            if not (proof := (_identity if is_an_identity else _shown)(sequent, close)):
                 return None
             found += [structure.cut.step(sequent.goal), proof, rewrite.step(sequent.goal)]
             found.append(structure.given.step(*kept))
@@ -112,7 +110,7 @@ class Rewriting:
         self._used.add(equation)
 
     def _parts(self) -> list[Term]:
-        """Of the goal, inner ones first, with each sum opened at an index."""
+        """Of the goal and the premises, inner ones first, with each sum opened at an index."""
         ring = self._ring
 
         def operands(term: Term) -> tuple[Term, ...]:
@@ -121,7 +119,7 @@ class Rewriting:
                 return (Fold.of(term, [index]).body,)
             return outermost(term)
 
-        return subterms(self.sequent.goal, operands=operands)
+        return subterms(self.sequent.goal, *self.sequent.premises, operands=operands)
 
     def _definition(self, premise: Term) -> Term | None:
         """What it says of each member of a family in an operand, over the range of the sums."""
@@ -138,9 +136,8 @@ class Rewriting:
         fold = Fold.of(premise, [index, *[first] * len(others)])
         guard, body = fold.body.args if fold.body.op is Op.IMPLIES else (ALWAYS, fold.body)
         early, late = ring.forms.offset(first, span[0]) or 0, ring.forms.offset(span[1], last) or 0
-        lacking = [plus(span[0], k) for k in range(early)] + [
-            plus(span[1], -k) for k in range(late)
-        ]
+        lacking = [plus(span[0], k) for k in range(early)]
+        lacking += (plus(span[1], -k) for k in range(late))
         guard = all_of([*(apply(Op.NE, index, x) for x in lacking), fold.filter, guard])
         for member, formula in permutations(body.args) if body.op is Op.EQ else ():
             if member.op is Op.ELEMENT and member.args == (index,):
@@ -184,8 +181,9 @@ class Rewriting:
             is_a_number = not any(monomial for monomial, _ in f)
             other = known.setdefault(f, self._atoms.spelled(f) if is_a_number else operand)
             short, long = sorted((other, operand), key=lambda x: len(subterms(x)))
-            if long is not short and any(x.op in (Op.FOLD, Op.DIV) for x in subterms(long)):
-                spans = [ring.spans[x] for x in ring.indices_in(long, short)]
+            spans = [ring.spans[x] for x in ring.indices_in(long, short)]
+            is_hidden = any(x.op in (Op.FOLD, Op.DIV) for x in subterms(long))
+            if long is not short and is_hidden and len(spans) <= 1:
                 equation = ring.forms.canonical(throughout(spans, equal(long, short)))
                 yield from [equation] * (equation not in self._used)
 

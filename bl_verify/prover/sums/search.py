@@ -28,6 +28,7 @@ class SumSearch:
         supposed = self._sequent.premises[len(sequent.premises) :]
         self._case = Case(tuple(each for each in supposed if each.op is Op.NOT))
         self._close, self._levels = close, 0
+        self.is_rewritten = False
         self._proof: Planned | None = None
         self._searches: dict[tuple[tuple[Term, ...], Term], CaseSearch] = {}
 
@@ -43,8 +44,9 @@ class SumSearch:
 
     def _with(self, levels: int) -> Planned | None:
         sequent, programme = self._sequent, partial(self._programme, Case(()))
-        as_written = min(levels, _LEVELS_AS_WRITTEN) if self.is_rewritten else levels
-        proof = self._by_rewriting(levels) or self._programme(self._case, sequent, as_written)
+        proof = self._by_rewriting(levels)
+        if not proof and (levels <= _LEVELS_AS_WRITTEN or not self.is_rewritten):
+            proof = self._programme(self._case, sequent, levels)
         if not proof and levels == _LEVEL_FOR_EQUALITY:
             proof = by_equality(sequent, programme, self._close)
         if not proof and levels > 1:
@@ -65,13 +67,10 @@ class SumSearch:
             return None
         return rewriting if rewriting.is_useful else None
 
-    @property
-    def is_rewritten(self) -> bool:
-        return bool(self._rewriting)
-
     def _by_rewriting(self, levels: int) -> Planned | None:
         if not (self._rewriting and (steps := self._rewriting.steps(self._close))):
             return None
+        self.is_rewritten = True
         left, case = self._rewriting.sequent, self._case._replace(guesses_first=True)
         programme = partial(self._programme, case, left)
         proof = programme(1) or from_any(left, [left.premises], self._close) or programme(levels)

@@ -28,6 +28,16 @@ CLAIMS = [
     ("show MeanLogDeviation(Scaled, n) = MeanLogDeviation(U, n)", "c * U[i]", "c + U[i]"),
     ("assume forall i, j in 1..n: U[i] = U[j] show Theil(U, n) = 0", "j in 1..n", "j in 2..n"),
     ("assume Spread(U, n) <= 0 show forall i, j in 1..n: U[i] = U[j]", "<= 0", ">= 0"),
+    (
+        "assume (forall i in 1..n: V[i] = c * U[i]) and Gini(V, n) <= 0.3 show Gini(U, n) <= 0.3",
+        "= c * U",
+        "= c + U",
+    ),
+    (
+        "show sum(abs(c * U[i] / U[i]) for i in 1..n) <= sum(abs(c * V[i] / V[i]) for i in 0..n)",
+        "0..n",
+        "2..n",
+    ),
     ("show Norm(Both, n) <= Norm(A, n) + Norm(B, n)", "+ Norm", "+ 0.99 * Norm"),
 ]
 
