@@ -19,6 +19,7 @@ Values = Mapping[str, Fraction]
 Table = Sequence[tuple[Fraction, Values]]
 EVENTS, RANDOM, PLAIN = ("G", "Y", "C", "D"), ("R", "Q"), ("K", "T")
 LOGICS = ("Godel", "Product", "Lukasiewicz")
+AT_EVERY_VALUE = ("assumed forall", "shown exists")
 _GRID = [*map(Fraction, ("0", "1", "1/2", "1/4", "3/4", "1/3", "9/10"))]
 _NUMBERS = ("0", "1", "1/2", "1/4", "3/4", "2")
 _ORDERS = ("<=", "<", ">=", ">", "=", "!=")
@@ -55,7 +56,8 @@ class PeopleCase(NamedTuple):
     """The last of the `parts` is the goal, and the others are assumed.
 
     It may use a `lemma`, with what is `given` for its names. If K is `bound`, the text has a
-    quantifier over it, and is false wherever the parts are false at some K.
+    quantifier over it, and is false wherever the parts are false at some K. With those that are
+    `AT_EVERY_VALUE`, it is false only if they are false at every K.
     """
 
     parts: tuple[Tree, ...]
@@ -70,11 +72,15 @@ class PeopleCase(NamedTuple):
         texts = [*map(spelled, self.parts)]
         if self.bound:
             assumed = " and ".join(texts[:-1]) or "K >= 0"
+            goals = self.parts[-1][1:] if self.bound == "twice" else self.parts[-1:]
+            shown = " and ".join(f"(forall U: ({assumed}) implies {spelled(x)})" for x in goals)
             texts = {
-                "exists": [f"exists U: {assumed}".replace("K", "U"), texts[-1]],
-                "not forall": [f"not (forall U: not ({assumed}))".replace("K", "U"), texts[-1]],
-                "forall": [f"forall U: ({assumed}) implies {texts[-1]}".replace("K", "U")],
-            }[self.bound]
+                "exists": [f"exists U: {assumed}", texts[-1]],
+                "not forall": [f"not (forall U: not ({assumed}))", texts[-1]],
+                "assumed forall": [f"forall U: {assumed}", texts[-1]],
+                "shown exists": [f"exists U: ({assumed}) implies {texts[-1]}"],
+            }.get(self.bound, [shown])
+            texts = [each.replace("K", "U") for each in texts]
         uses = []
         if self.lemma:
             head += self._claim("earlier", [*map(spelled, self.lemma)], [])
@@ -205,10 +211,13 @@ class PeopleGenerator:
         case = PeopleCase(self._guarded(parts), logic, lemma, (*given.items(),))
         if lemma or not case.names(["K"]) or random.random() < 0.5:
             return case
-        is_shown = "K" in words(parts[-1])
-        return case._replace(
-            bound="forall" if is_shown else random.choice(("exists", "not forall"))
-        )
+        if "K" not in words(parts[-1]):
+            return case._replace(bound=random.choice(("exists", "not forall", "assumed forall")))
+        if (bound := random.choice(("forall", "twice", "shown exists"))) == "twice":
+            case = case._replace(
+                parts=(*case.parts[:-1], ("and", parts[-1], self._changed(parts[-1])))
+            )
+        return case._replace(bound=bound)
 
     def _guarded(self, parts: Sequence[Tree]) -> tuple[Tree, ...]:
         bars = dict.fromkeys(_bars(parts[-1]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
@@ -24,7 +25,7 @@ from bl_verify.prover.populations.sums import WeightedSums
 from bl_verify.prover.populations.ways import restatements
 from bl_verify.prover.search import exclude
 from soundness.engines import EXCUSE
-from soundness.people import LOGICS, PeopleCase, points
+from soundness.people import AT_EVERY_VALUE, LOGICS, PeopleCase, points
 from soundness.routes import Findings
 from soundness.trials import counted, rejections, within
 
@@ -46,7 +47,8 @@ class PeopleTrial:
         self.verdict = str(self.result.verdict)
 
     def points(self) -> Findings:
-        for table, values in points(self.case, self.random) if self.verdict in _EXCLUDED else ():
+        has_points = self.verdict in _EXCLUDED and self.case.bound not in AT_EVERY_VALUE
+        for table, values in points(self.case, self.random) if has_points else ():
             tnorm = self.random.choice(LOGICS) if self.case.logic == "BL" else self.case.logic
             outcome = self.case.outcome(table, values, tnorm)
             is_excused = self.case.bound and outcome == "ill-defined"  # Its guards reach further.
@@ -56,21 +58,24 @@ class PeopleTrial:
     def replay(self) -> Findings:
         """From its JSON, if that has only fractions and a base logic.
 
-        That has no value for a bound variable, so only the parts outside its quantifier count.
+        That has no value for a bound variable. So if it stands for some K, only the goal outside
+        the quantifier counts; and if for every K, any will do.
         """
-        example = self.result.to_dict().get("counterexample")
-        if not example or example["tnorm"] not in LOGICS or "root" in (text := str(example)):
+        example, case = self.result.to_dict().get("counterexample"), self.case
+        if not example or example["tnorm"] not in LOGICS or re.search("root|sqrt", str(example)):
             return
-        case = self.case._replace(parts=self.case.parts[-1:]) if self.case.bound else self.case
-        is_outside = self.case.bound != "forall" and self.verdict == "refuted"
-        if "sqrt" not in text and (is_outside or not self.case.bound):
-            people = example.get("population", [{"weight": 1}])
-            rows = [{name: Fraction(x) for name, x in row.items()} for row in people]
-            table = [(row.pop("weight"), row) for row in rows]
-            values = {name: Fraction(x) for name, x in example["values"].items()}
-            outcome = case.outcome(table, values, example["tnorm"])
-            is_lawful = sum(w for w, _ in table) == 1 and min(w for w, _ in table) > 0
-            wanted = {"false"} if self.verdict == "refuted" else {"ill-defined", "either"}
+        if case.bound and (self.verdict != "refuted" or case.bound in ("forall", "twice")):
+            return
+        if case.bound and case.bound not in AT_EVERY_VALUE:
+            case = case._replace(parts=case.parts[-1:])
+        people = example.get("population", [{"weight": 1}])
+        rows = [{name: Fraction(x) for name, x in row.items()} for row in people]
+        table = [(row.pop("weight"), row) for row in rows]
+        values = {name: Fraction(x) for name, x in example["values"].items()}
+        is_lawful = sum(w for w, _ in table) == 1 and min(w for w, _ in table) > 0
+        wanted = {"false"} if self.verdict == "refuted" else {"ill-defined", "either"}
+        for bound in [{"K": Fraction(k, 12)} for k in range(13)] if case.bound else [{}]:
+            outcome = case.outcome(table, values | bound, example["tnorm"])
             yield None if is_lawful and outcome in wanted else f"it is {outcome} at {example}"
 
     def encodings(self) -> Findings:

@@ -27,12 +27,14 @@ class Point:
     def __init__(self, tnorm: OneTNorm, values: Mapping[str, Any]) -> None:
         self._tnorm, self._values = tnorm, values
         self.instances: dict[Term, dict[str, Any]] = {}
-        self._faults: dict[Term, Any] = {}
+        # For a quantifier with a fault: the values of that fault's term and operand.
+        self._faults: dict[Term, dict[Term, Any]] = {}
 
     def trace(self, term: Term) -> dict[Term, Any]:
-        """As `semantics.trace`. A fault inside a quantifier has its term and operand listed too."""
+        """As `semantics.trace`, with the term and operand of its fault inside a quantifier."""
         found = trace(term, self._tnorm, self._values, self._value)
-        return found | {part: x for part, x in self._faults.items() if part not in found}
+        at_fault = (x for x in self._faults if found.get(x) is found[term])
+        return next((self._faults[x] for x in at_fault), {}) | found
 
     def _value(self, term: Term) -> Any:
         op, bound, body, filter = Quantified.of(term, primed_variables(term, self._values))
@@ -43,7 +45,7 @@ class Point:
             inner = Point(self._tnorm, {**self._values, **self.instances[term]})
             found = inner.trace(whole)
             if isinstance(fault := found[whole], Undefined):
-                self._faults |= {part: found[part] for part in fault}
+                self._faults[term] = {part: found[part] for part in fault}
                 return fault
             raise Unevaluated("the solver's fault did not replay")
         if op is Op.AND:

@@ -94,6 +94,7 @@ class Replay:
                 return None
         is_fault = isinstance(self.parts[claim], Undefined)
         parts = subterms(claim if is_fault else goal, operands=outermost)
+        parts = [t for t in parts if not is_fault or self.parts[t] is self.parts[claim]]
         found = [show_point(here.instances[t]) for t in parts if t in here.instances]
         self.instances = f", where {'; '.join(found[:4])}" if found else ""
         return self.parts[claim]

@@ -97,6 +97,15 @@ def test_a_quantified_assumption_is_certified_to_hold_in_a_table_of_several_peop
     assert prove("Pr(G >= 1 | G) > 0", assumed, logic="Godel", certify=True).certified
 
 
+def test_each_of_two_quantifiers_keeps_its_own_fault():
+    first, second = "mean(1 / (R - U)) != 7", "U > 0.5 implies mean(sqrt(1 / (R - U))) >= 0"
+    result = prove(f"(forall U: {first}) and (forall U: {second})", logic="Product")
+    assert "for somebody, `1 / (R - U)` divides by" in result.reason
+    first, second = "U < 0.5 implies sqrt(U - 0.5) >= 0", "U >= 0.5 implies 1 / (U - 0.5) > 0"
+    result = prove(f"(forall U: {first}) and (forall U: {second})", logic="Product")
+    assert result.reason.endswith("is the root of -1/2, where U = 0")
+
+
 def test_an_assumption_that_nobody_can_meet_is_vacuous():
     assert prove("Pr(C) = 0", "Pr(C | G, not G) >= 0").verdict == "vacuous"
 
