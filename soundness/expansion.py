@@ -18,8 +18,8 @@ _MOST_MEMBERS, _HIGHEST_POWER = 20_000, 300
 def expanded(root: Tree, sizes: Mapping[str, int] | None = None, *, level: bool = False) -> Tree:
     """With no definition, fold or derived form, and with a name of its own for each binder.
 
-    A negative index, end or exponent has `NO_VALUE`, and so has an extreme of nothing. If `level`,
-    all members of a family are equal, so that a fold of any length may come to something short.
+    A negative index, end or count of `^` has `NO_VALUE`, and so has an extreme of nothing. If
+    `level`, all members of a family are equal, so a fold of any length may come to something short.
     """
     labels, members = count(), count()
     outermost = {name: str(size) for name, size in (sizes or {}).items()}
@@ -47,8 +47,10 @@ def expanded(root: Tree, sizes: Mapping[str, int] | None = None, *, level: bool 
         return _applied(word, *[walk(x, scope) for x in tree[1:]])
 
     def power(word: str, base: Tree, times: int) -> Tree:
-        if times > _HIGHEST_POWER:
+        if abs(times) > _HIGHEST_POWER:
             raise Beyond
+        if times < 0 and word == "**":  # A real power, whose base must be above 0.
+            return "if", (">", base, "0"), ("/", "1", power(word, base, -times)), NO_VALUE
         return _applied(word, base, str(times)) if times >= 0 else NO_VALUE
 
     def fold(scope: Mapping, word: str, index: str, a: Tree, b: Tree, *inner: Tree) -> Tree:

@@ -47,7 +47,7 @@ from bl_verify.logic.variables import WHOLES
 
 Ends = tuple[Term, Term]
 _RING = {Op.ADD, Op.SUB, Op.NEG, Op.MUL, Op.DIV, Op.IF, Op.AND, Op.OR, Op.NOT}
-_HIGHEST_POWER, _MOST_ORDERS, _NEAR = 8, 24, 4
+_HIGHEST_POWER, _MOST_ORDERS, NEAR = 8, 24, 4
 # The monomials that one may become at other indices; and the indices of one sum.
 _MOST_RENAMED, _MOST_BOUND = 1_000, 32
 _ONE = constant(1)
@@ -217,7 +217,7 @@ class SumRing:
         """The first range that was met whose ends are these, give or take a few indices."""
         for known in self.ranges:
             gaps = map(self.forms.offset, known, (first, last))
-            if all(gap is not None and abs(gap) <= _NEAR for gap in gaps):
+            if all(gap is not None and abs(gap) <= NEAR for gap in gaps):
                 return known
         return first, last
 
@@ -226,7 +226,7 @@ class SumRing:
         first, last = ends(term)
         require_indices(first, last)
         plus, gap = self.forms.plus, self.forms.offset(last, first)
-        if gap is not None and gap < _NEAR:
+        if gap is not None and gap < NEAR:
             budget.check()
             members = (Fold.of(term, [plus(first, at)]).body for at in range(gap + 1))
             return combined(part for each in members for part in self.polynomial(each))

@@ -8,7 +8,7 @@ from functools import cached_property
 from bl_verify.base import budget
 from bl_verify.base.errors import TooLarge
 from bl_verify.kernel.laws.polynomials import Monomial, Polynomial, combined, single
-from bl_verify.kernel.laws.summation import SumRing, is_sum
+from bl_verify.kernel.laws.summation import NEAR, SumRing, is_sum
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const, substitute, subterms
 
@@ -29,7 +29,19 @@ def is_a_deviation(term: Term) -> bool:
     return has_a_member and any(map(is_sum, other)) and all(x.op is not Op.ELEMENT for x in other)
 
 
-class Abbreviating(SumRing):
+class SearchRing(SumRing):
+    """Its indices also come from `forall`s, so their ranges may be short."""
+
+    def summed(self, f: Polynomial, index: Term) -> Polynomial:
+        """Over a short range it is written out, as the kernel will do."""
+        _, first, last = self.spans[index]
+        if (gap := self.forms.offset(last, first)) is None or gap >= NEAR:
+            return super().summed(f, index)
+        members = ({index: self.forms.plus(first, at)} for at in range(gap + 1))
+        return combined((m, c * d) for x in members for k, c in f for m, d in self.renamed(k, x))
+
+
+class Abbreviating(SearchRing):
     """Here a deviation is an atom. What cancels so cancels in the kernel's ring too."""
 
     def _opens(self, term: Term) -> bool:

@@ -9,7 +9,7 @@ from bl_verify.kernel.laws import folds as laws
 from bl_verify.kernel.laws.polynomials import constant, minus
 from bl_verify.kernel.laws.signs import denied
 from bl_verify.kernel.laws.structure import is_evident
-from bl_verify.kernel.laws.summation import Ends, SumRing, is_sum
+from bl_verify.kernel.laws.summation import Ends, is_sum
 from bl_verify.kernel.sequents import Sequent, at_most
 from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import Fold, is_simple_fold
@@ -24,7 +24,7 @@ from bl_verify.logic.terms import (
     subterms,
 )
 from bl_verify.logic.variables import WHOLES
-from bl_verify.prover.sums.atoms import Abbreviating, AtomTable, Factor
+from bl_verify.prover.sums.atoms import Abbreviating, AtomTable, Factor, SearchRing
 from bl_verify.prover.sums.conditions import Case, Setting, Supposed, is_likely_positive
 from bl_verify.prover.sums.likeness import multiples
 from bl_verify.prover.sums.logarithms import Tangents
@@ -37,7 +37,7 @@ class Facts(Supposed):
     """`named` has, for each range, the single indices in it that are spoken of."""
 
     def __init__(self, sequent: Sequent, case: Case) -> None:
-        ring = (Abbreviating if case.abbreviates else SumRing)(sequent.forms)
+        ring = (Abbreviating if case.abbreviates else SearchRing)(sequent.forms)
         super().__init__(sequent, case, AtomTable(ring))
         self._operations, self._logarithms = Operations(ring, sequent.logic), Tangents(self.atoms)
         # The atoms in the operands of logarithms and powers.

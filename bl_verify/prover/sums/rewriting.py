@@ -18,7 +18,7 @@ from bl_verify.kernel.laws.abstraction import abstract
 from bl_verify.kernel.laws.folds import ends
 from bl_verify.kernel.laws.polynomials import Polynomial, combined, constant, degree, scaled, single
 from bl_verify.kernel.laws.rewriting import rewrite
-from bl_verify.kernel.laws.summation import SumRing, is_sum, throughout
+from bl_verify.kernel.laws.summation import is_sum, throughout
 from bl_verify.kernel.sequents import Sequent, Step, equal, provided
 from bl_verify.logic.binders import is_closed, outermost
 from bl_verify.logic.folds import Fold, fresh_indices, is_whole
@@ -36,7 +36,7 @@ from bl_verify.logic.terms import (
     subterms,
 )
 from bl_verify.prover.answers import Planned, joined
-from bl_verify.prover.sums.atoms import AtomTable
+from bl_verify.prover.sums.atoms import AtomTable, SearchRing
 from bl_verify.prover.sums.closing import Closer, from_any
 
 _MOST_EQUATIONS = 24
@@ -63,7 +63,7 @@ class Rewriting:
         premises = tuple(dict.fromkeys(x for each in sequent.premises for x in conjuncts(each)))
         self._first = structure.given.step(*premises)
         self.sequent, self.is_useful = sequent._replace(premises=premises), False
-        self._ring, self._equations = SumRing(sequent.forms), list[_Equation]()
+        self._ring, self._equations = SearchRing(sequent.forms), list[_Equation]()
         self._atoms, self._used = AtomTable(self._ring), set[Term]()
         self._excepted: set[Term] = set()
         for premise in premises:

@@ -88,6 +88,12 @@ def test_a_nearly_true_claim_is_not(claim):
     assert not is_proved(claim)
 
 
+@pytest.mark.parametrize("rows", ["n - 1..n", "1..n - n"])
+def test_a_forall_may_have_a_short_range(rows):
+    premise = f"(forall k in {rows}: {total('U[k, i]')} = 1)"
+    assert not is_proved(f"{premise} implies {total('U[n, i]')} <= 1 / 2", "n in 3..")
+
+
 def test_a_size_cancels_only_if_it_cannot_be_zero():
     claim = f"{total('(if n = 0 then 0 else 1) * P[i]')} + 1 <= {total('P[i] + 1 / n')}"
     assert is_proved(claim)
