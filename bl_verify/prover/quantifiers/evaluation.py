@@ -46,6 +46,8 @@ class Point:
             found = inner.trace(whole)
             if isinstance(fault := found[whole], Undefined):
                 self._faults[term] = {part: found[part] for part in fault}
+                for nested in (x for x in inner.instances if found.get(x) is fault):
+                    self.instances[term] |= inner.instances[nested]
                 return fault
             raise Unevaluated("the solver's fault did not replay")
         if op is Op.AND:

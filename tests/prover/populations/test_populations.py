@@ -104,6 +104,8 @@ def test_each_of_two_quantifiers_keeps_its_own_fault():
     first, second = "U < 0.5 implies sqrt(U - 0.5) >= 0", "U >= 0.5 implies 1 / (U - 0.5) > 0"
     result = prove(f"(forall U: {first}) and (forall U: {second})", logic="Product")
     assert result.reason.endswith("is the root of -1/2, where U = 0")
+    nested = prove(f"forall V: V = 1 implies (forall U: {first} and U <= V)", logic="Product")
+    assert "U = 0" in nested.reason and "V = 1" in nested.reason
 
 
 def test_an_assumption_that_nobody_can_meet_is_vacuous():
