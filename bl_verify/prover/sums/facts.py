@@ -125,6 +125,7 @@ class Facts(Supposed):
         for factor in [x for x in self.known.values() if x.sources]:
             setting = Setting(factor.sources, factor.indices, is_wanted=factor in self.wanted)
             found = [*self._logarithms.without_logarithms(factor.relation, factor.f)]
+            found += self._logarithms.raised(factor.relation, factor.f)
             found = found if self.ring.ranges else []
             found += (
                 self._logarithms.of_both_sides(factor.relation, factor.f)

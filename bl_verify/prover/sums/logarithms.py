@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, permutations
+from fractions import Fraction
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from bl_verify.kernel.laws.polynomials import Coefficient, Polynomial, constant, scaled, single
@@ -55,11 +57,17 @@ def _is_raised(term: Term) -> bool:
 class Tangents:
     def __init__(self, atoms: AtomTable) -> None:
         self._atoms, self._ring = atoms, atoms.ring
+        # By its exponent, as it was first written.
+        self._exponentials: dict[Polynomial, Term] = {}
 
     def of_one(self, term: Term) -> Iterator[Term]:
         match term.op, term.args:
             case Op.LOG, (x,):
                 if (parts := self._of_product(self._ring.polynomial(x))) and parts is not term:
+                    yield equal(term, parts)
+            case Op.EXP, (x,):
+                self._exponentials.setdefault(f := self._ring.polynomial(x), term)
+                if (parts := self._of_sum(f)) is not term:
                     yield equal(term, parts)
             case Op.REAL_POW, (x, Term(Op.CONST, _, t)):
                 if 0 < t.numerator <= _HIGHEST_ROOT >= t.denominator:
@@ -69,6 +77,16 @@ class Tangents:
                             for y, k in ((term, t.denominator), (x, t.numerator))
                         )
                     )
+
+    def _of_sum(self, f: Polynomial) -> Term:
+        """Its exponential, from those of its parts."""
+        above, below = list[Term](), list[Term]()
+        for monomial, c in f:
+            times = abs(c.numerator) if abs(c.numerator) <= _HIGHEST_ROOT else 1
+            part = ((monomial, abs(Fraction(c)) / times),)
+            raised = self._exponentials.setdefault(part, apply(Op.EXP, self._atoms.spelled(part)))
+            (above if c > 0 else below).extend([raised] * times)
+        return chain(Op.DIV, [chain(Op.MUL, above or [ONE]), *below])
 
     def _of_product(self, f: Polynomial) -> Term | None:
         """Its logarithm, from those of its factors."""
@@ -100,6 +118,20 @@ class Tangents:
             low, high = sorted(f, key=lambda part: part[1])
             sides = map(self._atoms.spelled, (scaled(-1, (low,)), (high,)))
             yield apply(relation, *(ZERO if x is ONE else apply(Op.LOG, x) for x in sides))
+
+    def raised(self, relation: Op, f: Polynomial) -> Iterator[Term]:
+        """The exponentials of both sides, once it is scaled to make its members exponents."""
+        ring, exponents = self._ring, [*self._exponentials]
+        members = [((m, abs(Fraction(c))),) for m, c in f if any(ring.indices[abs(k)] for k in m)]
+        for ((whole, c),), ((part, d),) in product(
+            (x for x in exponents if len(x) == 1), members[:1]
+        ):
+            rest = tuple((Counter(whole) - Counter(part)).elements())
+            scale = ((rest, Fraction(c) / d),)
+            if all(ring.times(scale, each) in exponents for each in members):
+                g = scaled(1 if c > 0 else -1, ring.times(scale, f))
+                low, high = (tuple(x for x in each if x[1] > 0) for each in (scaled(-1, g), g))
+                yield apply(Op.EQ if relation is Op.EQ else Op.LE, *map(self._of_sum, (low, high)))
 
     def without_logarithms(self, relation: Op, f: Polynomial) -> Iterator[Term]:
         """The exponentials of both sides, if each logarithm in it is added or taken away."""

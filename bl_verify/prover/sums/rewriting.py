@@ -13,8 +13,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from bl_verify.base import budget
-from bl_verify.kernel.laws import signs, structure
-from bl_verify.kernel.laws.abstraction import abstract
+from bl_verify.kernel.laws import structure
 from bl_verify.kernel.laws.folds import ends
 from bl_verify.kernel.laws.polynomials import Polynomial, combined, constant, degree, scaled, single
 from bl_verify.kernel.laws.rewriting import rewrite
@@ -25,19 +24,17 @@ from bl_verify.logic.folds import Fold, fresh_indices, is_whole
 from bl_verify.logic.terms import (
     ALWAYS,
     NEVER,
-    ZERO,
     Op,
     Term,
     all_of,
     apply,
     conjuncts,
-    has_transcendentals,
     substitute,
     subterms,
 )
 from bl_verify.prover.answers import Planned, joined
 from bl_verify.prover.sums.atoms import AtomTable, SearchRing
-from bl_verify.prover.sums.closing import Closer, from_any
+from bl_verify.prover.sums.closing import Closer, identity, shown
 
 _MOST_EQUATIONS = 24
 _OPAQUE = Op.ABS, Op.MIN, Op.MAX, Op.SQRT, Op.LOG, Op.EXP, Op.REAL_POW
@@ -88,7 +85,7 @@ class Rewriting:
         """Those that lead to `sequent`; or None if an equation was not proved."""
         found: list[Planned | Step] = [self._first]
         for sequent, is_an_identity, kept in self._equations:
-            if not (proof := (_identity if is_an_identity else _shown)(sequent, close)):
+            if not (proof := (identity if is_an_identity else shown)(sequent, close)):
                 return None
             found += [structure.cut.step(sequent.goal), proof, rewrite.step(sequent.goal)]
             found.append(structure.given.step(*kept))
@@ -215,24 +212,3 @@ class Rewriting:
             if row and degree(row) == 1 and len(pivot := row[-1][0]) == 1:
                 solved[pivot[0]] = scaled(-1 / Fraction(row[-1][1]), row[:-1])
         return put(f)
-
-
-def _shown(sequent: Sequent, close: Closer) -> Planned | None:
-    plain = [x for x in sequent.premises if not has_transcendentals(x)]
-    return from_any(sequent, [plain, sequent.premises], close)
-
-
-def _identity(sequent: Sequent, close: Closer) -> Planned | None:
-    """The two sides of its goal have one normal form."""
-    found: list[Planned | Step | None] = [structure.both.step()]
-    for half in structure.both(sequent):
-        high, low = half.goal.args[:: 1 if half.goal.op is Op.LE else -1]
-        excess = apply(Op.LT, ZERO, apply(Op.SUB, high, low))
-        found.append(signs.by_signs.step(excess))
-        for side in signs.by_signs(half, excess):
-            if side.goal is excess:  # That is the denial of the goal, and needs no law of folds.
-                (bare,) = abstract(side._replace(premises=side.premises[-1:]))
-                found += [structure.given.step(side.premises[-1]), abstract.step(), close(bare)]
-            else:
-                found.append(_shown(side._replace(premises=sequent.premises), close))
-    return joined(*filter(None, found)) if all(found) else None

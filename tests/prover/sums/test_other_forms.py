@@ -1,4 +1,4 @@
-"""Claims that the linear programme proves only once they are rewritten, made tight or squared."""
+"""Claims about sums that the linear programme does not prove as they stand."""
 
 import pytest
 
@@ -18,6 +18,9 @@ def Both[i] = A[i] + B[i]
 def Gives(n) = V[1] = U[1] + c and V[2] = U[2] - c and (forall i in 3..n: V[i] = U[i])
 def Far(U[], n) = sum(abs(U[i] - 1) for i in 1..n)
 def Norm(A[], n) = sqrt(sum(A[i]**2 for i in 1..n))
+def Variance(A[], n) = mean((A[i] - mean(A[j] for j in 1..n))**2 for i in 1..n)
+def Tail(n) = sum(1 for i in 1..n if A[i] - mean(A[j] for j in 1..n) >= c) / n
+def Share(A[], k, n) = exp(c * A[k]) / sum(exp(c * A[i]) for i in 1..n)
 def Spread(U[], n) = GeneralisedEntropy(U, 2, n)
 """
 TRANSFER = "assume Gives(n) and V[1] <= V[2] show Spread(V, n) <= Spread(U, n)"
@@ -39,6 +42,18 @@ CLAIMS = [
         "2..n",
     ),
     ("show Norm(Both, n) <= Norm(A, n) + Norm(B, n)", "+ Norm", "+ 0.99 * Norm"),
+    ("show Tail(n) <= Variance(A, n) / (Variance(A, n) + c**2)", "+ c**2", "+ 1.01 * c**2"),
+    (
+        "show sqrt(Variance(Both, n)) <= sqrt(Variance(A, n)) + sqrt(Variance(B, n))",
+        ") + s",
+        ") - s",
+    ),
+    (
+        "assume forall i in 1..n: abs(A[i] - B[i]) <= 1 "
+        "show Share(A, 1, n) <= exp(2 * c) * Share(B, 1, n)",
+        "exp(2 * c)",
+        "exp(c)",
+    ),
 ]
 
 
