@@ -35,7 +35,7 @@ _WHY = {
     (True, True): "No term on the right is below 0, and one is above",
 }
 _BY_TANGENTS, _FOR_SIGNS = "Each curve lies on one side of its tangents, so", "The signs need"
-_FOR_ZEROS = "The equation needs"
+_FOR_ZEROS, _BY_ALGEBRA = "The equation needs", "Multiplied out"
 _OF_LOGARITHMS = {
     "keeps_order": "the order and the sums of logarithms",
     "bounds_the_logarithm": "tangents of `log`",
@@ -59,6 +59,12 @@ class _Place(NamedTuple):
     cases: tuple[Term, ...] = ()
     given: tuple[str, ...] = ()
     number: str = ""
+
+
+def _has_a_line(margin: Term) -> bool:
+    """Whether it sets a curve against something that varies outside of any curve."""
+    parts = subterms(margin, operands=lambda x: () if x.op.row.is_transcendental else x.args)
+    return margin.op in (Op.ADD, Op.SUB) and any(x.op in (Op.VAR, Op.ELEMENT) for x in parts)
 
 
 class Narrator:
@@ -120,8 +126,11 @@ class Narrator:
     def _cut(self, tree: ProofTree, place: _Place) -> Iterator[Sentence]:
         (side, rest), said = tree.parts, self._say(*tree.step.args)
         if rest.step.rule != "rewrite":
-            yield Sentence(f"First show that `{said}`.", place.given, (said,))
-            yield from self.lines(side, place)
+            lines = [*dict.fromkeys(self.lines(side, place))]
+            if len(lines) == 1 and lines[0].text.startswith(_BY_ALGEBRA):
+                yield Sentence(f"{_BY_ALGEBRA}, `{said}`.", place.given, (said,))
+            else:
+                yield from (Sentence(f"First show that `{said}`.", place.given, (said,)), *lines)
         elif side.step.rule == "given":  # Any other only multiplies a sum out.
             yield Sentence(f"Put the right side for the left in `{said}`.", place.given, (said,))
         yield from self.lines(rest, place)
@@ -206,9 +215,9 @@ class Narrator:
             yield Sentence("Its two sides are the same.")
             return
         facts = self._facts([*(x for x in tree.step.args if x not in place.cases), *laws])
-        if facts == (goal,):
-            reason = "is a law of folds" if laws else "is known"
-            yield Sentence(f"`{goal}` {reason}.", place.given, facts)
+        if goal in facts:
+            reason = "is a law of folds" if goal in self._facts(laws) else "is known"
+            yield Sentence(f"`{goal}` {reason}.", place.given, (goal,))
             return
         stated = subterms(tree.sequent.goal, *tree.step.args)
         ops = {x.value.op if x.op is Op.FOLD else x.op for x in (*stated, *subterms(*laws))}
@@ -266,7 +275,7 @@ class Narrator:
             equation = " = ".join(sorted(map(self._say, sides), key=lambda x: (-len(x), x)))
             if len({*map(self._say, sides)}) == 1:
                 return [Sentence("Its two sides are the same.")]
-            return [Sentence(f"Multiplied out, `{equation}`.", place.given, (equation,)), *support]
+            return [Sentence(f"{_BY_ALGEBRA}, `{equation}`.", place.given, (equation,)), *support]
         equation, is_strict = f"{self._say(margin)} = {total}", sign.op is Op.LE
         holds = self._say(apply(Op.LT if is_strict else Op.LE, ZERO, margin))
         if self._say(margin) == total:
@@ -296,7 +305,7 @@ class Narrator:
             for sign in sums.notable(addend):
                 given = (x for x in addend.signs[sign] if x.op is not Op.IF)
                 is_a_law = has_transcendentals(sign) and not any(map(has_transcendentals, given))
-                is_a_tangent = is_a_law and sign.args[-1].op in (Op.ADD, Op.SUB)
+                is_a_tangent = is_a_law and _has_a_line(sign.args[-1])
                 lead = (
                     _FOR_ZEROS if addend.is_zero else _BY_TANGENTS if is_a_tangent else _FOR_SIGNS
                 )

@@ -1,4 +1,4 @@
-"""A plan with only the premises, laws and inductions that z3 needs to close its leaves."""
+"""A plan with only the premises, laws, cuts and inductions that z3 needs to close its leaves."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from bl_verify.kernel.plans import taken
 from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import LAWS, LEAF, Plan, Sequent, Step
 from bl_verify.logic.folds import is_on_indices
-from bl_verify.logic.terms import Term, has_transcendentals
+from bl_verify.logic.terms import Term, has_transcendentals, subterms
 from bl_verify.prover.answers import Impossible
 from bl_verify.prover.search import question
 
 T = TypeVar("T")
 _GIVEN, _INDUCTION = structure.given.step().rule, structure.induction.step().rule
-_BY_SIGNS = signs.by_signs.step().rule
-_BRANCHING = _GIVEN, _BY_SIGNS, structure.either.step().rule, structure.cut.step().rule
+_BY_SIGNS, _CUT = signs.by_signs.step().rule, structure.cut.step().rule
+_BRANCHING = _GIVEN, _BY_SIGNS, structure.either.step().rule, _CUT
 # What z3 is given for a leaf with less in it, beside what it took for the whole.
 _PATIENCE, _LEAST_STEPS = 2, budget.SECOND / 50
 
@@ -39,6 +39,15 @@ def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
         if is_a_leaf(rest):
             return _leaf(sequent, step, rest, used)
         steps = iter(rest)
+    if step.rule == _CUT:
+        side, needed = [*steps_for(later[0], steps)], set[Term]()
+        last = _branch(later[1], steps, needed)
+        used |= needed
+        halves = subterms(*step.args, operands=structure.halves)
+        if needed.isdisjoint(halves) and _names_its_premises(later[1], iter(last)):
+            return last
+        used.update(step.args)
+        return (step, *_branch(later[0], iter(side), used), *last)
     if step.rule != _INDUCTION:
         used.update(step.args)
         return (step, *(x for each in later for x in _branch(each, steps, used)))
@@ -50,6 +59,16 @@ def _branch(sequent: Sequent, steps: Iterator[Step], used: set[Term]) -> Plan:
         return last
     again = iter(own)
     return (step, *_branch(later[0], again, used), *_branch(later[1], again, used), *last)
+
+
+def _names_its_premises(sequent: Sequent, steps: Iterator[Step]) -> bool:
+    """Whether the plan is only cuts, up to a `given` in each branch."""
+    while (step := next(steps)).rule == _CUT:
+        side, sequent = taken(sequent, step)
+        first, *_ = steps_for(side, steps)
+        if first.rule != _GIVEN:
+            return False
+    return step.rule == _GIVEN
 
 
 def at_sizes(sequent: Sequent, steps: Iterator[Step], forms: NormalForms) -> Iterator[Step]:

@@ -1,6 +1,6 @@
 """Proofs by one linear programme: products of known signs, summed over their indices, that cancel.
 
-search       a claim, and its other forms by `rewriting`, `equality`, `moments` and `roots`
+search       a claim, and its other forms by `rewriting`, `equality`, `unknowns` and `roots`
 cases        from a sequent to a plan, case by case; `closing` hands each fact to z3
 leaves       the same for a leaf, which has no index
 conditions   premises, read as signs of polynomials; with `comparisons` for extremes and residua

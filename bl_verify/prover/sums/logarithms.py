@@ -129,9 +129,15 @@ class Tangents:
             rest = tuple((Counter(whole) - Counter(part)).elements())
             scale = ((rest, Fraction(c) / d),)
             if all(ring.times(scale, each) in exponents for each in members):
-                g = scaled(1 if c > 0 else -1, ring.times(scale, f))
-                low, high = (tuple(x for x in each if x[1] > 0) for each in (scaled(-1, g), g))
-                yield apply(Op.EQ if relation is Op.EQ else Op.LE, *map(self._of_sum, (low, high)))
+                way, sides = 1 if c > 0 else -1, dict[bool, list[Term]]({False: [], True: []})
+                for monomial, e in scaled(way, ring.times(scale, f)):
+                    size = abs(Fraction(e))
+                    if written := self._exponentials.get(((monomial, way * size),)):
+                        sides[way * e > 0].append(written)
+                    else:
+                        sides[e > 0].append(self._of_sum(((monomial, size),)))
+                products = (chain(Op.MUL, side or [ONE]) for side in sides.values())
+                yield apply(Op.EQ if relation is Op.EQ else Op.LE, *products)
 
     def without_logarithms(self, relation: Op, f: Polynomial) -> Iterator[Term]:
         """The exponentials of both sides, if each logarithm in it is added or taken away."""

@@ -1,7 +1,4 @@
-"""Squaring a goal until the roots of its sums are gone.
-
-Minkowski's inequality becomes that of Cauchy and Schwarz.
-"""
+"""Squaring a goal until the roots of its sums are gone."""
 
 from __future__ import annotations
 

@@ -14,11 +14,11 @@ from bl_verify.prover.sums.cases import LEVELS, CaseSearch, opened
 from bl_verify.prover.sums.closing import Closer, from_any
 from bl_verify.prover.sums.conditions import Case
 from bl_verify.prover.sums.equality import by_equality
-from bl_verify.prover.sums.moments import Moments
 from bl_verify.prover.sums.rewriting import Rewriting
 from bl_verify.prover.sums.roots import by_squaring
+from bl_verify.prover.sums.unknowns import SumsAsUnknowns
 
-_LEVEL_FOR_EQUALITY, _LEVELS_AS_WRITTEN = 2, 3
+_LEVEL_FOR_EQUALITY, _LEVELS_AS_WRITTEN, _LEVELS_BEFORE_UNKNOWNS = 2, 3, 4
 
 
 class SumSearch:
@@ -29,7 +29,7 @@ class SumSearch:
         supposed = self._sequent.premises[len(sequent.premises) :]
         self._case = Case(tuple(each for each in supposed if each.op is Op.NOT))
         self._close, self._levels = close, 0
-        self._moments = Moments(self._sequent, self._case, close)
+        self._unknowns = SumsAsUnknowns(self._sequent, self._case, close)
         self.is_rewritten = False
         self._proof: Planned | None = None
         self._searches: dict[tuple[tuple[Term, ...], Term], CaseSearch] = {}
@@ -51,8 +51,8 @@ class SumSearch:
             proof = self._programme(self._case, sequent, levels)
         if not proof and levels == _LEVEL_FOR_EQUALITY:
             proof = by_equality(sequent, programme, self._close)
-        if not proof and levels > 1:
-            proof = self._moments.proof()
+        if not proof and levels > (1 if self._unknowns.is_likely else _LEVELS_BEFORE_UNKNOWNS):
+            proof = self._unknowns.proof()
         if not proof and levels > 1:
             proof = by_squaring(sequent, partial(programme, levels=levels), self._close)
         return proof

@@ -42,6 +42,12 @@ CLAIMS = [
         "2..n",
     ),
     ("show Norm(Both, n) <= Norm(A, n) + Norm(B, n)", "+ Norm", "+ 0.99 * Norm"),
+    (
+        "assume Variance(B, n) <= 1 and Variance(U, n) <= 1 "
+        "show Tail(n) * (Variance(A, n) + c**2) <= Variance(A, n)",
+        "+ c**2",
+        "+ 2 * c**2",
+    ),
     ("show Tail(n) <= Variance(A, n) / (Variance(A, n) + c**2)", "+ c**2", "+ 1.01 * c**2"),
     (
         "show sqrt(Variance(Both, n)) <= sqrt(Variance(A, n)) + sqrt(Variance(B, n))",
@@ -53,6 +59,12 @@ CLAIMS = [
         "show Share(A, 1, n) <= exp(2 * c) * Share(B, 1, n)",
         "exp(2 * c)",
         "exp(c)",
+    ),
+    (
+        "assume forall i in 1..n: A[i] <= B[i] + c "
+        "show sum(exp(-B[i]) for i in 1..n) / sum(exp(-A[i]) for i in 1..n) <= exp(c)",
+        "<= exp(c)",
+        "<= exp(c / 2)",
     ),
 ]
 
@@ -78,6 +90,23 @@ def test_a_rewritten_proof_is_explained(tmp_path):
     (path := tmp_path / "it.bl").write_text(text_of(TRANSFER))
     (result,) = bl_verify.check(path, explain=True)
     assert "Put the right side for the left in `forall i in 1..n: " in str(result.explanation)
+
+
+def test_an_explanation_has_only_the_facts_that_z3_needs(tmp_path):
+    claim = "assume forall i in 1..n: A[i] * B[i] >= 0 "
+    claim += "show Norm(Both, n) <= Norm(A, n) + Norm(B, n)"
+    (path := tmp_path / "it.bl").write_text(text_of(claim))
+    (result,) = bl_verify.check(path, explain=True)
+    assert str(result.explanation).count("First show") == 1
+    assert result.explanation.unused == ("forall i in 1..n: A[i] * B[i] >= 0",)
+
+
+def test_the_exponential_of_an_assumption_is_not_called_a_tangent(tmp_path):
+    claim = "assume forall i in 1..n: A[i] <= B[i] + c "
+    claim += "show sum(exp(A[i]) for i in 1..n) / sum(exp(B[i]) for i in 1..n) <= exp(c)"
+    (path := tmp_path / "it.bl").write_text(text_of(claim))
+    (result,) = bl_verify.check(path, explain=True)
+    assert "The signs need `forall i in 1..n: exp(A[i]) <= " in str(result.explanation)
 
 
 def test_a_leaf_is_certified_where_the_size_makes_a_sign_evident(tmp_path):

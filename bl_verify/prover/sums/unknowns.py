@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import combinations, islice, product, starmap
+from itertools import combinations, product, starmap
 from math import inf
 from typing import NamedTuple
 
@@ -43,13 +43,13 @@ from bl_verify.prover.sums.closing import Closer, as_unknowns, by_cancelling, id
 from bl_verify.prover.sums.conditions import Case
 from bl_verify.prover.sums.facts import Facts
 
-_MOST_TOTALS, _MOST_PAIRS, _MOST_BELIEFS = 12, 3, 60
+_MOST_TOTALS, _MOST_PAIRS, _MOST_BELIEFS = 12, 4, 60
 _Way = Callable[[Sequent, Closer], Planned | None]
 # Conditions, each with the way to prove it.
 _Beliefs = dict[Term, _Way]
 
 
-class _Square(NamedTuple):
+class _WeightedSquare(NamedTuple):
     """A sum's member `at` an index is a weight times the square of the base."""
 
     at: Term
@@ -89,22 +89,24 @@ def _is_nonnegative(term: Term) -> bool:
     return signs(term)[term] <= {0, 1}
 
 
-def _is_nonlinear(root: Term) -> bool:
-    """Whether a sum is under a root, or in a divisor."""
-    parts = subterms(root, operands=outermost)
-    return any(_totals(x.args[-1]) for x in parts if x.op in (Op.SQRT, Op.DIV))
-
-
-class Moments:
+class SumsAsUnknowns:
     def __init__(self, sequent: Sequent, case: Case, close: Closer) -> None:
         self._sequent, self._case, self._close = sequent, case, close
         self._premises = tuple(dict.fromkeys(light(sequent.premises)))
         self._totals = _totals(sequent.goal, *self._premises)
 
+    @cached_property
+    def is_likely(self) -> bool:
+        """Whether a sum is under a root, in a divisor or in a filter."""
+        roots = self._sequent.goal, *self._premises
+        parts = subterms(*roots, operands=outermost)
+        hidden = [x.args[-1] for x in parts if x.op in (Op.SQRT, Op.DIV)]
+        hidden += (x.args[0] for x in subterms(*self._totals) if x.op is Op.IF)
+        return bool(_totals(*hidden))
+
     def proof(self) -> Planned | None:
         """With no inequality of Cauchy and Schwarz, or with one."""
-        is_apt = any(map(_is_nonlinear, (self._sequent.goal, *self._premises)))
-        if not is_apt or not 1 < len(self._totals) <= _MOST_TOTALS:
+        if not 1 < len(self._totals) <= _MOST_TOTALS:
             return None
         return next(filter(None, map(self._from, self._ways)), None)
 
@@ -131,7 +133,7 @@ class Moments:
     def _ways(self) -> list[_Beliefs]:
         found = list[_Beliefs]()
         with suppress(TooLarge), budget.allow(inf, extra=True):
-            pairs = islice(self._pairs(), _MOST_PAIRS)
+            pairs = sorted(self._pairs(), key=self._strangeness)[:_MOST_PAIRS]
             for more in ({}, *starmap(self._cauchy_schwarz, pairs)):
                 found.append(self._beliefs(more))
         return [each for each in found if len(each) <= _MOST_BELIEFS]
@@ -198,17 +200,17 @@ class Moments:
         return [(index, Fold.of(total, [index]).body) for total, index in indices.items()]
 
     @cached_property
-    def _squares(self) -> list[_Square]:
+    def _squares(self) -> list[_WeightedSquare]:
         found = []
         for index, member in self._members:
             powers = Counter(x for x in _factors(member) if index in subterms(x))
             weight = _product(*(x for x, power in powers.items() if power % 2))
             base = _product(*(x for x, power in powers.items() for _ in range(power // 2)))
-            found += [] if base is ONE else [_Square(index, weight, base)]
+            found += [] if base is ONE else [_WeightedSquare(index, weight, base)]
         return [*dict.fromkeys(found)]
 
-    def _pairs(self) -> Iterator[tuple[_Square, Term]]:
-        """A square, with the base of another that has its weight, or with a condition."""
+    def _pairs(self) -> Iterator[tuple[_WeightedSquare, Term]]:
+        """A square, with the base of another that has its weight, or a condition, also centred."""
         for one, other in combinations(self._squares, 2):
             if (one.at, one.weight) == (other.at, other.weight):
                 yield one, other.base
@@ -218,15 +220,22 @@ class Moments:
             index, weight, base = square
             if self._facts.ring.indices_in(test) == (index,):
                 value = apply(Op.IF, test, ONE, ZERO)
-                if is_a_deviation(base):  # Then the condition is centred too.
-                    part, whole = (self._total(index, x) for x in (_product(weight, value), weight))
-                    value = apply(Op.SUB, _product(whole, value), part)
-                yield square, value
+                part, whole = (self._total(index, x) for x in (_product(weight, value), weight))
+                yield from [] if is_a_deviation(base) else [(square, value)]
+                yield square, apply(Op.SUB, _product(whole, value), part)
+
+    def _strangeness(self, pair: tuple[_WeightedSquare, Term]) -> int:
+        """How many of its families the goal does not speak of."""
+        own, wanted = (
+            {x.value.family for x in subterms(*roots) if x.op is Op.ELEMENT}
+            for roots in ((pair[0].base, pair[1]), (self._sequent.goal,))
+        )
+        return len(own - wanted)
 
     def _total(self, index: Term, member: Term) -> Term:
         return Fold(Op.ADD, (self._facts.ring.spans[index],), member).closed()
 
-    def _cauchy_schwarz(self, square: _Square, y: Term) -> _Beliefs:
+    def _cauchy_schwarz(self, square: _WeightedSquare, y: Term) -> _Beliefs:
         """Its margin is a sum of squares over two indices, by Lagrange's identity."""
         ring, (i, weight, x) = self._facts.ring, square
         members = _product(x, y), _square(x), _square(y)
