@@ -7,6 +7,7 @@ from functools import cached_property
 
 from bl_verify.base import budget
 from bl_verify.kernel.laws import signs, structure
+from bl_verify.kernel.laws.rewriting import rewrite
 from bl_verify.kernel.obligations import folded
 from bl_verify.kernel.plans import leaves, taken
 from bl_verify.kernel.sequents import LAWS, Plan, Sequent, Step
@@ -56,7 +57,12 @@ class ProofTree:
     def premises(self) -> set[Term]:
         """Those that it needs."""
         is_own = self.rest or self.step.rule in _ON_PREMISES
-        return {*(self.step.args if is_own else ())}.union(*(x.premises for x in self.parts))
+        found = {*(self.step.args if is_own else ())}.union(*(x.premises for x in self.parts))
+        if self.step.rule == rewrite.step().rule:
+            pairs = zip(self.sequent.premises, self.parts[0].sequent.premises, strict=True)
+            found |= {old for old, new in pairs if not found.isdisjoint(conjuncts(new))}
+            found.update(self.step.args)
+        return found
 
     @property
     def laws(self) -> list[Term]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from bl_verify.claims.explanations import sums
 from bl_verify.claims.explanations.phrases import Phrases, listed, tidied
 from bl_verify.claims.explanations.proofs import ProofTree
 from bl_verify.claims.explanations.sums import Addend
+from bl_verify.kernel.laws.structure import conclusion_of
 from bl_verify.logic.folds import Fold, is_on_indices
 from bl_verify.logic.terms import (
     ALWAYS,
@@ -61,10 +62,22 @@ class _Place(NamedTuple):
     number: str = ""
 
 
-def _has_a_line(margin: Term) -> bool:
-    """Whether it sets a curve against something that varies outside of any curve."""
+def _is_a_tangent(sign: Term, premises: Iterable[Term]) -> bool:
+    """Whether it sets a curve against a line, and needs only the curve's domain."""
+    margin = sign.args[-1]
     parts = subterms(margin, operands=lambda x: () if x.op.row.is_transcendental else x.args)
-    return margin.op in (Op.ADD, Op.SUB) and any(x.op in (Op.VAR, Op.ELEMENT) for x in parts)
+    has_a_line = any(x.op is Op.ELEMENT or x.range not in (None, WHOLES) for x in parts)
+    needs = (conclusion_of(x) for x in premises if x.op is not Op.IF)
+    return (
+        has_transcendentals(sign)
+        and margin.op in (Op.ADD, Op.SUB)
+        and has_a_line
+        and all(is_on_indices(x) or _is_a_domain(x) for x in needs)
+    )
+
+
+def _is_a_domain(need: Term) -> bool:
+    return need.op in (Op.LT, Op.GT, Op.NE) and ZERO in need.args and not has_transcendentals(need)
 
 
 class Narrator:
@@ -303,9 +316,7 @@ class Narrator:
         groups: dict[str, list[str]] = {lead: [] for lead in (_BY_TANGENTS, _FOR_SIGNS, _FOR_ZEROS)}
         for addend in found:
             for sign in sums.notable(addend):
-                given = (x for x in addend.signs[sign] if x.op is not Op.IF)
-                is_a_law = has_transcendentals(sign) and not any(map(has_transcendentals, given))
-                is_a_tangent = is_a_law and _has_a_line(sign.args[-1])
+                is_a_tangent = _is_a_tangent(sign, addend.signs[sign])
                 lead = (
                     _FOR_ZEROS if addend.is_zero else _BY_TANGENTS if is_a_tangent else _FOR_SIGNS
                 )

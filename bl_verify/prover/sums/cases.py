@@ -13,6 +13,7 @@ from bl_verify.kernel.laws import signs, structure
 from bl_verify.kernel.laws.quotients import cleared, numerator
 from bl_verify.kernel.laws.signs import Summand
 from bl_verify.kernel.laws.summation import is_sum
+from bl_verify.kernel.rejection import Rejected
 from bl_verify.kernel.sequents import Sequent, Step, namer
 from bl_verify.logic.binders import outermost
 from bl_verify.logic.folds import is_on_indices
@@ -173,7 +174,12 @@ class CaseSearch:
                 needs = Summand(spans, (sign,)).needs()[:1] if factor else ()
                 users |= {canonical(need): factor for need in needs if factor}
         found: list[Planned | Step] = [signs.by_signs.step(*terms)]
-        for side in signs.by_signs(facts.sequent, *terms):
+        try:
+            sides = signs.by_signs(facts.sequent, *terms)
+        except Rejected:  # Where two tests fix an index, the kernel may go by the other one.
+            del columns[max(multipliers)]
+            return None
+        for side in sides:
             factor = users.get(side.goal)
             if not self._shown.get(side.goal):
                 self._shown[side.goal] = self._shows(side, factor)

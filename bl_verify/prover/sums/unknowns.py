@@ -43,7 +43,7 @@ from bl_verify.prover.sums.closing import Closer, as_unknowns, by_cancelling, id
 from bl_verify.prover.sums.conditions import Case
 from bl_verify.prover.sums.facts import Facts
 
-_MOST_TOTALS, _MOST_PAIRS, _MOST_BELIEFS = 12, 4, 60
+_MOST_TOTALS, _MOST_PAIRS, _MOST_BELIEFS = 12, 6, 60
 _Way = Callable[[Sequent, Closer], Planned | None]
 # Conditions, each with the way to prove it.
 _Beliefs = dict[Term, _Way]

@@ -109,6 +109,23 @@ def test_the_exponential_of_an_assumption_is_not_called_a_tangent(tmp_path):
     assert "The signs need `forall i in 1..n: exp(A[i]) <= " in str(result.explanation)
 
 
+def test_a_rewritten_assumption_is_needed(tmp_path):
+    claim = "assume (forall i in 1..n: V[i] = c * U[i]) and Gini(V, n) <= 0.3 and c < 7 "
+    (path := tmp_path / "it.bl").write_text(text_of(claim + "show Gini(U, n) <= 0.3"))
+    (result,) = bl_verify.check(path, explain=True)
+    assert result.explanation.unused == ("c < 7",)
+
+
+def test_summands_that_cancel_only_for_the_search_are_no_fault(tmp_path):
+    (path := tmp_path / "it.bl").write_text(
+        "var B[], C[] claim it in Product for n in 1..: show "
+        "sum(0.99 * (if i = j then B[j] else 1) for i in 1..n for j in 2..n) <= 1 + C[n] * B[n]"
+    )
+    claim = Loader().load(path).items[-1]
+    obstacle = with_work(1, FoldProof(claim.general, claim.sizes, claim.logics[0]).prove)
+    assert obstacle and "FAULT" not in str(obstacle)
+
+
 def test_a_leaf_is_certified_where_the_size_makes_a_sign_evident(tmp_path):
     claim = "assume forall i, j in 1..n: U[i] = U[j] show Gini(U, n) = 0"
     (path := tmp_path / "it.bl").write_text(text_of(claim))
