@@ -67,17 +67,18 @@ def _is_a_tangent(sign: Term, premises: Iterable[Term]) -> bool:
     margin = sign.args[-1]
     parts = subterms(margin, operands=lambda x: () if x.op.row.is_transcendental else x.args)
     has_a_line = any(x.op is Op.ELEMENT or x.range not in (None, WHOLES) for x in parts)
-    needs = (conclusion_of(x) for x in premises if x.op is not Op.IF)
+    given = [x for x in premises if x.op is not Op.IF]
     return (
         has_transcendentals(sign)
         and margin.op in (Op.ADD, Op.SUB)
         and has_a_line
-        and all(is_on_indices(x) or _is_a_domain(x) for x in needs)
+        and not any(map(has_transcendentals, given))
+        and all(is_on_indices(x) or _is_a_domain(x) for x in map(conclusion_of, given))
     )
 
 
 def _is_a_domain(need: Term) -> bool:
-    return need.op in (Op.LT, Op.GT, Op.NE) and ZERO in need.args and not has_transcendentals(need)
+    return need.op in (Op.LT, Op.GT, Op.NE) and ZERO in need.args
 
 
 class Narrator:

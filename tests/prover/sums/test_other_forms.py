@@ -109,6 +109,14 @@ def test_the_exponential_of_an_assumption_is_not_called_a_tangent(tmp_path):
     assert "The signs need `forall i in 1..n: exp(A[i]) <= " in str(result.explanation)
 
 
+def test_an_assumption_is_not_called_a_tangent(tmp_path):
+    claim = "assume (forall i in 1..n: exp(A[i]) <= B[i] or A[0] > 0) and A[0] < 0 "
+    claim += "show sum(exp(A[i]) for i in 1..n) <= sum(B[i] for i in 1..n)"
+    (path := tmp_path / "it.bl").write_text(text_of(claim))
+    (result,) = bl_verify.check(path, explain=True)
+    assert result.ok and "tangents" not in str(result.explanation)
+
+
 def test_a_rewritten_assumption_is_needed(tmp_path):
     claim = "assume (forall i in 1..n: V[i] = c * U[i]) and Gini(V, n) <= 0.3 and c < 7 "
     (path := tmp_path / "it.bl").write_text(text_of(claim + "show Gini(U, n) <= 0.3"))
