@@ -232,6 +232,15 @@ def chain(op: Op, terms: Iterable[Term]) -> Term:
     return reduce(lambda left, right: apply(op, left, right), terms)
 
 
+def product_of(*factors: Term) -> Term:
+    """Without those that are 1."""
+    return chain(Op.MUL, [x for x in factors if x is not ONE] or [ONE])
+
+
+def square_of(x: Term) -> Term:
+    return apply(Op.POW, x, value=2)
+
+
 def all_of(conditions: Iterable[Term]) -> Term:
     return chain(Op.AND, [c for c in conditions if c is not ALWAYS] or [ALWAYS])
 

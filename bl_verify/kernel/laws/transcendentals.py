@@ -33,6 +33,7 @@ from bl_verify.logic.terms import (
     bottom_up,
     chain,
     const,
+    product_of,
     var,
 )
 from bl_verify.logic.variables import REALS, WHOLES, End, reals
@@ -81,7 +82,7 @@ def coordinates(call: Term) -> tuple[Term, Term]:
     if call.op is Op.EXP:
         return call.args[0], call
     base, exponent = call.args
-    return _times(exponent, Term(Op.LOG, (base,))), call
+    return product_of(exponent, Term(Op.LOG, (base,))), call
 
 
 class _CurvePoint(NamedTuple):
@@ -98,15 +99,15 @@ class _CurvePoint(NamedTuple):
         for weight, call in zip(weighted[::2], weighted[1::2], strict=True):
             times, (u, v) = _whole(weight, -limits.EXPONENT, limits.EXPONENT), coordinates(call)
             parts = v.args if _whole(apart, 0, 1) and v.op is Op.DIV else (v,)
-            logarithms.append(_times(weight, u))
+            logarithms.append(product_of(weight, u))
             positive += {Op.LOG: parts, Op.REAL_POW: call.args[:1]}.get(call.op, ())
             for part, is_below in zip(parts, (times < 0, times >= 0), strict=False):
                 sides[is_below].append(_power(part, abs(times)))
-        return cls(_above_zero(positive), _sum(logarithms), *(_times(*each) for each in sides))
+        return cls(_above_zero(positive), _sum(logarithms), *(product_of(*each) for each in sides))
 
     def over(self, number: Term) -> _CurvePoint:
         """Its u is now too great by the number's logarithm."""
-        return self._replace(bottom=_times(number, self.bottom))
+        return self._replace(bottom=product_of(number, self.bottom))
 
 
 @plain_law
@@ -134,9 +135,9 @@ def bounds_the_logarithm(order: Term, number: Term, bits: Term, *point: Term) ->
     guard, u, top, bottom = _CurvePoint.of(*point).over(number)
     above, below = (_homogeneous(each, top, bottom) for each in approximant(k))
     if k % 2:
-        sides = _times(_minus(u, high), below), above
+        sides = product_of(_minus(u, high), below), above
     else:
-        sides = above, _times(_minus(u, low), below)
+        sides = above, product_of(_minus(u, low), below)
         guard = all_of([guard, Term(Op.LE, (bottom, top))])
     return provided(guard, Term(Op.LE, sides))
 
@@ -145,7 +146,7 @@ def bounds_the_logarithm(order: Term, number: Term, bits: Term, *point: Term) ->
 def meets_its_tangent_once(*point: Term) -> Term:
     """log v < v - 1, unless v is 1."""
     guard, u, top, bottom = _CurvePoint.of(*point)
-    is_below = _below(_times(u, bottom), _minus(top, bottom))
+    is_below = _below(product_of(u, bottom), _minus(top, bottom))
     return provided(guard, Term(Op.OR, (is_below, equal(top, bottom))))
 
 
@@ -171,8 +172,8 @@ def bounds_the_exponential(order: Term, *point: Term) -> Term:
     """exp u is at least 1 + u + … + u^k / k!. But for an even k and u <= 0, it is at most that."""
     k = _whole(order, 1, HIGHEST_ORDER)
     guard, u, top, bottom = _CurvePoint.of(*point)
-    series = _sum(_times(const(Fraction(1, factorial(j))), _power(u, j)) for j in range(k + 1))
-    sides = _times(series, bottom), top
+    series = _sum(product_of(const(Fraction(1, factorial(j))), _power(u, j)) for j in range(k + 1))
+    sides = product_of(series, bottom), top
     rises, falls = Term(Op.LE, sides), Term(Op.LE, sides[::-1])
     if k % 2:
         return provided(guard, rises)
@@ -187,9 +188,15 @@ def is_above_its_chord(first: Term, last: Term, bits: Term, *point: Term) -> Ter
     require(first.value < last.value, "the numbers are not in order")
     guard, u, top, bottom = _CurvePoint.of(*point)
     slope = (at_last.value - at_first.value) / (last.value - first.value)
-    line = _times(const(slope), top), _times(const(at_first.value - slope * first.value), bottom)
-    within = Term(Op.LE, (_times(first, bottom), top)), Term(Op.LE, (top, _times(last, bottom)))
-    return implies(all_of([guard, *within]), Term(Op.LE, (_sum(line), _times(u, bottom))))
+    line = (
+        product_of(const(slope), top),
+        product_of(const(at_first.value - slope * first.value), bottom),
+    )
+    within = (
+        Term(Op.LE, (product_of(first, bottom), top)),
+        Term(Op.LE, (top, product_of(last, bottom))),
+    )
+    return implies(all_of([guard, *within]), Term(Op.LE, (_sum(line), product_of(u, bottom))))
 
 
 @plain_law
@@ -202,7 +209,7 @@ def bernoulli(power: Term, other: Term = ONE) -> Term:
     are_alike = all(each.op is Op.REAL_POW and each.args[1] is power.args[1] for each in calls)
     require(are_alike, "these are no real powers with one exponent")
     (x, t), y = power.args, ONE if other is ONE else other.args[0]
-    sides = _times(y, power), _times(other, _sum([y, _times(t, _minus(x, y))]))
+    sides = product_of(y, power), product_of(other, _sum([y, product_of(t, _minus(x, y))]))
     inside = all_of([Term(Op.LE, (ZERO, t)), Term(Op.LE, (t, ONE))])
     outside = Term(Op.OR, (Term(Op.LE, (t, ZERO)), Term(Op.LE, (ONE, t))))
     cases = implies(inside, Term(Op.LE, sides)), implies(outside, Term(Op.LE, sides[::-1]))
@@ -234,7 +241,7 @@ def _homogeneous(coefficients: list[int], top: Term, bottom: Term) -> Term:
     """The polynomial at top / bottom, times the power of `bottom` that clears it."""
     last = len(coefficients) - 1
     return _sum(
-        _times(const(c), _power(top, j), _power(bottom, last - j))
+        product_of(const(c), _power(top, j), _power(bottom, last - j))
         for j, c in enumerate(coefficients)
         if c
     )
@@ -246,10 +253,6 @@ def _sum(terms: Iterable[Term]) -> Term:
 
 def _minus(x: Term, y: Term) -> Term:
     return x if y is ZERO else Term(Op.SUB, (x, y))
-
-
-def _times(*factors: Term) -> Term:
-    return chain(Op.MUL, [x for x in factors if x is not ONE] or [ONE])
 
 
 def _power(x: Term, times: int) -> Term:

@@ -21,6 +21,7 @@ from bl_verify.logic.terms import (
     apply,
     chain,
     const,
+    product_of,
     substitute,
     subterms,
 )
@@ -35,10 +36,6 @@ class _Point(NamedTuple):
     x: Term
     y: Term
     guard: Term = ALWAYS
-
-
-def _times(x: Term, y: Term) -> Term:
-    return y if x is ONE else x if y is ONE else apply(Op.MUL, x, y)
 
 
 def _less(x: Term, y: Term) -> Term:
@@ -168,12 +165,12 @@ class Tangents:
         for one, other in self._pairs(points, _Point(ONE, ZERO)):
             if one in fixed and other in fixed:
                 continue
-            tangent = at_most(_times(other.x, _less(one.y, other.y)), _less(one.x, other.x))
+            tangent = at_most(product_of(other.x, _less(one.y, other.y)), _less(one.x, other.x))
             yield provided(all_of([one.guard, other.guard]), tangent)
         for one, other in combinations(points, 2):
-            x, y = _times(one.x, other.x), _plus(one.y, other.y)
+            x, y = product_of(one.x, other.x), _plus(one.y, other.y)
             if (one in varying) + (other in varying) == bool(varying):
-                tangents = [at_most(y, _less(x, ONE)), at_most(_less(x, ONE), _times(x, y))]
+                tangents = [at_most(y, _less(x, ONE)), at_most(_less(x, ONE), product_of(x, y))]
                 yield provided(all_of([one.guard, other.guard]), all_of(tangents))
             yield from self._product(x, y, points)
         powers = [x for x in terms if x.op is Op.REAL_POW][:_MOST_POINTS]
@@ -207,10 +204,10 @@ class Tangents:
                 yield from (equal(again, root.args[0]), apply(Op.LT, ZERO, again))
         concave, convex = [], []
         for (x, y, _), (a, b, _) in self._pairs(points, _Point(ONE, ONE)):
-            tangent = _plus(_times(a, b), _times(_times(t, b), _less(x, a)))
+            tangent = _plus(product_of(a, b), product_of(product_of(t, b), _less(x, a)))
             spans = [ring.spans[index] for index in ring.indices_in(x, y, a, b)]
-            concave.append(throughout(spans, at_most(_times(a, y), tangent)))
-            convex.append(throughout(spans, at_most(tangent, _times(a, y))))
+            concave.append(throughout(spans, at_most(product_of(a, y), tangent)))
+            convex.append(throughout(spans, at_most(tangent, product_of(a, y))))
         below, above = all_of(concave), all_of(convex)
         if not ring.indices_in(t):
             yield apply(Op.IF, at_most(ONE, t), above, apply(Op.IF, at_most(ZERO, t), below, above))

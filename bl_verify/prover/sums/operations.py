@@ -11,13 +11,9 @@ from bl_verify.kernel.sequents import at_most, equal
 from bl_verify.logic.folds import Fold, fresh_indices
 from bl_verify.logic.logics import GODEL, LUKASIEWICZ, PRODUCT, Logic
 from bl_verify.logic.ranges import intervals, signs
-from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const, substitute
+from bl_verify.logic.terms import ONE, ZERO, Op, Term, apply, chain, const, square_of, substitute
 from bl_verify.logic.variables import WHOLES
 from bl_verify.prover.sums.comparisons import GREATEST, LEAST, as_extreme
-
-
-def _square(x: Term) -> Term:
-    return apply(Op.POW, x, value=2)
 
 
 def _bounds(term: Term) -> Iterator[Term]:
@@ -124,9 +120,9 @@ class Operations:
                 negated = apply(Op.NEG, x)
                 yield from (at_most(y, term) for y in (ZERO, x, negated))
                 yield self._by_cases(term, x, x, negated)
-                yield from [equal(_square(term), _square(x))] * bool(self._ring.indices_in(x))
+                yield from [equal(square_of(term), square_of(x))] * bool(self._ring.indices_in(x))
             case Op.SQRT, (x,):
-                yield from (at_most(ZERO, term), equal(_square(term), x))
+                yield from (at_most(ZERO, term), equal(square_of(term), x))
                 match self._ring.polynomial(x):
                     case ((factors, 1),) if len({*factors}) > 1:
                         roots = (apply(Op.SQRT, self._ring.term(abs(k))) for k in factors)

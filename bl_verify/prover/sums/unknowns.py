@@ -32,8 +32,9 @@ from bl_verify.logic.terms import (
     Op,
     Term,
     apply,
-    chain,
     const,
+    product_of,
+    square_of,
     substitute,
     subterms,
 )
@@ -63,14 +64,6 @@ def _totals(*roots: Term) -> list[Term]:
 
 def _atoms_of(*polynomials: Polynomial) -> set[int]:
     return {abs(k) for f in polynomials for monomial, _ in f for k in monomial}
-
-
-def _product(*factors: Term) -> Term:
-    return chain(Op.MUL, [x for x in factors if x is not ONE] or [ONE])
-
-
-def _square(x: Term) -> Term:
-    return apply(Op.POW, x, value=2)
 
 
 def _factors(term: Term) -> list[Term]:
@@ -204,8 +197,8 @@ class SumsAsUnknowns:
         found = []
         for index, member in self._members:
             powers = Counter(x for x in _factors(member) if index in subterms(x))
-            weight = _product(*(x for x, power in powers.items() if power % 2))
-            base = _product(*(x for x, power in powers.items() for _ in range(power // 2)))
+            weight = product_of(*(x for x, power in powers.items() if power % 2))
+            base = product_of(*(x for x, power in powers.items() for _ in range(power // 2)))
             found += [] if base is ONE else [_WeightedSquare(index, weight, base)]
         return [*dict.fromkeys(found)]
 
@@ -220,9 +213,9 @@ class SumsAsUnknowns:
             index, weight, base = square
             if self._facts.ring.indices_in(test) == (index,):
                 value = apply(Op.IF, test, ONE, ZERO)
-                part, whole = (self._total(index, x) for x in (_product(weight, value), weight))
+                part, whole = (self._total(index, x) for x in (product_of(weight, value), weight))
                 yield from [] if is_a_deviation(base) else [(square, value)]
-                yield square, apply(Op.SUB, _product(whole, value), part)
+                yield square, apply(Op.SUB, product_of(whole, value), part)
 
     def _strangeness(self, pair: tuple[_WeightedSquare, Term]) -> int:
         """How many of its families the goal does not speak of."""
@@ -238,10 +231,10 @@ class SumsAsUnknowns:
     def _cauchy_schwarz(self, square: _WeightedSquare, y: Term) -> _Beliefs:
         """Its margin is a sum of squares over two indices, by Lagrange's identity."""
         ring, (i, weight, x) = self._facts.ring, square
-        members = _product(x, y), _square(x), _square(y)
-        xy, xx, yy = (self._total(i, _product(weight, each)) for each in members)
+        members = product_of(x, y), square_of(x), square_of(y)
+        xy, xx, yy = (self._total(i, product_of(weight, each)) for each in members)
         j = ring.index(ring.spans[i][1:], [i])
         other_weight, other_x, other_y = (substitute(each, {i: j}) for each in (weight, x, y))
-        minor = apply(Op.SUB, _product(x, other_y), _product(other_x, y))
-        way = self._as_a_sum((i, j), const(Fraction(1, 2)), weight, other_weight, _square(minor))
-        return {ring.forms.canonical(at_most(_square(xy), _product(xx, yy))): way}
+        minor = apply(Op.SUB, product_of(x, other_y), product_of(other_x, y))
+        way = self._as_a_sum((i, j), const(Fraction(1, 2)), weight, other_weight, square_of(minor))
+        return {ring.forms.canonical(at_most(square_of(xy), product_of(xx, yy))): way}

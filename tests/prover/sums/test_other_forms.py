@@ -73,6 +73,12 @@ def text_of(claim):
     return f"{HEAD}claim it in Product for n in 2..: {claim}\n"
 
 
+def checked(claim, folder, **options):
+    (path := folder / "it.bl").write_text(text_of(claim))
+    (result,) = bl_verify.check(path, **options)
+    return result
+
+
 def is_proved(text, path):
     path.write_text(text)
     claim = Loader().load(path).items[-1]
@@ -87,16 +93,14 @@ def test_it_is_proved_and_its_false_twin_is_not(claim, old, new, tmp_path, monke
 
 
 def test_a_rewritten_proof_is_explained(tmp_path):
-    (path := tmp_path / "it.bl").write_text(text_of(TRANSFER))
-    (result,) = bl_verify.check(path, explain=True)
+    result = checked(TRANSFER, tmp_path, explain=True)
     assert "Put the right side for the left in `forall i in 1..n: " in str(result.explanation)
 
 
 def test_an_explanation_has_only_the_facts_that_z3_needs(tmp_path):
     claim = "assume forall i in 1..n: A[i] * B[i] >= 0 "
     claim += "show Norm(Both, n) <= Norm(A, n) + Norm(B, n)"
-    (path := tmp_path / "it.bl").write_text(text_of(claim))
-    (result,) = bl_verify.check(path, explain=True)
+    result = checked(claim, tmp_path, explain=True)
     assert str(result.explanation).count("First show") == 1
     assert result.explanation.unused == ("forall i in 1..n: A[i] * B[i] >= 0",)
 
@@ -104,23 +108,20 @@ def test_an_explanation_has_only_the_facts_that_z3_needs(tmp_path):
 def test_the_exponential_of_an_assumption_is_not_called_a_tangent(tmp_path):
     claim = "assume forall i in 1..n: A[i] <= B[i] + c "
     claim += "show sum(exp(A[i]) for i in 1..n) / sum(exp(B[i]) for i in 1..n) <= exp(c)"
-    (path := tmp_path / "it.bl").write_text(text_of(claim))
-    (result,) = bl_verify.check(path, explain=True)
+    result = checked(claim, tmp_path, explain=True)
     assert "The signs need `forall i in 1..n: exp(A[i]) <= " in str(result.explanation)
 
 
 def test_an_assumption_is_not_called_a_tangent(tmp_path):
     claim = "assume (forall i in 1..n: exp(A[i]) <= B[i] or A[0] > 0) and A[0] < 0 "
     claim += "show sum(exp(A[i]) for i in 1..n) <= sum(B[i] for i in 1..n)"
-    (path := tmp_path / "it.bl").write_text(text_of(claim))
-    (result,) = bl_verify.check(path, explain=True)
+    result = checked(claim, tmp_path, explain=True)
     assert result.ok and "tangents" not in str(result.explanation)
 
 
 def test_a_rewritten_assumption_is_needed(tmp_path):
     claim = "assume (forall i in 1..n: V[i] = c * U[i]) and Gini(V, n) <= 0.3 and c < 7 "
-    (path := tmp_path / "it.bl").write_text(text_of(claim + "show Gini(U, n) <= 0.3"))
-    (result,) = bl_verify.check(path, explain=True)
+    result = checked(claim + "show Gini(U, n) <= 0.3", tmp_path, explain=True)
     assert result.explanation.unused == ("c < 7",)
 
 
@@ -136,6 +137,5 @@ def test_summands_that_cancel_only_for_the_search_are_no_fault(tmp_path):
 
 def test_a_leaf_is_certified_where_the_size_makes_a_sign_evident(tmp_path):
     claim = "assume forall i, j in 1..n: U[i] = U[j] show Gini(U, n) = 0"
-    (path := tmp_path / "it.bl").write_text(text_of(claim))
-    (result,) = bl_verify.check(path, certify=True)
+    result = checked(claim, tmp_path, certify=True)
     assert result.certified
